@@ -1,0 +1,106 @@
+// Package spool holds bytes of unknown length: in memory while they are few,
+// in a temporary file after that.
+package spool
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+)
+
+// File is a temporary file that does not outlive its process.
+type File struct {
+	*os.File
+	linked bool
+}
+
+// NewFile creates a File in dir, or in the system's temporary directory.
+func NewFile(dir string) (*File, error) {
+	f, err := os.CreateTemp(dir, "warcmill-*.tmp")
+	if err != nil {
+		return nil, fmt.Errorf("create a temporary file: %w", err)
+	}
+	// Unlinking now leaves nothing behind after kill -9. Windows refuses.
+	return &File{File: f, linked: os.Remove(f.Name()) != nil}, nil
+}
+
+// Close releases the file and its space.
+func (f *File) Close() error {
+	err := f.File.Close()
+	if f.linked {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+// Buffer collects bytes and reads them back. It must be closed.
+type Buffer struct {
+	dir     string
+	limit   int
+	file    *File
+	flushed int64
+	tail    []byte
+}
+
+// New returns a Buffer that keeps at most limit bytes in memory and the rest
+// in a File in dir.
+func New(dir string, limit int) *Buffer {
+	return &Buffer{dir: dir, limit: limit}
+}
+
+func (b *Buffer) Write(p []byte) (int, error) {
+	if len(b.tail)+len(p) > b.limit {
+		if err := b.flush(b.tail); err != nil {
+			return 0, err
+		}
+		b.tail = b.tail[:0]
+		if len(p) > b.limit {
+			if err := b.flush(p); err != nil {
+				return 0, err
+			}
+			return len(p), nil
+		}
+	}
+	b.tail = append(b.tail, p...)
+	return len(p), nil
+}
+
+func (b *Buffer) flush(p []byte) (err error) {
+	if b.file == nil {
+		if b.file, err = NewFile(b.dir); err != nil {
+			return err
+		}
+	}
+	if _, err = b.file.Write(p); err != nil {
+		return err
+	}
+	b.flushed += int64(len(p))
+	return nil
+}
+
+// Size returns the number of bytes written.
+func (b *Buffer) Size() int64 { return b.flushed + int64(len(b.tail)) }
+
+// Bytes returns the contents if they are all in memory. The slice is valid
+// until the next Write or Close.
+func (b *Buffer) Bytes() (contents []byte, ok bool) { return b.tail, b.file == nil }
+
+// Reader reads the contents from the start. It is valid until the next Write
+// or Close.
+func (b *Buffer) Reader() io.Reader {
+	if b.file == nil {
+		return bytes.NewReader(b.tail)
+	}
+	return io.MultiReader(io.NewSectionReader(b.file, 0, b.flushed), bytes.NewReader(b.tail))
+}
+
+// Close empties the Buffer and releases its file. It can then be used again.
+func (b *Buffer) Close() error {
+	file := b.file
+	b.file, b.flushed, b.tail = nil, 0, b.tail[:0]
+	if file == nil {
+		return nil
+	}
+	return file.Close()
+}
