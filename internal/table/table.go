@@ -1,7 +1,10 @@
 // Package table writes rows of typed cells in every output format.
 package table
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Type is the type of a column's cells.
 type Type uint8
@@ -18,6 +21,15 @@ const (
 	// Strings is a list of strings.
 	Strings
 )
+
+// String returns the name under which the type is shown to users.
+func (t Type) String() string {
+	names := [...]string{String: "string", Int: "int", Float: "float", Bool: "bool", Time: "time", JSON: "json", Strings: "strings"}
+	if int(t) >= len(names) {
+		return fmt.Sprintf("Type(%d)", t)
+	}
+	return names[t]
+}
 
 // Column describes one column.
 type Column struct {
@@ -37,9 +49,20 @@ type Cell struct {
 	List  []string
 }
 
+// missing reports whether the cell has no value in a column of type t. The
+// zero time and empty JSON are no values.
+func (c *Cell) missing(t Type) bool {
+	return c.Null || t == Time && c.Time.IsZero() || t == JSON && len(c.Text) == 0
+}
+
 // Writer writes rows. It keeps no reference to them.
 type Writer interface {
 	Write(row []Cell) error
+	// Flush passes on the rows written so far, for a reader that is waiting.
+	// It does nothing where it would change the bytes of the output: in binary
+	// and compressed formats, and in a table without a Width that is still
+	// measuring its columns.
+	Flush() error
 	// Close completes the output, and leaves the underlying writer open.
 	Close() error
 }

@@ -1,0 +1,56 @@
+package table
+
+import (
+	"math"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/safetext"
+)
+
+// isText reports whether cells of the type can hold crawled text.
+func (t Type) isText() bool {
+	return t == String || t == JSON || t == Strings
+}
+
+// appendScalar appends a number, truth value or time as all text formats spell it.
+func appendScalar(dst []byte, t Type, c *Cell) []byte {
+	switch t {
+	case Int:
+		return strconv.AppendInt(dst, c.Int, 10)
+	case Float:
+		return appendFloat(dst, c.Float)
+	case Bool:
+		return strconv.AppendBool(dst, c.Bool)
+	default:
+		return c.Time.UTC().AppendFormat(dst, time.RFC3339Nano)
+	}
+}
+
+// appendFloat gives whole numbers a ".0", so that readers that guess a
+// column's type from its first rows guess right.
+func appendFloat(dst []byte, f float64) []byte {
+	switch size := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(dst, "Inf"...)
+	case size != 0 && size < 1e-6 || size >= 1e15:
+		return strconv.AppendFloat(dst, f, 'e', -1, 64)
+	case f == math.Trunc(f):
+		return strconv.AppendFloat(dst, f, 'f', 1, 64)
+	}
+	return strconv.AppendFloat(dst, f, 'f', -1, 64)
+}
+
+// appendValidUTF8 appends s with U+FFFD for each byte that is not UTF-8.
+func appendValidUTF8[T safetext.Text](dst []byte, s T) []byte {
+	start := len(dst)
+	if dst = append(dst, s...); utf8.Valid(dst[start:]) {
+		return dst
+	}
+	dst = dst[:start]
+	for _, r := range string(s) {
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}

@@ -1,0 +1,111 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+)
+
+// Options adjust the text formats.
+type Options struct {
+	// RawCells leaves control characters and spreadsheet formulas in CSV and
+	// TSV cells as they are.
+	RawCells bool
+	// Width is the number of terminal columns that a table's text is cut to
+	// fit. With 0 nothing is cut.
+	Width int
+}
+
+// NewWriter returns a Writer of rows with the given columns. It does its own
+// buffering. The same rows always give the same bytes, and no rows give the
+// header or schema alone. After an error, every call returns that error.
+func NewWriter(w io.Writer, f Format, columns []Column, opts Options) (Writer, error) {
+	f, err := ParseFormat(string(f))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkColumns(columns); err != nil {
+		return nil, err
+	}
+	inner, err := newFormatWriter(w, f, slices.Clone(columns), opts)
+	if err != nil {
+		return nil, err
+	}
+	return &checkedWriter{inner: inner, columns: len(columns)}, nil
+}
+
+func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Writer, error) {
+	base, compression := f.split()
+	switch base {
+	case Table:
+		return newAlignedWriter(w, columns, opts.Width), nil
+	case JSONL:
+		return newLineWriter(w, compression, newJSONLEncoder(columns))
+	case CSV, TSV:
+		return newLineWriter(w, compression, &delimitedEncoder{columns: columns, tabs: base == TSV, raw: opts.RawCells})
+	}
+	return nil, fmt.Errorf("%s output is not available", f)
+}
+
+func checkColumns(columns []Column) error {
+	if len(columns) == 0 {
+		return errors.New("a table needs at least one column")
+	}
+	seen := make(map[string]bool, len(columns))
+	for i, c := range columns {
+		switch {
+		case c.Name == "":
+			return fmt.Errorf("column %d has no name", i+1)
+		case !utf8.ValidString(c.Name):
+			return fmt.Errorf("column name %q is not UTF-8", c.Name)
+		case seen[c.Name]:
+			return fmt.Errorf("two columns are named %q", c.Name)
+		case c.Type > Strings:
+			return fmt.Errorf("column %q has the unknown type %d", c.Name, c.Type)
+		}
+		seen[c.Name] = true
+	}
+	return nil
+}
+
+var errClosed = errors.New("table writer is closed")
+
+// checkedWriter gives every format the same behaviour on misuse and failure.
+type checkedWriter struct {
+	inner   Writer
+	columns int
+	err     error
+}
+
+func (w *checkedWriter) Write(row []Cell) error {
+	switch {
+	case w.err != nil:
+	case len(row) != w.columns:
+		w.err = fmt.Errorf("a row has %d cells, but the table has %d columns", len(row), w.columns)
+	default:
+		w.err = w.inner.Write(row)
+	}
+	return w.err
+}
+
+func (w *checkedWriter) Flush() error {
+	if w.err == nil {
+		w.err = w.inner.Flush()
+	}
+	return w.err
+}
+
+// Close adds no trailer to output that has failed, which would make it look whole.
+func (w *checkedWriter) Close() error {
+	if w.err == nil {
+		if w.err = w.inner.Close(); w.err == nil {
+			w.err = errClosed
+		}
+	}
+	if errors.Is(w.err, errClosed) {
+		return nil
+	}
+	return w.err
+}
