@@ -1,0 +1,267 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+const temporaryPrefix, temporarySuffix = ".warcmill-", ".tmp"
+
+// IsTemporary reports whether name is that of an unfinished object, as a killed
+// process can leave behind. List yields these too, so that they can be removed.
+func IsTemporary(name string) bool {
+	base := filepath.Base(name)
+	return strings.HasPrefix(base, temporaryPrefix) && strings.HasSuffix(base, temporarySuffix)
+}
+
+func temporaryName(dir string) string {
+	return Join(dir, temporaryPrefix+rand.Text()+temporarySuffix)
+}
+
+func (l local) Create(ctx context.Context, name string) (Writer, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	w := &localWriter{ctx: ctx, backend: l, name: name, path: name}
+	fi, err := os.Stat(name)
+	switch {
+	case err != nil:
+	case fi.IsDir():
+		return nil, errIsDir
+	case !fi.Mode().IsRegular():
+		// A pipe or a device is written to, never replaced.
+		w.direct = true
+		if w.file, err = openFile(ctx, name, os.O_WRONLY); err != nil {
+			return nil, err
+		}
+		return w, nil
+	default:
+		if target, err := filepath.EvalSymlinks(name); err == nil {
+			w.path = target
+		}
+	}
+	if err := inDirectory(filepath.Dir(w.path), w.open); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+type localWriter struct {
+	ctx     context.Context
+	backend local
+	// path is name with symbolic links followed.
+	name, path string
+	file       *os.File
+	// temporary is the file's present name; empty while it has none.
+	temporary string
+	direct    bool
+	err       error
+}
+
+func (w *localWriter) open() (err error) {
+	if !w.backend.noUnnamedFiles {
+		if w.file, err = createUnnamed(filepath.Dir(w.path)); err == nil {
+			return nil
+		}
+	}
+	w.temporary = temporaryName(filepath.Dir(w.path))
+	w.file, err = os.OpenFile(w.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return err
+}
+
+func (w *localWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		w.err = w.ctx.Err()
+	}
+	if w.err == nil {
+		n, w.err = w.file.Write(p)
+	}
+	return n, failure("write", w.name, w.err)
+}
+
+func (w *localWriter) Commit() error  { return w.finish(w.placeIfAbsent) }
+func (w *localWriter) Replace() error { return w.finish(w.placeOver) }
+
+func (w *localWriter) finish(place func() error) error {
+	defer w.Close()
+	err := w.err
+	if err == nil {
+		err = w.ctx.Err()
+	}
+	if err == nil && !w.direct {
+		if err = w.flush(); err == nil {
+			err = publish(w.path, place)
+		}
+	}
+	return failure("write", w.name, err)
+}
+
+func (w *localWriter) flush() error {
+	if err := syncFile(w.file); err != nil || w.temporary == "" {
+		return err
+	}
+	return w.file.Close() // Windows cannot rename an open file
+}
+
+func (w *localWriter) placeIfAbsent() error {
+	if w.temporary == "" {
+		err := w.linkUnnamed(w.path)
+		if !linksUnsupported(err) {
+			return err
+		}
+		if err := w.copyToNamed(); err != nil {
+			return err
+		}
+	}
+	err := w.backend.hardLink(w.temporary, w.path)
+	if linksUnsupported(err) {
+		return renameIfAbsent(w.temporary, w.path)
+	}
+	return err
+}
+
+func (w *localWriter) placeOver() error {
+	if w.temporary == "" {
+		// Only a rename replaces atomically, and it needs a name to start from.
+		temporary := temporaryName(filepath.Dir(w.path))
+		err := w.linkUnnamed(temporary)
+		if err == nil {
+			w.temporary = temporary
+		} else if linksUnsupported(err) {
+			err = w.copyToNamed()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return os.Rename(w.temporary, w.path)
+}
+
+func (w *localWriter) linkUnnamed(to string) error {
+	if w.backend.noHardLinks {
+		return errors.ErrUnsupported
+	}
+	return linkUnnamed(w.file, to)
+}
+
+// copyToNamed rescues the contents of an unnamed file that cannot be linked.
+func (w *localWriter) copyToNamed() error {
+	unnamed := w.file
+	defer unnamed.Close()
+	w.backend.noUnnamedFiles = true
+	if err := w.open(); err != nil {
+		return err
+	}
+	if _, err := unnamed.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	if _, err := io.Copy(w.file, unnamed); err != nil {
+		return err
+	}
+	return w.flush()
+}
+
+// linksUnsupported is generous, because file systems refuse links with all
+// sorts of errors. A real fault fails the fallback as well.
+func linksUnsupported(err error) bool {
+	return err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOSPC)
+}
+
+func (w *localWriter) Close() error {
+	w.err = fs.ErrClosed
+	_ = w.file.Close() // the contents are synced or unwanted
+	if w.temporary != "" {
+		_ = os.Remove(w.temporary)
+		w.temporary = ""
+	}
+	return nil
+}
+
+// checkThenRename is the last resort, where nothing refuses an existing name
+// atomically: two writers at the same instant can both succeed.
+func checkThenRename(from, to string) error {
+	if _, err := os.Lstat(to); err == nil {
+		return fs.ErrExist
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+// publish runs place, which gives a file the name path, and makes that name
+// durable. It does so for a rival's file too, on which the caller will rely.
+func publish(path string, place func() error) error {
+	dir := filepath.Dir(path)
+	err := inDirectory(dir, place)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		if err := syncDirectory(dir); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// inDirectory runs do, and again after making dir if that is missing. Another
+// process may remove dir at any moment while it looks empty.
+func inDirectory(dir string, do func() error) error {
+	err := do()
+	for range 3 {
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if err = makeDirectory(dir); err == nil {
+			err = do()
+		}
+	}
+	return err
+}
+
+// makeDirectory is os.MkdirAll, made durable.
+func makeDirectory(dir string) error {
+	parent := filepath.Dir(dir)
+	err := os.Mkdir(dir, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = makeDirectory(parent); err == nil {
+			err = os.Mkdir(dir, 0o777)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		if fi, err := os.Stat(dir); err != nil || !fi.IsDir() {
+			return fmt.Errorf("%s is not a directory", dir)
+		}
+	} else if err != nil {
+		return err
+	}
+	return syncDirectory(parent)
+}
+
+func syncDirectory(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it has no such call
+	}
+	d, err := os.Open(dir)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // a directory may be writable and not readable
+	} else if err != nil {
+		return err
+	}
+	defer d.Close()
+	return syncFile(d)
+}
+
+// syncFile accepts that some file systems cannot sync.
+func syncFile(f *os.File) error {
+	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+)
+
+// cleanupTime bounds the tidying that goes on after a context is cancelled.
+const cleanupTime = 15 * time.Second
+
+// Probe proves that dir can be written and that its store refuses to create an
+// object twice. It leaves nothing behind, and costs nothing for a local path.
+func Probe(ctx context.Context, s Store, dir string) (err error) {
+	if IsLocal(dir) {
+		return nil
+	}
+	name, first := temporaryName(dir), []byte("first")
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+		defer cancel()
+		if removeErr := s.Remove(ctx, name); err == nil {
+			err = removeErr
+		}
+	}()
+	// The name is random, so an object that has it is ours, after a lost reply.
+	if err := Put(ctx, s, name, first); err != nil && !errors.Is(err, fs.ErrExist) {
+		return failure("write to", dir, err)
+	}
+	second := Put(ctx, s, name, []byte("second"))
+	if second != nil && !errors.Is(second, fs.ErrExist) {
+		return failure("write to", dir, second)
+	}
+	kept, err := ReadAll(ctx, s, name)
+	if err != nil {
+		return failure("read from", dir, err)
+	}
+	if second == nil || !bytes.Equal(kept, first) {
+		return failure("use", dir, errors.New("the store ignores conditional writes (If-None-Match), which a run depends on"))
+	}
+	return nil
+}
