@@ -73,8 +73,10 @@ func (w *localWriter) open() (err error) {
 			return nil
 		}
 	}
-	w.temporary = temporaryName(filepath.Dir(w.path))
-	w.file, err = os.OpenFile(w.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temporary := temporaryName(filepath.Dir(w.path))
+	if w.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		w.temporary = temporary
+	}
 	return err
 }
 
