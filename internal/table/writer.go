@@ -43,10 +43,12 @@ func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Wri
 		return newAlignedWriter(w, columns, opts.Width), nil
 	case JSONL:
 		return newLineWriter(w, compression, newJSONLEncoder(columns))
-	case CSV, TSV:
-		return newLineWriter(w, compression, &delimitedEncoder{columns: columns, tabs: base == TSV, raw: opts.RawCells})
+	case Parquet:
+		return newBatchWriter(w, columns, newParquetSink)
+	case Arrow:
+		return newBatchWriter(w, columns, newArrowSink)
 	}
-	return nil, fmt.Errorf("%s output is not available", f)
+	return newLineWriter(w, compression, &delimitedEncoder{columns: columns, tabs: base == TSV, raw: opts.RawCells})
 }
 
 func checkColumns(columns []Column) error {

@@ -1,0 +1,181 @@
+package table
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+)
+
+const (
+	// A row group ends with the batch that reaches either limit. It waits in
+	// memory until then, compressed.
+	rowGroupRows  = 1 << 20
+	rowGroupBytes = 32 << 20
+
+	noFieldID = -1
+)
+
+// Definition levels: how much of the path to a value exists.
+const (
+	levelMissing = 0
+	levelPresent = 1 // a scalar, or a list with no elements
+	levelElement = 3 // inside the list, its repeated group and its optional element
+)
+
+// parquetSink uses the column writers directly. The pqarrow package would add
+// Arrow's compute kernels and gRPC to the binary and to every start.
+type parquetSink struct {
+	file       *file.Writer
+	group      file.BufferedRowGroupWriter // nil between groups
+	rows, size int
+
+	defined, repeated []int16
+	strings           []parquet.ByteArray
+}
+
+func newParquetSink(w io.Writer, columns []Column) (batchSink, error) {
+	fields := make(schema.FieldList, len(columns))
+	for i, c := range columns {
+		var err error
+		if fields[i], err = parquetField(c); err != nil {
+			return nil, fmt.Errorf("column %q: %w", c.Name, err)
+		}
+	}
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, noFieldID)
+	if err != nil {
+		return nil, err
+	}
+	fw, err := file.NewParquetWriterWithError(w, root, file.WithWriterProps(parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Zstd),
+		// When a dictionary overflows, arrow-go lists the column's encodings in
+		// map order, and the bytes differ from run to run. zstd finds the repeats.
+		parquet.WithDictionaryDefault(false),
+		// Statistics stay in memory until the footer is written.
+		parquet.WithMaxStatsSize(512),
+	)))
+	return &parquetSink{file: fw}, err
+}
+
+func parquetField(c Column) (schema.Node, error) {
+	const noLength = -1
+	optional := parquet.Repetitions.Optional
+	var logical schema.LogicalType = schema.NoLogicalType{}
+	physical := parquet.Types.ByteArray
+	switch c.Type {
+	case String, Strings:
+		logical = schema.StringLogicalType{}
+	case JSON:
+		logical = schema.JSONLogicalType{}
+	case Int:
+		physical = parquet.Types.Int64
+	case Float:
+		physical = parquet.Types.Double
+	case Bool:
+		physical = parquet.Types.Boolean
+	case Time:
+		logical, physical = schema.NewTimestampLogicalType(true, schema.TimeUnitMicros), parquet.Types.Int64
+	}
+	node, err := schema.NewPrimitiveNodeLogical(c.Name, optional, logical, physical, noLength, noFieldID)
+	if err != nil || c.Type != Strings {
+		return node, err
+	}
+	return schema.ListOf(node, optional, noFieldID)
+}
+
+func (s *parquetSink) writeBatch(vectors []vector, rows, size int) (err error) {
+	if s.group == nil {
+		if s.group, err = s.file.AppendBufferedRowGroupChecked(); err != nil {
+			return err
+		}
+	}
+	for i := range vectors {
+		column, err := s.group.Column(i)
+		if err != nil {
+			return err
+		}
+		if err := s.writeVector(column, &vectors[i]); err != nil {
+			return err
+		}
+	}
+	s.rows += rows
+	s.size += size
+	if s.rows < rowGroupRows && s.size < rowGroupBytes {
+		return nil
+	}
+	group := s.group
+	s.group, s.rows, s.size = nil, 0, 0
+	return group.Close()
+}
+
+func (s *parquetSink) writeVector(column file.ColumnChunkWriter, v *vector) (err error) {
+	var repeated []int16
+	if v.kind == Strings {
+		s.setListLevels(v)
+		repeated = s.repeated
+	} else {
+		s.setScalarLevels(v)
+	}
+	switch column := column.(type) {
+	case *file.Int64ColumnChunkWriter:
+		_, err = column.WriteBatch(dropMissing(v.ints, v.present), s.defined, nil)
+	case *file.Float64ColumnChunkWriter:
+		_, err = column.WriteBatch(dropMissing(v.floats, v.present), s.defined, nil)
+	case *file.BooleanColumnChunkWriter:
+		_, err = column.WriteBatch(dropMissing(v.bools, v.present), s.defined, nil)
+	case *file.ByteArrayColumnChunkWriter:
+		s.strings = s.strings[:0]
+		for i := range len(v.texts) - 1 {
+			if v.kind == Strings || v.present[i] {
+				s.strings = append(s.strings, v.textAt(i))
+			}
+		}
+		_, err = column.WriteBatch(s.strings, s.defined, repeated)
+	default:
+		err = fmt.Errorf("unexpected Parquet column writer %T", column)
+	}
+	return err
+}
+
+func (s *parquetSink) setScalarLevels(v *vector) {
+	s.defined = s.defined[:0]
+	for _, present := range v.present {
+		s.defined = append(s.defined, presenceLevel(present))
+	}
+}
+
+func (s *parquetSink) setListLevels(v *vector) {
+	s.defined, s.repeated = s.defined[:0], s.repeated[:0]
+	for i, present := range v.present {
+		elements := v.lists[i+1] - v.lists[i]
+		if elements == 0 {
+			s.defined, s.repeated = append(s.defined, presenceLevel(present)), append(s.repeated, 0)
+		}
+		for j := range elements {
+			s.defined, s.repeated = append(s.defined, levelElement), append(s.repeated, int16(min(j, 1)))
+		}
+	}
+}
+
+func presenceLevel(present bool) int16 {
+	if present {
+		return levelPresent
+	}
+	return levelMissing
+}
+
+// dropMissing packs the values in place, since Parquet has no slot for a missing one.
+func dropMissing[T int64 | float64 | bool](values []T, present []bool) []T {
+	kept := values[:0]
+	for i, value := range values {
+		if present[i] {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+func (s *parquetSink) close() error { return s.file.Close() }

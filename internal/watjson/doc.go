@@ -1,0 +1,205 @@
+// Package watjson reads the JSON of a WAT record. One pass checks the whole
+// text and notes where its parts lie; nothing is copied or decoded until it is
+// asked for. General JSON libraries are slower than inflating the record.
+package watjson
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+// ErrNoEnvelope is the error for well-formed JSON that describes no record.
+var ErrNoEnvelope = errors.New("JSON has no WAT envelope")
+
+var errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", maxDepth)
+
+// Doc locates the parts of one record's JSON. It can be reused.
+type Doc struct {
+	Container  Value
+	WARCHeader Value // one of WARCHeader and ARCHeader is set
+	ARCHeader  Value
+
+	Message      Value // the request or status line
+	HTTPHeader   Value
+	EntityLength Value
+	EntityDigest Value
+
+	Info     Value // the fields of a warcinfo record, as an object
+	Metadata Value // those of a metadata record, as a list of names and values
+
+	HasHTML   bool
+	Title     Value
+	Base      Value
+	Metas     Value
+	HeadLinks []Link // link and script elements
+	Links     []Link
+}
+
+// Link is one entry of a list of links.
+type Link struct {
+	Object               Value // the whole entry
+	Path, URL, Text, Rel Value
+}
+
+// Parse checks block and points d at it.
+func (d *Doc) Parse(block []byte) error {
+	*d = Doc{HeadLinks: d.HeadLinks[:0], Links: d.Links[:0]}
+	s := &scanner{b: block}
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "Container":
+			d.Container = s.value()
+		case "Envelope":
+			d.envelope(s)
+		default:
+			s.value()
+		}
+	}
+	if s.peek(); s.i < len(block) {
+		s.unexpected(s.i)
+	}
+	if s.err == nil && !d.WARCHeader.startsWith('{') && !d.ARCHeader.startsWith('{') {
+		return ErrNoEnvelope
+	}
+	return s.err
+}
+
+func (d *Doc) envelope(s *scanner) {
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "WARC-Header-Metadata":
+			d.WARCHeader = s.value()
+		case "ARC-Header-Metadata":
+			d.ARCHeader = s.value()
+		case "Payload-Metadata":
+			d.payload(s)
+		default:
+			s.value()
+		}
+	}
+}
+
+func (d *Doc) payload(s *scanner) {
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "HTTP-Response-Metadata", "HTTP-Request-Metadata":
+			d.http(s)
+		case "HTML-Metadata": // of a resource record
+			d.html(s)
+		case "WARC-Info-Metadata":
+			d.Info = s.value()
+		case "WARC-Metadata-Metadata":
+			d.Metadata = s.value()
+		default:
+			s.value()
+		}
+	}
+}
+
+func (d *Doc) http(s *scanner) {
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "Response-Message", "Request-Message":
+			d.Message = s.value()
+		case "Headers":
+			d.HTTPHeader = s.value()
+		case "Entity-Length":
+			d.EntityLength = s.value()
+		case "Entity-Digest":
+			d.EntityDigest = s.value()
+		case "HTML-Metadata":
+			d.html(s)
+		default:
+			s.value()
+		}
+	}
+}
+
+func (d *Doc) html(s *scanner) {
+	d.HasHTML = true
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "Head":
+			d.head(s)
+		case "Links":
+			d.Links = s.links(d.Links)
+		default:
+			s.value()
+		}
+	}
+}
+
+func (d *Doc) head(s *scanner) {
+	for more := s.open('{'); more; more = s.next('}') {
+		switch string(s.key().Bytes()) {
+		case "Title":
+			d.Title = s.value()
+		case "Base":
+			d.Base = s.value()
+		case "Metas":
+			d.Metas = s.value()
+		case "Link", "Scripts":
+			d.HeadLinks = s.links(d.HeadLinks)
+		default:
+			s.value()
+		}
+	}
+}
+
+// links appends the entries of a list, leaving out those that have no URL.
+func (s *scanner) links(list []Link) []Link {
+	for more := s.open('['); more; more = s.next(']') {
+		list = append(list, Link{})
+		link := &list[len(list)-1]
+		s.peek()
+		start := s.i
+		for more := s.open('{'); more; more = s.next('}') {
+			s.linkMember(link)
+		}
+		if link.URL == nil {
+			list = list[:len(list)-1]
+		} else {
+			link.Object = s.b[start:s.i]
+		}
+	}
+	return list
+}
+
+// Links are most of a WAT file, so their usual members are recognised by one
+// load, which takes in the opening quote of the value.
+const (
+	pathMember = '"' | 'p'<<8 | 'a'<<16 | 't'<<24 | 'h'<<32 | '"'<<40 | ':'<<48 | '"'<<56
+	textMember = '"' | 't'<<8 | 'e'<<16 | 'x'<<24 | 't'<<32 | '"'<<40 | ':'<<48 | '"'<<56
+	urlMember  = '"' | 'u'<<8 | 'r'<<16 | 'l'<<24 | '"'<<32 | ':'<<40 | '"'<<48
+)
+
+func (s *scanner) linkMember(link *Link) {
+	var next uint64
+	if s.i+8 <= len(s.b) {
+		next = binary.LittleEndian.Uint64(s.b[s.i:])
+	}
+	switch {
+	case next == pathMember:
+		s.i += 7
+		link.Path = s.quoted()
+	case next<<8 == urlMember<<8:
+		s.i += 6
+		link.URL = s.quoted()
+	case next == textMember:
+		s.i += 7
+		link.Text = s.quoted()
+	default:
+		name, value := s.key(), s.value()
+		switch string(name.Bytes()) {
+		case "path":
+			link.Path = value
+		case "url", "href": // a URL in a style sheet is under "href"
+			link.URL = value
+		case "text":
+			link.Text = value
+		case "rel":
+			link.Rel = value
+		}
+	}
+}

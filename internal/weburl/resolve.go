@@ -1,0 +1,130 @@
+// Package weburl resolves links as a browser does, by the WHATWG URL standard,
+// and names the host and registered domain of a URL.
+package weburl
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/text/encoding"
+)
+
+// MaxLength is the length of the longest link that is resolved. It is also
+// where Chromium stops following links.
+const MaxLength = 2 << 20
+
+// maxHost bounds the hosts handed to Punycode, which takes quadratic time. A
+// name in the DNS has at most 253 bytes.
+const maxHost = 4096
+
+// parser is the complete and slow implementation of the standard. It predates
+// the escaping of ^ in paths.
+var parser = sync.OnceValue(func() whatwg.Parser {
+	return whatwg.NewParser(
+		whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')),
+		whatwg.WithPreParseHostFunc(func(_ *whatwg.Url, host string) string {
+			if len(host) > maxHost {
+				return " " // no valid host holds a space
+			}
+			return host
+		}))
+})
+
+// Base is a URL that links are resolved against. It is safe for concurrent use.
+type Base struct {
+	href   string // normalised; empty if the URL is invalid
+	parts  parts  // zero unless href is http or https
+	parsed func() *whatwg.Url
+	query  encoding.Encoding
+}
+
+// NewBase returns the base for a document at url. If url is not valid, only
+// absolute links resolve.
+//
+// Browsers write the query of a link in the charset of its document: pass that
+// as query, or nil for UTF-8.
+func NewBase(url string, query encoding.Encoding) *Base {
+	return newBase(Normalize(url), query)
+}
+
+func newBase(href string, query encoding.Encoding) *Base {
+	return &Base{href: href, parts: split(href), query: query, parsed: sync.OnceValue(func() *whatwg.Url {
+		u, err := parser().Parse(href)
+		if err != nil {
+			return nil
+		}
+		return u
+	})}
+}
+
+// Rebase returns the base that <base href> sets. Browsers ignore one that is
+// invalid or is a data: or javascript: URL.
+func (b *Base) Rebase(href string) *Base {
+	url := b.Resolve(href)
+	if url == "" || strings.HasPrefix(url, "data:") || strings.HasPrefix(url, "javascript:") {
+		return b
+	}
+	return newBase(url, b.query)
+}
+
+// Resolve returns the absolute URL that ref points to, with its fragment, or ""
+// if there is none.
+func (b *Base) Resolve(ref string) string {
+	if len(ref) > MaxLength {
+		return ""
+	}
+	ref = clean(ref)
+	if b.query != nil {
+		ref = encodeQuery(ref, b.query)
+	}
+	if url, ok := b.parts.resolve(ref); ok {
+		return url
+	}
+	return b.resolveSlowly(ref)
+}
+
+func (b *Base) resolveSlowly(ref string) string {
+	var base *whatwg.Url
+	if b.href != "" {
+		base = b.parsed()
+	}
+	u, err := parser().BasicParser(ref, base, nil, whatwg.NoState)
+	if err != nil || u == nil {
+		return ""
+	}
+	return u.Href(false)
+}
+
+// Resolve resolves one link. For several links of one document, use a Base.
+func Resolve(base, ref string) string { return NewBase(base, nil).Resolve(ref) }
+
+// Normalize returns an absolute URL as a browser would write it, or "" if it is
+// not valid.
+func Normalize(url string) string { return new(Base).Resolve(url) }
+
+// clean removes what browsers ignore: controls and spaces at the ends, and tabs
+// and line breaks anywhere.
+func clean(ref string) string {
+	for ref != "" && ref[0] <= ' ' {
+		ref = ref[1:]
+	}
+	for ref != "" && ref[len(ref)-1] <= ' ' {
+		ref = ref[:len(ref)-1]
+	}
+	for i := range len(ref) {
+		if c := ref[i]; c <= '\r' && isBreak(rune(c)) || c >= utf8.RuneSelf {
+			// Map also replaces bytes that are not UTF-8.
+			return strings.Map(func(r rune) rune {
+				if isBreak(r) {
+					return -1
+				}
+				return r
+			}, ref)
+		}
+	}
+	return ref
+}
+
+func isBreak(r rune) bool { return r == '\t' || r == '\n' || r == '\r' }
