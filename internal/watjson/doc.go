@@ -12,6 +12,9 @@ import (
 // ErrNoEnvelope is the error for well-formed JSON that describes no record.
 var ErrNoEnvelope = errors.New("JSON has no WAT envelope")
 
+// ErrNoCapture is how ParseCapture declines a record.
+var ErrNoCapture = errors.New("WAT record describes no capture")
+
 var errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", maxDepth)
 
 // Doc locates the parts of one record's JSON. It can be reused.
@@ -34,6 +37,8 @@ type Doc struct {
 	Metas     Value
 	HeadLinks []Link // link and script elements
 	Links     []Link
+
+	capturesOnly bool
 }
 
 // Link is one entry of a list of links.
@@ -43,11 +48,17 @@ type Link struct {
 }
 
 // Parse checks block and points d at it.
-func (d *Doc) Parse(block []byte) error {
-	*d = Doc{HeadLinks: d.HeadLinks[:0], Links: d.Links[:0]}
+func (d *Doc) Parse(block []byte) error { return d.parse(block, false) }
+
+// ParseCapture is Parse, but gives up with ErrNoCapture as soon as block proves
+// to describe a request, metadata or warcinfo record, as two in three do.
+func (d *Doc) ParseCapture(block []byte) error { return d.parse(block, true) }
+
+func (d *Doc) parse(block []byte, capturesOnly bool) error {
+	*d = Doc{HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}
 	s := &scanner{b: block}
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
+		switch string(s.name()) {
 		case "Container":
 			d.Container = s.value()
 		case "Envelope":
@@ -67,7 +78,7 @@ func (d *Doc) Parse(block []byte) error {
 
 func (d *Doc) envelope(s *scanner) {
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
+		switch string(s.name()) {
 		case "WARC-Header-Metadata":
 			d.WARCHeader = s.value()
 		case "ARC-Header-Metadata":
@@ -82,14 +93,19 @@ func (d *Doc) envelope(s *scanner) {
 
 func (d *Doc) payload(s *scanner) {
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
-		case "HTTP-Response-Metadata", "HTTP-Request-Metadata":
+		switch string(s.name()) {
+		case "HTTP-Response-Metadata":
+			d.http(s)
+		case "HTTP-Request-Metadata":
+			d.noCapture(s)
 			d.http(s)
 		case "HTML-Metadata": // of a resource record
 			d.html(s)
 		case "WARC-Info-Metadata":
+			d.noCapture(s)
 			d.Info = s.value()
 		case "WARC-Metadata-Metadata":
+			d.noCapture(s)
 			d.Metadata = s.value()
 		default:
 			s.value()
@@ -97,9 +113,15 @@ func (d *Doc) payload(s *scanner) {
 	}
 }
 
+func (d *Doc) noCapture(s *scanner) {
+	if d.capturesOnly {
+		s.stop(ErrNoCapture)
+	}
+}
+
 func (d *Doc) http(s *scanner) {
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
+		switch string(s.name()) {
 		case "Response-Message", "Request-Message":
 			d.Message = s.value()
 		case "Headers":
@@ -119,7 +141,7 @@ func (d *Doc) http(s *scanner) {
 func (d *Doc) html(s *scanner) {
 	d.HasHTML = true
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
+		switch string(s.name()) {
 		case "Head":
 			d.head(s)
 		case "Links":
@@ -132,7 +154,7 @@ func (d *Doc) html(s *scanner) {
 
 func (d *Doc) head(s *scanner) {
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.key().Bytes()) {
+		switch string(s.name()) {
 		case "Title":
 			d.Title = s.value()
 		case "Base":
@@ -190,8 +212,8 @@ func (s *scanner) linkMember(link *Link) {
 		s.i += 7
 		link.Text = s.quoted()
 	default:
-		name, value := s.key(), s.value()
-		switch string(name.Bytes()) {
+		name, value := s.name(), s.value()
+		switch string(name) {
 		case "path":
 			link.Path = value
 		case "url", "href": // a URL in a style sheet is under "href"

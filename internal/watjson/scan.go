@@ -16,6 +16,8 @@ type scanner struct {
 	i     int
 	depth int
 	err   error
+
+	escaped int // where the last string that held an escape starts, plus one
 }
 
 func (s *scanner) stop(err error) {
@@ -141,7 +143,18 @@ func (s *scanner) quoted() Value {
 			return nil
 		}
 		i += n
+		s.escaped = start + 1
 	}
+}
+
+// name is key for a name that is only compared with known ones.
+func (s *scanner) name() []byte {
+	start := s.i
+	key := s.key()
+	if key == nil || s.escaped > start {
+		return key.Bytes()
+	}
+	return key[1 : len(key)-1]
 }
 
 // skipPlain returns the index of the first quote, backslash or control byte

@@ -132,14 +132,11 @@ func appendOrigin(out []byte, scheme, authority string) ([]byte, bool) {
 		return nil, false
 	}
 	out = append(append(out, scheme...), "//"...)
-	start := len(out)
 	for i := range len(host) {
 		c := host[i]
 		switch {
 		case isLetter(c):
 			c |= 0x20
-		case c == '-' && bytes.HasSuffix(out[start:], []byte("xn-")):
-			return nil, false
 		case !isDigit(c) && c != '.' && c != '-' && c != '_':
 			return nil, false
 		}

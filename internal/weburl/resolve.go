@@ -15,23 +15,6 @@ import (
 // where Chromium stops following links.
 const MaxLength = 2 << 20
 
-// maxHost bounds the hosts handed to Punycode, which takes quadratic time. A
-// name in the DNS has at most 253 bytes.
-const maxHost = 4096
-
-// parser is the complete and slow implementation of the standard. It predates
-// the escaping of ^ in paths.
-var parser = sync.OnceValue(func() whatwg.Parser {
-	return whatwg.NewParser(
-		whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')),
-		whatwg.WithPreParseHostFunc(func(_ *whatwg.Url, host string) string {
-			if len(host) > maxHost {
-				return " " // no valid host holds a space
-			}
-			return host
-		}))
-})
-
 // Base is a URL that links are resolved against. It is safe for concurrent use.
 type Base struct {
 	href   string // normalised; empty if the URL is invalid
@@ -50,13 +33,8 @@ func NewBase(url string, query encoding.Encoding) *Base {
 }
 
 func newBase(href string, query encoding.Encoding) *Base {
-	return &Base{href: href, parts: split(href), query: query, parsed: sync.OnceValue(func() *whatwg.Url {
-		u, err := parser().Parse(href)
-		if err != nil {
-			return nil
-		}
-		return u
-	})}
+	parsed := sync.OnceValue(func() *whatwg.Url { return parse(href, nil) })
+	return &Base{href: href, parts: split(href), query: query, parsed: parsed}
 }
 
 // Rebase returns the base that <base href> sets. Browsers ignore one that is
@@ -90,11 +68,10 @@ func (b *Base) resolveSlowly(ref string) string {
 	if b.href != "" {
 		base = b.parsed()
 	}
-	u, err := parser().BasicParser(ref, base, nil, whatwg.NoState)
-	if err != nil || u == nil {
-		return ""
+	if u := parse(ref, base); u != nil {
+		return u.Href(false)
 	}
-	return u.Href(false)
+	return ""
 }
 
 // Resolve resolves one link. For several links of one document, use a Base.

@@ -1,0 +1,77 @@
+package weburl
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// This file wraps a complete and slow implementation of the standard, and adds
+// three later changes: ^ is escaped in paths, so is a space that ends an opaque
+// path, and an ASCII host need not be valid Punycode.
+
+// maxHost bounds the hosts handed to Punycode, which takes quadratic time. A
+// name in the DNS has at most 253 bytes.
+const maxHost = 4096
+
+var (
+	pathEscapes = whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^'))
+	parser      = sync.OnceValue(func() whatwg.Parser {
+		return whatwg.NewParser(pathEscapes, whatwg.WithPreParseHostFunc(limitHost))
+	})
+	specialScheme = regexp.MustCompile(`^(?i:https?|wss?|ftp|file):$`)
+	punycodeLabel = regexp.MustCompile(`(?i)xn--`)
+)
+
+func limitHost(_ *whatwg.Url, host string) string {
+	if len(host) > maxHost {
+		return " " // no valid host holds a space
+	}
+	return host
+}
+
+// parse returns nil if ref is not valid.
+func parse(ref string, base *whatwg.Url) *whatwg.Url {
+	u, err := parser().BasicParser(escapeFinalSpace(ref), base, nil, whatwg.NoState)
+	if err != nil && punycodeLabel.MatchString(ref) {
+		u, err = lenientParser().BasicParser(ref, base, nil, whatwg.NoState)
+	}
+	if err != nil {
+		return nil
+	}
+	return u
+}
+
+func escapeFinalSpace(ref string) string {
+	front, _, _ := cutRef(ref)
+	if !strings.HasSuffix(front, " ") || front == ref {
+		return ref
+	}
+	scheme := schemeOf(front)
+	if scheme == "" || specialScheme.MatchString(scheme) {
+		return ref
+	}
+	return front[:len(front)-1] + "%20" + ref[len(front):]
+}
+
+// lenientParser returns a parser for one URL. It checks an ASCII host with the
+// Punycode prefixes disguised, then puts the host back.
+func lenientParser() whatwg.Parser {
+	var written string
+	return whatwg.NewParser(pathEscapes,
+		whatwg.WithPreParseHostFunc(func(u *whatwg.Url, host string) string {
+			if host = limitHost(u, host); !isASCII(host) || strings.Contains(host, "%") {
+				return host
+			}
+			written = host
+			return punycodeLabel.ReplaceAllString(host, "xn")
+		}),
+		whatwg.WithPostParseHostFunc(func(_ *whatwg.Url, host string) string {
+			if written == "" {
+				return host
+			}
+			return strings.ToLower(written)
+		}))
+}
