@@ -1,0 +1,22 @@
+module github.com/warcmill/warcmill/bench
+
+go 1.26.8
+
+require (
+	github.com/PuerkitoBio/goquery v1.14.0
+	github.com/klauspost/compress v1.20.5
+	github.com/nlnwa/gowarc/v3 v3.1.0
+	github.com/slyrz/warc v0.0.0-20150806225202-a50edd19b690
+	github.com/warcmill/warcmill v0.0.0
+	golang.org/x/net v0.64.0
+)
+
+require (
+	github.com/andybalholm/cascadia v1.3.5 // indirect
+	github.com/bits-and-blooms/bitset v1.24.0 // indirect
+	github.com/google/uuid v1.6.0 // indirect
+	github.com/nlnwa/whatwg-url v0.6.2 // indirect
+	golang.org/x/text v0.44.0 // indirect
+)
+
+replace github.com/warcmill/warcmill => ../

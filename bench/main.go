@@ -1,0 +1,101 @@
+// Bench runs warcmill and its peers on the same files and compares them.
+// README.md describes the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// suites holds every suite by name. Each adds itself from its own file.
+var suites = map[string]func(*suite) error{}
+
+// options are the command's flags.
+type options struct {
+	files  []string
+	repeat int
+	rounds int
+	filter *regexp.Regexp
+}
+
+// session is what the suites of one run share.
+type session struct {
+	options
+	ctx      context.Context
+	dir      string // scratch space, removed at the end
+	programs map[*program]string
+	corpus   *dataset
+}
+
+// suite is a session, as one suite sees it.
+type suite struct {
+	*session
+	name string
+}
+
+// wants reports whether -run selects one of the suite's cases.
+func (s *suite) wants(name string) bool { return s.filter.MatchString(s.name + "/" + name) }
+
+func main() {
+	o := options{filter: regexp.MustCompile("")}
+	names := strings.Join(slices.Sorted(maps.Keys(suites)), ",")
+	flag.StringVar(&names, "suite", names, "the suites to run")
+	flag.IntVar(&o.repeat, "repeat", 5, "how many times over each file is read")
+	flag.IntVar(&o.rounds, "rounds", 5, "measured runs of each case")
+	flag.Func("run", "only the cases whose suite/name matches this `regexp`", func(expr string) (err error) {
+		o.filter, err = regexp.Compile(expr)
+		return err
+	})
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Usage: go run . [flags] [FILE.warc.gz ...]\nThe files default to %s.\n", defaultFiles)
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	o.files = flag.Args()
+	if err := run(o, strings.Split(names, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options, names []string) error {
+	if o.repeat < 1 || o.rounds < 1 {
+		return errors.New("-repeat and -rounds must be at least 1")
+	}
+	for _, name := range names {
+		if suites[name] == nil {
+			return fmt.Errorf("no suite is called %q; -h lists them", name)
+		}
+	}
+	dir, err := os.MkdirTemp("", "warcmill-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+
+	printMachine()
+	s := &session{options: o, ctx: ctx, dir: dir, programs: map[*program]string{}}
+	var failures []error
+	for _, name := range names {
+		if err := suites[name](&suite{s, name}); ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+	if len(failures) == 0 && len(s.programs) == 0 {
+		return fmt.Errorf("no case matches %q", o.filter)
+	}
+	return errors.Join(failures...)
+}

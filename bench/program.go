@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+// program is something to measure. It is built when a case first needs it.
+type program struct {
+	name  string
+	build func(output string) []string
+}
+
+var (
+	warcmill    = goProgram("warcmill", "..", "./cmd/warcmill")
+	peers       = goProgram("peers", ".", "./peers")
+	peersPureGo = goProgram("peers-purego", ".", "-tags=purego", "./peers")
+	libdeflate  = &program{"libdeflate", func(output string) []string {
+		return []string{"cc", "-O2", "-o", output, "peers/libdeflate/inflate.c", "-ldeflate"}
+	}}
+)
+
+// goProgram is what `go build args` makes in dir, without cgo, as in a release.
+func goProgram(name, dir string, args ...string) *program {
+	return &program{name, func(output string) []string {
+		return append([]string{"env", "CGO_ENABLED=0", "go", "build", "-C", dir, "-o", output}, args...)
+	}}
+}
+
+// path returns p's executable, building it if need be.
+func (s *session) path(p *program) (string, error) {
+	if path, ok := s.programs[p]; ok {
+		return path, nil
+	}
+	path := filepath.Join(s.dir, p.name+"-"+strconv.Itoa(len(s.programs)))
+	argv := p.build(path)
+	if out, err := exec.CommandContext(s.ctx, argv[0], argv[1:]...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", p.name, err, out)
+	}
+	s.programs[p] = path
+	return path, nil
+}

@@ -1,0 +1,34 @@
+//go:build unix
+
+// Rusage runs a command and writes its peak resident size, in bytes, to a file.
+//
+//	rusage FILE COMMAND [ARG...]
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 3 {
+		log.Fatal("usage: rusage FILE COMMAND [ARG...]")
+	}
+	cmd := exec.Command(os.Args[2], os.Args[3:]...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		log.Fatal(err)
+	}
+	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	if err := os.WriteFile(os.Args[1], fmt.Appendln(nil, peak), 0o600); err != nil {
+		log.Fatal(err)
+	}
+}
