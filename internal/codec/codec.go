@@ -1,0 +1,195 @@
+package codec
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Codec encodes values of one type. It is not safe for concurrent use; Clone
+// makes another.
+type Codec[T any] struct {
+	coder coder
+	// slot is where reflection reaches the value, so that none escapes to the heap.
+	slot  *T
+	value reflect.Value
+}
+
+// For returns the Codec of T, which may be made of strings, numbers, bools,
+// times, slices, arrays and structs with exported fields.
+func For[T any]() (*Codec[T], error) {
+	c, err := compile(reflect.TypeFor[T](), nil)
+	if err != nil {
+		return nil, err
+	}
+	return (&Codec[T]{coder: c}).Clone(), nil
+}
+
+// Clone returns a Codec for another goroutine.
+func (c *Codec[T]) Clone() *Codec[T] {
+	slot := new(T)
+	return &Codec[T]{coder: c.coder, slot: slot, value: reflect.ValueOf(slot).Elem()}
+}
+
+// Shape describes the encoding. Types of one shape read each other's bytes.
+func (c *Codec[T]) Shape() string { return c.coder.shape }
+
+// Append appends the encoding of v.
+func (c *Codec[T]) Append(dst []byte, v T) []byte {
+	*c.slot = v
+	return c.coder.append(dst, c.value)
+}
+
+// Decode returns the value that src starts with. It shares no memory with src.
+func (c *Codec[T]) Decode(src []byte) T {
+	c.coder.cut(src, c.value)
+	return *c.slot
+}
+
+type coder struct {
+	shape  string
+	append func(dst []byte, v reflect.Value) []byte
+	cut    func(src []byte, v reflect.Value) (rest []byte)
+}
+
+func scalar[S any](shape string, get func(reflect.Value) S, set func(reflect.Value, S),
+	encode func([]byte, S) []byte, decode func([]byte) (S, []byte)) coder {
+	return coder{
+		shape:  shape,
+		append: func(dst []byte, v reflect.Value) []byte { return encode(dst, get(v)) },
+		cut: func(src []byte, v reflect.Value) []byte {
+			s, rest := decode(src)
+			set(v, s)
+			return rest
+		},
+	}
+}
+
+func compile(t reflect.Type, outer []reflect.Type) (coder, error) {
+	if slices.Contains(outer, t) {
+		return coder{}, fmt.Errorf("type %v contains itself", t)
+	}
+	zero := reflect.Zero(t)
+	switch {
+	case t == reflect.TypeFor[time.Time]():
+		return scalar("time", getTime, setTime, AppendTime, CutTime), nil
+	case t.Kind() == reflect.String:
+		return scalar("text", reflect.Value.String, reflect.Value.SetString, AppendString, cutString), nil
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return scalar("text", reflect.Value.Bytes, setBytes, AppendBytes, CutBytes), nil
+	case t.Kind() == reflect.Bool:
+		return scalar("bool", reflect.Value.Bool, reflect.Value.SetBool, AppendBool, CutBool), nil
+	case zero.CanInt():
+		return scalar("int", reflect.Value.Int, reflect.Value.SetInt, AppendInt, CutInt), nil
+	case zero.CanUint():
+		return scalar("uint", reflect.Value.Uint, reflect.Value.SetUint, AppendUint, cutUint), nil
+	case zero.CanFloat():
+		return scalar("float", reflect.Value.Float, reflect.Value.SetFloat, AppendFloat, CutFloat), nil
+	case t.Kind() == reflect.Struct:
+		return compileStruct(t, append(outer, t))
+	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:
+		elem, err := compile(t.Elem(), append(outer, t))
+		if t.Kind() == reflect.Array {
+			return arrayOf(elem, t.Len()), err
+		}
+		return sliceOf(elem), err
+	}
+	return coder{}, fmt.Errorf("type %v cannot be stored; use strings, numbers, bools, times, slices, arrays and structs", t)
+}
+
+func compileStruct(t reflect.Type, outer []reflect.Type) (coder, error) {
+	var fields []coder
+	var shapes []string
+	for f := range t.Fields() {
+		if !f.IsExported() {
+			return coder{}, fmt.Errorf("field %s of %v is not exported, and would be lost", f.Name, t)
+		}
+		c, err := compile(f.Type, outer)
+		if err != nil {
+			return coder{}, fmt.Errorf("field %s: %w", f.Name, err)
+		}
+		fields, shapes = append(fields, c), append(shapes, c.shape)
+	}
+	return coder{
+		shape: "{" + strings.Join(shapes, " ") + "}",
+		append: func(dst []byte, v reflect.Value) []byte {
+			for i := range fields {
+				dst = fields[i].append(dst, v.Field(i))
+			}
+			return dst
+		},
+		cut: func(src []byte, v reflect.Value) []byte {
+			for i := range fields {
+				src = fields[i].cut(src, v.Field(i))
+			}
+			return src
+		},
+	}, nil
+}
+
+func arrayOf(elem coder, n int) coder {
+	return coder{
+		shape: fmt.Sprintf("[%d]%s", n, elem.shape),
+		append: func(dst []byte, v reflect.Value) []byte {
+			for i := range n {
+				dst = elem.append(dst, v.Index(i))
+			}
+			return dst
+		},
+		cut: func(src []byte, v reflect.Value) []byte {
+			for i := range n {
+				src = elem.cut(src, v.Index(i))
+			}
+			return src
+		},
+	}
+}
+
+func sliceOf(elem coder) coder {
+	return coder{
+		shape: "[]" + elem.shape,
+		append: func(dst []byte, v reflect.Value) []byte {
+			for i := range v.Len() {
+				dst = elem.append(AppendBool(dst, true), v.Index(i))
+			}
+			return AppendBool(dst, false)
+		},
+		cut: func(src []byte, v reflect.Value) []byte {
+			v.SetZero() // the last slice now belongs to the caller
+			for n := 0; ; n++ {
+				more, rest := CutBool(src)
+				if !more {
+					return rest
+				}
+				v.Grow(1)
+				v.SetLen(n + 1)
+				src = elem.cut(rest, v.Index(n))
+			}
+		},
+	}
+}
+
+func getTime(v reflect.Value) time.Time {
+	t, _ := reflect.TypeAssert[time.Time](v)
+	return t
+}
+
+func setTime(v reflect.Value, t time.Time) {
+	p, _ := reflect.TypeAssert[*time.Time](v.Addr())
+	*p = t
+}
+
+func setBytes(v reflect.Value, b []byte) { v.SetBytes(bytes.Clone(b)) }
+
+func cutString(src []byte) (string, []byte) {
+	text, rest := CutBytes(src)
+	return string(text), rest
+}
+
+func cutUint(src []byte) (uint64, []byte) {
+	n, rest := CutInt(src)
+	return uint64(n), rest
+}
