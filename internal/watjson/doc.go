@@ -4,7 +4,6 @@
 package watjson
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 )
@@ -39,12 +38,6 @@ type Doc struct {
 	Links     []Link
 
 	capturesOnly bool
-}
-
-// Link is one entry of a list of links.
-type Link struct {
-	Object               Value // the whole entry
-	Path, URL, Text, Rel Value
 }
 
 // Parse checks block and points d at it.
@@ -165,63 +158,6 @@ func (d *Doc) head(s *scanner) {
 			d.HeadLinks = s.links(d.HeadLinks)
 		default:
 			s.value()
-		}
-	}
-}
-
-// links appends the entries of a list, leaving out those that have no URL.
-func (s *scanner) links(list []Link) []Link {
-	for more := s.open('['); more; more = s.next(']') {
-		list = append(list, Link{})
-		link := &list[len(list)-1]
-		s.peek()
-		start := s.i
-		for more := s.open('{'); more; more = s.next('}') {
-			s.linkMember(link)
-		}
-		if link.URL == nil {
-			list = list[:len(list)-1]
-		} else {
-			link.Object = s.b[start:s.i]
-		}
-	}
-	return list
-}
-
-// Links are most of a WAT file, so their usual members are recognised by one
-// load, which takes in the opening quote of the value.
-const (
-	pathMember = '"' | 'p'<<8 | 'a'<<16 | 't'<<24 | 'h'<<32 | '"'<<40 | ':'<<48 | '"'<<56
-	textMember = '"' | 't'<<8 | 'e'<<16 | 'x'<<24 | 't'<<32 | '"'<<40 | ':'<<48 | '"'<<56
-	urlMember  = '"' | 'u'<<8 | 'r'<<16 | 'l'<<24 | '"'<<32 | ':'<<40 | '"'<<48
-)
-
-func (s *scanner) linkMember(link *Link) {
-	var next uint64
-	if s.i+8 <= len(s.b) {
-		next = binary.LittleEndian.Uint64(s.b[s.i:])
-	}
-	switch {
-	case next == pathMember:
-		s.i += 7
-		link.Path = s.quoted()
-	case next<<8 == urlMember<<8:
-		s.i += 6
-		link.URL = s.quoted()
-	case next == textMember:
-		s.i += 7
-		link.Text = s.quoted()
-	default:
-		name, value := s.name(), s.value()
-		switch string(name) {
-		case "path":
-			link.Path = value
-		case "url", "href": // a URL in a style sheet is under "href"
-			link.URL = value
-		case "text":
-			link.Text = value
-		case "rel":
-			link.Rel = value
 		}
 	}
 }

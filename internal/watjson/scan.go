@@ -18,6 +18,7 @@ type scanner struct {
 	err   error
 
 	escaped int // where the last string that held an escape starts, plus one
+	ignored Link
 }
 
 func (s *scanner) stop(err error) {
@@ -56,6 +57,9 @@ func (s *scanner) value() Value {
 	case '"':
 		return s.quoted()
 	case '{':
+		if s.compact(&s.ignored) {
+			break
+		}
 		for more := s.open('{'); more; more = s.next('}') {
 			s.key()
 			s.value()
@@ -81,7 +85,7 @@ func (s *scanner) value() Value {
 func (s *scanner) open(bracket byte) bool {
 	if c := s.peek(); c != bracket {
 		at := s.i
-		if s.value(); c != 'n' {
+		if s.value(); c != 'n' && s.err == nil {
 			s.stop(fmt.Errorf("JSON is not laid out as WAT: expected %q at byte %d", bracket, at))
 		}
 		return false
@@ -160,12 +164,8 @@ func (s *scanner) name() []byte {
 // skipPlain returns the index of the first quote, backslash or control byte
 // from i on, or len(b). It tests eight bytes at once.
 func skipPlain(b []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(b); i += 8 {
-		w := binary.LittleEndian.Uint64(b[i : i+8])
-		// Flipping bit 1 turns a quote into 0x20 and keeps controls below it.
-		// A borrow can mark a later byte wrongly, but never the first.
-		if found := (((w ^ ones*2) - ones*0x21) | ((w ^ ones*'\\') - ones)) &^ w & highs; found != 0 {
+		if found := special(binary.LittleEndian.Uint64(b[i : i+8])); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3
 		}
 	}
@@ -173,6 +173,14 @@ func skipPlain(b []byte, i int) int {
 		i++
 	}
 	return i
+}
+
+// special sets the high bit of the first quote, backslash or control byte in w.
+// A borrow can mark a later byte wrongly, but never the first.
+func special(w uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// Flipping bit 1 turns a quote into 0x20 and keeps controls below it.
+	return (((w ^ ones*2) - ones*0x21) | ((w ^ ones*'\\') - ones)) &^ w & highs
 }
 
 // escapeLength returns the length of the escape that b starts with, or 0.

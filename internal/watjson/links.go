@@ -1,0 +1,148 @@
+package watjson
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Link is one entry of a list of links.
+type Link struct {
+	Object               Value // the whole entry
+	Path, URL, Text, Rel Value
+}
+
+// IsAnchor reports whether the link is the href of an <a>.
+func (l *Link) IsAnchor() bool {
+	return string(l.Path) == `"A@/href"` || len(l.Path) > len(`"A@/href"`) && l.Path[1] == 'A' && l.Path.Is("A@/href")
+}
+
+// links appends the entries of a list, leaving out those that have no URL.
+func (s *scanner) links(list []Link) []Link {
+	for more := s.open('['); more; more = s.next(']') {
+		list = append(list, Link{})
+		link := &list[len(list)-1]
+		s.peek()
+		start := s.i
+		if !s.compact(link) {
+			s.link(link)
+		}
+		if link.URL == nil {
+			list = list[:len(list)-1]
+		} else {
+			link.Object = s.b[start:s.i]
+		}
+	}
+	return list
+}
+
+func (s *scanner) link(link *Link) {
+	*link = Link{}
+	for more := s.open('{'); more; more = s.next('}') {
+		name, value := s.name(), s.value()
+		switch string(name) {
+		case "path":
+			link.Path = value
+		case "url", "href": // a URL in a style sheet is under "href"
+			link.URL = value
+		case "text":
+			link.Text = value
+		case "rel":
+			link.Rel = value
+		}
+	}
+}
+
+// The usual members of a link are recognised by one load, which takes in the
+// opening quote of the value.
+const (
+	pathMember = '"' | 'p'<<8 | 'a'<<16 | 't'<<24 | 'h'<<32 | '"'<<40 | ':'<<48 | '"'<<56
+	textMember = '"' | 't'<<8 | 'e'<<16 | 'x'<<24 | 't'<<32 | '"'<<40 | ':'<<48 | '"'<<56
+	hrefMember = '"' | 'h'<<8 | 'r'<<16 | 'e'<<24 | 'f'<<32 | '"'<<40 | ':'<<48 | '"'<<56
+	urlMember  = '"' | 'u'<<8 | 'r'<<16 | 'l'<<24 | '"'<<32 | ':'<<40 | '"'<<48
+	relMember  = '"' | 'r'<<8 | 'e'<<16 | 'l'<<24 | '"'<<32 | ':'<<40 | '"'<<48
+)
+
+const anchorStart = `{"path":"A@/href","url":"`
+
+// compact is the fast path for what nine tenths of a WAT file consist of: an
+// object of strings, written without spaces. It notes the members that a link
+// has. Given anything else it returns false, and the scanner has not moved.
+func (s *scanner) compact(link *Link) bool {
+	b, i := s.b, s.i
+	if i+len(anchorStart) > len(b) || b[i] != '{' {
+		return false
+	}
+	var member *Value
+	// Comparisons of up to 16 bytes compile to loads.
+	if w := b[i : i+len(anchorStart)]; string(w[:16]) == anchorStart[:16] && string(w[16:]) == anchorStart[16:] {
+		link.Path, member = b[i+8:i+17], &link.URL
+		i += len(anchorStart)
+	} else if member, i = link.member(b, i+1); i < 0 {
+		return false
+	}
+	for {
+		start := i - 1
+		// This is skipPlain, spelled out because a call costs as much as a short string.
+		for {
+			if i+16 > len(b) {
+				return false
+			}
+			window := b[i : i+16]
+			low, high := special(binary.LittleEndian.Uint64(window)), special(binary.LittleEndian.Uint64(window[8:]))
+			if low|high == 0 {
+				i += 16
+				continue
+			}
+			n := bits.TrailingZeros64(low)
+			if i += (n + bits.TrailingZeros64(high)&-(n>>6)) >> 3; b[i] == '"' {
+				break
+			}
+			if n = escapeLength(b[i:]); n == 0 {
+				return false
+			}
+			i += n
+		}
+		if i++; i >= len(b) {
+			return false
+		}
+		if member != nil {
+			*member = b[start:i]
+		}
+		if b[i] == '}' {
+			s.i = i + 1
+			return true
+		}
+		if b[i] != ',' {
+			return false
+		}
+		if member, i = link.member(b, i+1); i < 0 {
+			return false
+		}
+	}
+}
+
+// member passes over `"name":"` at b[i]. It returns the field that takes the
+// value, if any, and the index after the quote, or -1.
+func (l *Link) member(b []byte, i int) (*Value, int) {
+	if i+8 > len(b) {
+		return nil, -1
+	}
+	switch next := binary.LittleEndian.Uint64(b[i : i+8]); {
+	case next == textMember:
+		return &l.Text, i + 8
+	case next == pathMember:
+		return &l.Path, i + 8
+	case next<<8 == urlMember<<8:
+		return &l.URL, i + 7
+	case next<<8 == relMember<<8:
+		return &l.Rel, i + 7
+	case next == hrefMember:
+		return &l.URL, i + 8
+	case byte(next) != '"':
+		return nil, -1
+	}
+	if i = skipPlain(b, i+1); i+3 > len(b) || string(b[i:i+3]) != `":"` {
+		return nil, -1
+	}
+	return nil, i + 3
+}
