@@ -156,10 +156,11 @@ func (d *detector) withoutHeader() (*reading, error) {
 		switch {
 		case other.sep == best.sep && other.valid*2 > best.valid:
 			return nil, d.ambiguous(best, "columns %d and %d could both be the %s", best.index[0]+1, other.index[0]+1, d.columns[0].Name)
-		case best.sep != wholeLine || other.valid < best.valid:
-		case other.every(func(rec record) bool { return len(rec.cells) > 1 && filled(rec.cells) == 1 }):
+		case best.sep != wholeLine || other.valid < best.valid || other.start != best.start:
+		case other.divided() < len(other.rows):
+		case !slices.ContainsFunc(other.rows, func(rec record) bool { return filled(rec.cells) > 1 }):
 			return other, nil // a spreadsheet's empty columns
-		case other.every(func(rec record) bool { return len(rec.cells) > 1 }):
+		default:
 			return nil, d.ambiguous(best, "%q could separate columns or be part of the %s", other.sep, d.columns[0].Name)
 		}
 	}
@@ -173,8 +174,14 @@ func (d *detector) withoutHeader() (*reading, error) {
 	return best, nil
 }
 
-func (r *reading) every(holds func(record) bool) bool {
-	return !slices.ContainsFunc(r.rows, func(rec record) bool { return !holds(rec) })
+// divided counts the rows that have more than one cell.
+func (r *reading) divided() (n int) {
+	for _, rec := range r.rows {
+		if len(rec.cells) > 1 {
+			n++
+		}
+	}
+	return n
 }
 
 func (d *detector) ambiguous(r *reading, format string, args ...any) error {
@@ -202,8 +209,9 @@ func (d *detector) guesses(sep separator) (readings []*reading) {
 		}
 		r.titles, r.rows, r.start = records[:first], records[first:], records[first].line
 		if len(d.columns) == 1 {
-			if r.width = len(r.rows[0].cells); r.width == 1 && sep != d.seps[0] {
-				continue // the separator separates nothing
+			// A comma in a few URLs does not make a table.
+			if r.width = len(r.rows[0].cells); sep != d.seps[0] && (r.width == 1 || r.divided()*2 <= len(r.rows)) {
+				continue
 			}
 		}
 		readings = append(readings, r.score())

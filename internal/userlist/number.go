@@ -15,7 +15,7 @@ var (
 )
 
 // WholeNumber cleans a count or offset for [strconv.ParseInt]. It accepts
-// 1234, 1,234, 1.234, 1 234 and 1234.0.
+// 1234, 1,234, 1.234, 1 234, 1234.0 and 1.234E+03.
 func WholeNumber(cell string) (string, error) {
 	digits := strings.TrimPrefix(unwrap(cell), "+")
 	last := strings.LastIndexAny(digits, ".,")
@@ -29,7 +29,11 @@ func WholeNumber(cell string) (string, error) {
 	case zeroFraction && (allDigits(digits[:last]) || grouped.MatchString(digits[:last])):
 		digits = onlyDigits(digits[:last])
 	case strings.ContainsAny(digits, "eE") && decimal.MatchString(strings.Replace(digits, ",", ".", 1)):
-		return "", fmt.Errorf("%s may have been rounded by a spreadsheet: save the column with all its digits", quote(cell))
+		mantissa, exponent, _ := strings.Cut(strings.ToLower(digits), "e")
+		if n, _ := strconv.Atoi(exponent); last != 1 || n != len(mantissa)-2 {
+			return "", fmt.Errorf("%s may have been rounded by a spreadsheet: save the column with all its digits", quote(cell))
+		}
+		digits = onlyDigits(mantissa)
 	}
 	n, err := strconv.ParseUint(digits, 10, 63)
 	if err != nil {

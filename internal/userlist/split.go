@@ -31,8 +31,9 @@ func isBlank(r rune) bool {
 
 func trim(s string) string { return strings.TrimFunc(s, isBlank) }
 
+// isComment takes in the Markdown fences around a pasted list.
 func isComment(trimmed string) bool {
-	return strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "// ")
+	return strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "// ") || strings.HasPrefix(trimmed, "```")
 }
 
 // withoutComment drops a # that follows a space, and the rest of the line.

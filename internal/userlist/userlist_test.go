@@ -156,6 +156,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{urls, "http://a.test/x,1\nhttp://b.test/y,2\n", `line 1: "," could separate columns or be part of the url`},
 		{urls, "url,n\nhttp://a.test/x,y,1\n", "line 2: 3 cells where other rows have 2"},
 		{urls, "http://a.test/\nhttp://b.test/ Home page\n", "line 2: \"http://b.test/ Home page\" has a space"},
+		{urls, "http://a.test/x,y\nhttp://b.test/my file\nhttp://c.test/\n", "line 2"},
 		{urls, "http:/a.test/\nhttp://b.test/\n", "line 1"},
 		{urls, `{"url":"http://a.test/"}` + "\n{", "line 2: not a JSON object"},
 		{urls, `{"n":1}`, `line 1: no column is named "url"`},
@@ -233,7 +234,7 @@ func TestCleaners(t *testing.T) {
 	}{
 		{WholeNumber, map[string]string{
 			"0": "0", "007": "7", "1,234,567": "1234567", "1.000": "1000", "1\u202f234": "1234", "12,34,567": "1234567", "1,234.00": "1234",
-			"1234.000": "1234", "1.5": "", "-1": "", "1,23": "", "1e3": "", "9223372036854775808": "",
+			"1234.000": "1234", "1.234E+03": "1234", "1.5": "", "-1": "", "1,23": "", "1e3": "", "9223372036854775808": "",
 		}},
 		{Number, map[string]string{
 			"0,125": "0.125", "1.234": "1.234", "1.234,5": "1234.5", "1,234.5": "1234.5", "−2": "-2", "7 %": "0.07", "1,5E-3": "0.0015",
