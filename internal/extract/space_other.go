@@ -1,0 +1,5 @@
+package extract
+
+func collapse(dst, src []byte, afterSpace bool) (written, read int) {
+	return collapseGo(dst, src, afterSpace)
+}

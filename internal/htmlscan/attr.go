@@ -1,0 +1,134 @@
+package htmlscan
+
+// An Attribute is one attribute of a start tag.
+type Attribute struct {
+	Name  []byte // in lower case
+	Value Value  // never nil
+}
+
+// A Value is an attribute's value as written, without its quotes. It is nil
+// only for an attribute that is absent.
+type Value []byte
+
+// Append appends the decoded value to dst.
+func (v Value) Append(dst []byte) []byte { return decode(dst, v, references|inAttribute) }
+
+// Decode returns the decoded value. That is v itself where nothing needs
+// decoding; otherwise it is appended to *buf, whose earlier content stays.
+func (v Value) Decode(buf *[]byte) []byte {
+	if plainPrefix(v) == len(v) {
+		return v[:len(v):len(v)]
+	}
+	n := len(*buf)
+	*buf = v.Append(*buf)
+	return (*buf)[n:len(*buf):len(*buf)]
+}
+
+// readAttr reads the attribute whose name starts at b[i]. It returns the end
+// of the name, the extent of the value, and the position after the attribute.
+func readAttr(b []byte, i int) (nameEnd, from, to, next int) {
+	nameEnd = until(b, i+1, endsAttrName) // the first byte may be "="
+	i = skip(b, nameEnd, space)
+	if i == len(b) || b[i] != '=' {
+		return nameEnd, nameEnd, nameEnd, nameEnd
+	}
+	i = skip(b, i+1, space)
+	if i < len(b) && (b[i] == '"' || b[i] == '\'') {
+		to = find(b, i+1, b[i])
+		return nameEnd, i + 1, to, min(to+1, len(b))
+	}
+	to = until(b, i, space|closer)
+	return nameEnd, i, to, to
+}
+
+// firstAttr returns where the start tag's first attribute, or its ">", is.
+func (s *Scanner) firstAttr() int {
+	return skip(s.src, until(s.src, s.start+2, endsTagName), space|slash)
+}
+
+// Attr returns the value of a start tag's attribute, or nil if it has none of
+// that name, which must be in lower case. Of repeats, the first counts.
+func (s *Scanner) Attr(name string) Value {
+	if s.kind != StartTag {
+		return nil
+	}
+	for i := s.firstAttr(); i < s.end-1; {
+		nameEnd, from, to, next := readAttr(s.src, i)
+		if EqualFold(s.src[i:nameEnd], name) {
+			return s.src[from:to]
+		}
+		i = skip(s.src, next, space|slash)
+	}
+	return nil
+}
+
+// Attrs returns the attributes of a start tag in order, without repeats.
+// The slice and the names are valid until the scanner moves.
+func (s *Scanner) Attrs() []Attribute {
+	if s.kind != StartTag {
+		return nil
+	}
+	if s.attrsAt == s.end {
+		return s.attrs
+	}
+	s.attrs, s.names, s.attrsAt = s.attrs[:0], s.names[:0], s.end
+	var seen, repeated uint64 // a bit for each hash of a name
+	for i := s.firstAttr(); i < s.end-1; {
+		nameEnd, from, to, next := readAttr(s.src, i)
+		name := s.src[i:nameEnd]
+		if until(name, 0, rewrites) < len(name) {
+			n := len(s.names)
+			s.names = appendName(s.names, name)
+			name = s.names[n:]
+		}
+		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
+		repeated |= seen & bit
+		seen |= bit
+		s.attrs = append(s.attrs, Attribute{name, s.src[from:to]})
+		i = skip(s.src, next, space|slash)
+	}
+	if repeated != 0 {
+		s.attrs = dropRepeats(s.attrs)
+	}
+	return s.attrs
+}
+
+// dropRepeats keeps the first attribute of each name.
+func dropRepeats(attrs []Attribute) []Attribute {
+	const few = 64 // up to here, comparing all pairs is cheap and needs no memory
+	kept := attrs[:0]
+	if len(attrs) > few {
+		seen := make(map[string]bool)
+		for _, a := range attrs {
+			if !seen[string(a.Name)] {
+				seen[string(a.Name)] = true
+				kept = append(kept, a)
+			}
+		}
+		return kept
+	}
+next:
+	for _, a := range attrs {
+		for _, k := range kept {
+			if string(k.Name) == string(a.Name) {
+				continue next
+			}
+		}
+		kept = append(kept, a)
+	}
+	return kept
+}
+
+// SelfClosing reports whether a start tag ends in "/>". HTML elements ignore
+// that; those of SVG and MathML have no content.
+func (s *Scanner) SelfClosing() bool {
+	if s.kind != StartTag || s.src[s.end-2] != '/' {
+		return false
+	}
+	// The slash may instead end an unquoted value.
+	next := 0
+	for i := s.firstAttr(); i < s.end-1; i = skip(s.src, next, space|slash) {
+		_, _, _, next = readAttr(s.src, i)
+	}
+	return next < s.end-1
+}

@@ -1,0 +1,84 @@
+package htmlscan
+
+import "bytes"
+
+// The index finds a batch of tags at once, without reading their attributes.
+//
+// A tag ends at its first ">" unless that is inside a quoted value, and then
+// the last quote of that sort before it comes after an "=" and any spaces.
+// So the index pairs each "<" with the next ">", and stops where that test
+// leaves doubt. It knows nothing of comments and scripts, and is wrong inside
+// them; but all markup ends in ">", after which it is right again.
+
+const (
+	blockSize  = 64
+	windowSize = 2048
+	// indexSlack is kept free at the end of the input, so that eight bytes can
+	// be loaded at any indexed name.
+	indexSlack = 16
+)
+
+// marks holds, in turn, the offsets in a window of a "<" and of its ">".
+// The excess lets a block's marks be stored without counting them first.
+type marks [windowSize + blockSize]uint16
+
+type tagIndex struct {
+	base        int // of the window, in the document
+	next, count int // in marks; both even
+	marks       marks
+}
+
+// span returns the extent in the document of the markup at mark i.
+func (x *tagIndex) span(i int) (start, end int) {
+	i &= windowSize - 1
+	return x.base + int(x.marks[i]), x.base + int(x.marks[i+1]) + 1
+}
+
+// advance drops the marks before pos, which is at the end of some markup. If
+// none remain and refill is set, it indexes the window at pos.
+func (x *tagIndex) advance(src []byte, pos int, refill bool) {
+	for x.next < x.count && x.base+int(x.marks[x.next]) < pos {
+		x.next += 2
+	}
+	if x.next < x.count || !refill {
+		return
+	}
+	if n := min(len(src)-indexSlack-pos, windowSize) &^ (blockSize - 1); n > 0 {
+		x.base, x.next, x.count = pos, 0, markTags(&x.marks, src[pos:pos+n])&^1
+	}
+}
+
+// markTagsGo fills m for window, a whole number of blocks, and returns the
+// number of marks. A last "<" may be left without its ">".
+func markTagsGo(m *marks, window []byte) (n int) {
+	apostrophe := -1 // the next one, found only when a tag lies past the last
+	for i := 0; i < len(window); i++ {
+		if window[i] != '<' {
+			if i = find(window, i, '<'); i == len(window) {
+				break
+			}
+		}
+		start := i
+		if i = find(window, i, '>'); i == len(window) {
+			break
+		}
+		if apostrophe < start {
+			apostrophe = find(window, start, '\'')
+		}
+		if tag := window[start:i]; mayBeOpen(tag, '"') || apostrophe < i && mayBeOpen(tag, '\'') {
+			break
+		}
+		m[n], m[n+1] = uint16(start), uint16(i)
+		n += 2
+	}
+	return n
+}
+
+// mayBeOpen reports whether the last quote in tag could begin a value.
+func mayBeOpen(tag []byte, quote byte) bool {
+	i := bytes.LastIndexByte(tag, quote) - 1
+	for i >= 0 && tag[i] <= ' ' {
+		i--
+	}
+	return i >= 0 && tag[i] == '='
+}
