@@ -49,6 +49,7 @@ func New(dir string, limit int) *Buffer {
 	return &Buffer{dir: dir, limit: limit}
 }
 
+// Write adds all of p, or on an error none of it.
 func (b *Buffer) Write(p []byte) (int, error) {
 	if len(b.tail)+len(p) > b.limit {
 		if err := b.flush(b.tail); err != nil {
@@ -72,7 +73,8 @@ func (b *Buffer) flush(p []byte) (err error) {
 			return err
 		}
 	}
-	if _, err = b.file.Write(p); err != nil {
+	// At an offset, so that what a failed write left behind is overwritten.
+	if _, err = b.file.WriteAt(p, b.flushed); err != nil {
 		return err
 	}
 	b.flushed += int64(len(p))
