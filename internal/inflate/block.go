@@ -138,41 +138,44 @@ func (z *Reader) readCodeLengths(precode *[1 << precodeBits]entry, litLens, tota
 	z.codes.litLen.reset()
 	z.codes.dist.reset()
 	var length uint
+	bits, nbits := z.bits, z.nbits // in registers
 	for i := 0; i < total; {
-		if z.nbits < 2*precodeBits {
-			z.refill()
-		}
-		e := precode[z.bits%(1<<precodeBits)]
-		if e.width() > z.nbits {
+		e := precode[bits%(1<<precodeBits)]
+		if e.width() > nbits {
+			z.bits, z.nbits = bits, nbits
 			if err := z.moreBits(); err != nil {
 				return err
 			}
+			bits, nbits = z.bits, z.nbits
 			continue
 		}
-		run := 1
-		switch {
-		case e&isLiteral != 0:
+		if e&isLiteral != 0 {
 			length = uint(e.base())
-		case e&isSpecial != 0, e&isRepeat != 0 && i == 0:
+			z.codes.add(i, litLens, length)
+			i++
+		} else if end := i + e.value(bits); end > total || e&isSpecial != 0 || e&isRepeat != 0 && i == 0 {
 			return ErrCorrupt
-		case e&isRepeat != 0:
-			run = e.value(z.bits)
-		default:
-			run, length = e.value(z.bits), 0
-		}
-		z.dropBits(e.width())
-		end := i + run
-		if end > total {
-			return ErrCorrupt
-		}
-		for ; length != 0 && i < end; i++ {
-			if i < litLens {
-				z.codes.litLen.add(i, length)
-			} else {
-				z.codes.dist.add(i-litLens, length)
+		} else if e&isRepeat == 0 {
+			i, length = end, 0
+		} else {
+			for ; i < end; i++ {
+				z.codes.add(i, litLens, length)
 			}
 		}
-		i = end
+		bits, nbits = bits>>e.width(), nbits-e.width()
 	}
+	z.bits, z.nbits = bits, nbits
 	return nil
+}
+
+// codePair is scratch space for building a block's tables.
+type codePair struct{ litLen, dist codeSet }
+
+// add takes the ith length of a list that has litLens before the distances.
+func (c *codePair) add(i, litLens int, length uint) {
+	if i < litLens {
+		c.litLen.add(i, length)
+	} else {
+		c.dist.add(i-litLens, length)
+	}
 }

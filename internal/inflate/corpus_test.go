@@ -2,42 +2,56 @@ package inflate
 
 import (
 	"bytes"
-	"compress/gzip"
-	"errors"
-	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testenv"
 )
 
-func readCorpus(t testing.TB) []byte {
+const (
+	realWARC = "corpus/pages-00000.warc.gz"
+	realWAT  = "samples/commoncrawl/pair-2026-12/sample.wat.gz"
+)
+
+func readFile(t testing.TB, path string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(testenv.Shared(t, "corpus/pages-00000.warc.gz"))
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return data
 }
 
-func TestCorpus(t *testing.T) {
-	data := readCorpus(t)
-	r, _ := gzip.NewReader(bytes.NewReader(data))
-	want, _ := io.ReadAll(r)
-	var z Reader
-	z.Reset(bytes.NewReader(data), 0)
-	buf := make([]byte, len(want))
-	n := 0
-	for z.NextMember() == nil {
-		var err error
-		for err == nil {
-			n, err = z.Inflate(buf[:min(len(buf), n+1+n%5000)], n)
+// The samples come from many compressors, and some are damaged.
+func TestRealFiles(t *testing.T) {
+	paths := []string{testenv.Shared(t, realWARC)}
+	err := filepath.WalkDir(testenv.Shared(t, "samples"), func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".gz" {
+			paths = append(paths, path)
 		}
-		if !errors.Is(err, io.EOF) {
-			t.Fatal(err)
-		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
-	if !bytes.Equal(buf[:n], want) {
-		t.Fatal("output differs")
+	eachLoop(t, func(t *testing.T) {
+		for _, path := range paths {
+			t.Run(filepath.Base(path), func(t *testing.T) { _ = agree(t, readFile(t, path), plenty, 50_000) })
+		}
+	})
+}
+
+func BenchmarkInflate(b *testing.B) {
+	for _, name := range []string{realWARC, realWAT} {
+		b.Run(filepath.Base(name), func(b *testing.B) {
+			data, buf := readFile(b, testenv.Shared(b, name)), make([]byte, 1<<20)
+			var z Reader
+			for b.Loop() {
+				z.Reset(bytes.NewReader(data), 0)
+				b.SetBytes(discard(b, &z, buf))
+			}
+		})
 	}
 }

@@ -30,7 +30,7 @@ func (e entry) base() int   { return int(e >> 16) }
 
 // value adds the extra bits to the base. bits starts at e's codeword.
 func (e entry) value(bits uint64) int {
-	return e.base() + int(uint32(bits)&(1<<(e&31)-1)>>(e>>8&31))
+	return e.base() + int(bits&^(^uint64(0)<<e.width())>>(e>>8&31))
 }
 
 const (

@@ -5,57 +5,64 @@ import (
 	"unsafe"
 )
 
-// fastLoop decodes literals and matches while more than inMargin bytes of
+// The fast loop checks its buffers once a round, so a round needs this much of
+// each. It checks again for a match that is long or overlaps itself.
+const (
+	inMargin  = 8  // one refill
+	outMargin = 64 // a copy and its overshoot
+)
+
+// fastLoopGo decodes literals and matches while more than inMargin bytes of
 // input and outMargin bytes of buf are left, as they must be on entry. It stops
 // before any other symbol. A match that reaches too far back or too near the
-// end of buf is left pending.
+// end of buf is left pending. The margins are what keep its unchecked loads and
+// stores inside z.in and buf.
 //
-// The margins are what keep its unchecked loads and stores inside z.in and buf.
+// Whether a literal or a match comes next is close to random, so the loop does
+// not branch on it. Each round looks up two entries: a length and its distance,
+// or a literal and perhaps another. It then both stores two literals and copies
+// a match, placed so that the wrong one of these is overwritten or past the end.
+//
 // A refill leaves 56 bits to consume and 64 to look at: enough for a whole
-// match (48), or two first-level literals, and then the next lookup.
-func (z *Reader) fastLoop(buf []byte, n int) int {
-	t, mask := z.tables, z.tables.litLenMask
+// match (48) and then the next round's first lookup.
+func (z *Reader) fastLoopGo(buf []byte, n int) int {
+	t := z.tables
 	in, pos, inLimit := unsafe.Pointer(&z.in[0]), z.pos, len(z.in)-inMargin
 	out, outLimit := unsafe.Pointer(&buf[0]), len(buf)-outMargin
-	bits, nbits := z.bits|load64(in, pos)<<(z.nbits&63), z.nbits
-	e := at(&t.litLen[0], bits&mask)
+	bits, nbits := z.bits|load64(in, pos)<<(z.nbits&63), z.nbits // only the low six bits of nbits are kept right
+	e := at(&t.litLen[0], bits&t.litLenMask)
 	for pos < inLimit && n < outLimit {
 		bits |= load64(in, pos) << (nbits & 63)
-		pos += int(63-nbits) >> 3
+		pos += int(^nbits >> 3 & 7)
 		nbits |= 56
-	decode:
-		if e&isLiteral != 0 {
-			*(*byte)(unsafe.Add(out, n)) = byte(e >> 16)
-			n++
-			bits, nbits = bits>>e.width(), nbits-e.width()
-			if e = at(&t.litLen[0], bits&mask); e&isLiteral != 0 {
-				*(*byte)(unsafe.Add(out, n)) = byte(e >> 16)
-				n++
-				bits, nbits = bits>>e.width(), nbits-e.width()
-				e = at(&t.litLen[0], bits&mask)
-			}
-			continue
-		}
 		if e&isSpecial != 0 {
-			if e&isLink == 0 {
+			if e = lookup(t.litLen[:], t.litLenMask, bits); e&isSpecial != 0 {
 				break
 			}
-			e = t.litLen[e.value(bits)]
-			goto decode
 		}
-
+		literal := int(int16(e)) >> 15 // all ones, or zero
 		rest := bits >> e.width()
-		d := t.dist[rest%(1<<distBits)]
+		d := at(&t.dist[0], rest%(1<<distBits)|uint64(literal&secondLiterals))
 		if d&isSpecial != 0 {
 			if d = lookup(t.dist[:], 1<<distBits-1, rest); d&isSpecial != 0 {
 				break
 			}
 		}
 		length, dist := e.value(bits), d.value(rest)
-		bits, nbits = rest>>d.width(), nbits-e.width()-d.width()
-		e = at(&t.litLen[0], bits&mask)
+		bits, nbits = rest>>d.width(), nbits-uint(e+d)
+		e = at(&t.litLen[0], bits&t.litLenMask)
 
-		from, end := n-dist, n+length
+		*(*byte)(unsafe.Add(out, n)) = byte(length)
+		*(*byte)(unsafe.Add(out, n+1)) = byte(dist)
+		length ^= (length ^ dist>>8) & literal
+		from := (n - dist) &^ literal
+		if from|(dist-length)|(48-length) >= 0 {
+			copy48(out, n+literal&2, from)
+			n += length
+			continue
+		}
+
+		end := n + length
 		if from < 0 || end > outLimit {
 			z.matchLen, z.matchDist = length, dist
 			break
@@ -64,14 +71,12 @@ func (z *Reader) fastLoop(buf []byte, n int) int {
 		for ; n-from < 16 && n < end; n += n - from {
 			copy16(out, n, from)
 		}
-		copy16(out, n, from)
-		copy16(out, n+16, from+16)
-		for n, from = n+32, from+32; n < end; n, from = n+16, from+16 {
-			copy16(out, n, from)
+		for ; n < end; n, from = n+48, from+48 {
+			copy48(out, n, from)
 		}
 		n = end
 	}
-	z.pos, z.bits, z.nbits = pos, bits, nbits
+	z.pos, z.bits, z.nbits = pos, bits, nbits&63
 	return n
 }
 
@@ -85,4 +90,12 @@ func load64(p unsafe.Pointer, i int) uint64 {
 
 func copy16(p unsafe.Pointer, to, from int) {
 	*(*[16]byte)(unsafe.Add(p, to)) = *(*[16]byte)(unsafe.Add(p, from))
+}
+
+// copy48 copies in three steps, so a later one may read what an earlier wrote.
+func copy48(p unsafe.Pointer, to, from int) {
+	dst, src := (*[3][16]byte)(unsafe.Add(p, to)), (*[3][16]byte)(unsafe.Add(p, from))
+	dst[0] = src[0]
+	dst[1] = src[1]
+	dst[2] = src[2]
 }

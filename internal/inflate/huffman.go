@@ -14,19 +14,35 @@ const (
 	precodeBits = 7
 )
 
+// secondLiterals is where, in tables.dist, the fast loop looks after a literal.
+// There each entry's base is the next literal plus 256 times the bytes that the
+// round yields: two, or one if no short literal follows. So it is never less
+// than that count, and the round is not taken for a match that overlaps itself.
+const secondLiterals = 1<<distBits + (distSymbols/8+1)<<7
+
 // tables decodes one block. A second-level table of 2^k entries takes at least
 // k+1 symbols, which bounds the room that they need.
 type tables struct {
 	litLenMask uint64 // of the first level, which is narrower if no codeword needs all of it
-	dist       [1<<distBits + (distSymbols/8+1)<<7]entry
+	dist       [secondLiterals + 1<<distBits]entry
 	litLen     [1<<litLenBits + (litLenSymbols/5+1)<<4]entry
 }
 
 func (t *tables) build(litLen, dist *codeSet) bool {
-	width := min(max(litLen.longest(), 1), litLenBits)
+	width := min(max(litLen.longest(), distBits), litLenBits)
 	t.litLenMask = 1<<width - 1
 	m := meanings()
-	return litLen.build(t.litLen[:], width, &m.litLen) && dist.build(t.dist[:], distBits, &m.dist)
+	if !litLen.build(t.litLen[:], width, &m.litLen) || !dist.build(t.dist[:], distBits, &m.dist) {
+		return false
+	}
+	for i, e := range t.litLen[:1<<distBits] {
+		second := entry(1 << 24)
+		if e&(isLiteral|63)-isLiteral <= distBits {
+			second = e + 2<<24
+		}
+		t.dist[secondLiterals+i] = second
+	}
+	return true
 }
 
 var fixedTables = sync.OnceValue(func() *tables {

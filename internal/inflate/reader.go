@@ -40,8 +40,14 @@ type SourceError struct{ Err error }
 
 func (e *SourceError) Error() string { return e.Err.Error() }
 
-// Unwrap returns the source's own error.
-func (e *SourceError) Unwrap() error { return e.Err }
+// Unwrap returns the source's own error, unless that wraps io.EOF, as a dropped
+// HTTP connection does: errors.Is would take the failure for a clean end.
+func (e *SourceError) Unwrap() error {
+	if errors.Is(e.Err, io.EOF) {
+		return nil
+	}
+	return e.Err
+}
 
 // state says what comes next in the input.
 type state uint8
@@ -62,7 +68,7 @@ type Reader struct {
 	progress
 
 	dynamic tables
-	codes   struct{ litLen, dist codeSet } // scratch for building the tables
+	codes   codePair
 }
 
 // progress is the part of a Reader that Reset clears.

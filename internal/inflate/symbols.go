@@ -1,13 +1,5 @@
 package inflate
 
-// The fast loop checks its buffers once a round, so a round needs this much of
-// each. It checks again for a match longer than shortMatch.
-const (
-	shortMatch = 32
-	inMargin   = 24 // two refills
-	outMargin  = 64 // a few literals, then a short match and its overshoot
-)
-
 // symbols decodes a compressed block into buf[n:], until the block ends or a
 // byte does not fit.
 func (z *Reader) symbols(buf []byte, n int) (int, error) {
