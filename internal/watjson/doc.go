@@ -18,6 +18,8 @@ var errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", maxDepth)
 
 // Doc locates the parts of one record's JSON. It can be reused.
 type Doc struct {
+	Text []byte // all of the JSON
+
 	Container  Value
 	WARCHeader Value // one of WARCHeader and ARCHeader is set
 	ARCHeader  Value
@@ -33,6 +35,7 @@ type Doc struct {
 	HasHTML   bool
 	Title     Value
 	Base      Value
+	Charset   Value // only in files that warcmill derived
 	Metas     Value
 	HeadLinks []Link // link and script elements
 	Links     []Link
@@ -48,7 +51,7 @@ func (d *Doc) Parse(block []byte) error { return d.parse(block, false) }
 func (d *Doc) ParseCapture(block []byte) error { return d.parse(block, true) }
 
 func (d *Doc) parse(block []byte, capturesOnly bool) error {
-	*d = Doc{HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}
+	*d = Doc{Text: block, HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}
 	s := &scanner{b: block}
 	for more := s.open('{'); more; more = s.next('}') {
 		switch string(s.name()) {
@@ -152,6 +155,8 @@ func (d *Doc) head(s *scanner) {
 			d.Title = s.value()
 		case "Base":
 			d.Base = s.value()
+		case "Charset":
+			d.Charset = s.value()
 		case "Metas":
 			d.Metas = s.value()
 		case "Link", "Scripts":

@@ -3,6 +3,7 @@ package watjson
 import (
 	"encoding/binary"
 	"math/bits"
+	"strings"
 )
 
 // Link is one entry of a list of links.
@@ -145,4 +146,21 @@ func (l *Link) member(b []byte, i int) (*Value, int) {
 		return nil, -1
 	}
 	return nil, i + 3
+}
+
+// SplitPath turns a link's path, such as "IMG@/src", into the element and the
+// attribute, in lower case. The URLs in a style sheet have no attribute.
+func SplitPath(path Value) (element, attr string) {
+	switch string(path) {
+	case `"A@/href"`:
+		return "a", "href"
+	case `"IMG@/src"`:
+		return "img", "src"
+	case `"LINK@/href"`:
+		return "link", "href"
+	case `"SCRIPT@/src"`:
+		return "script", "src"
+	}
+	element, attr, _ = strings.Cut(strings.ToLower(path.String()), "@/")
+	return strings.TrimSuffix(element, "/#text"), attr
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -34,6 +35,18 @@ func (v Value) Get(name string) (found Value) {
 		}
 	}
 	return found
+}
+
+// Field returns the first value of a header field, whatever its spelling.
+func (v Value) Field(name string) Value {
+	for key, values := range v.Members() {
+		if len(key) == len(name)+2 && strings.EqualFold(string(key[1:len(key)-1]), name) {
+			for value := range values.Elements() {
+				return value
+			}
+		}
+	}
+	return nil
 }
 
 // Elements yields the elements of an array. Any other value but null is taken

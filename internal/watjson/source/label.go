@@ -1,0 +1,59 @@
+package source
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/lend"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// LabelField is the field of Common Crawl's metadata records that holds the
+// languages detected in the response before it.
+const LabelField = "languages-cld2"
+
+// maxMetadata is far above the few hundred bytes of a record with a label.
+const maxMetadata = 1 << 20
+
+// Annotates reports whether a metadata record with this header belongs to the
+// capture with the given id and URL.
+func Annotates(h *warc.Header, id, url string) bool {
+	ids := append(h.Values("WARC-Concurrent-To"), h.Values("WARC-Refers-To")...)
+	if len(ids) > 0 {
+		return slices.ContainsFunc(ids, func(s string) bool { return bare(s) == bare(id) })
+	}
+	return bare(h.Get("WARC-Target-URI")) == url
+}
+
+func bare(s string) string { return strings.Trim(s, "<>") }
+
+// ReadLabel returns the languages in a metadata record.
+func ReadLabel(rec *warc.Record) []string {
+	if rec.Size() > maxMetadata {
+		return nil
+	}
+	// A block this small is verified and in memory already, so this cannot fail.
+	block, _ := rec.LendBlock(lend.Token{})
+	return ParseLabel(warc.ParseFields(block).Get(LabelField))
+}
+
+// ParseLabel returns the distinct ISO 639-3 codes in a value of LabelField.
+func ParseLabel(value string) (codes []string) {
+	var label struct {
+		Languages []struct {
+			Code string `json:"code-iso-639-3"`
+		}
+	}
+	if value == "" || json.Unmarshal([]byte(value), &label) != nil {
+		return nil
+	}
+	for _, l := range label.Languages {
+		if isCode(l.Code) && !slices.Contains(codes, l.Code) && len(codes) < 3 {
+			codes = append(codes, l.Code)
+		}
+	}
+	return codes
+}
+
+func isCode(s string) bool { return len(s) == 3 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz") == "" }

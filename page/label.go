@@ -1,0 +1,55 @@
+package page
+
+import (
+	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// maxHeld is the largest record that is copied to look past it. Common Crawl,
+// whose label is looked for, stores at most 5 MiB.
+const maxHeld = 8 << 20
+
+func (r *Reader) looksPast(rec *warc.Record) bool {
+	return r.need&Language != 0 && rec.Size() <= maxHeld
+}
+
+// hold makes a record outlast the look at those after it, if there will be one.
+func (r *Reader) hold(rec *warc.Record) (*warc.Record, error) {
+	if r.looksPast(rec) {
+		return rec.Keep()
+	}
+	return rec, nil
+}
+
+// findLabel reads the record after a page, or after its request where that
+// comes second. Any other record, and any error, is left for Next.
+func (r *Reader) findLabel(p *Page) []string {
+	for range 2 {
+		if r.ahead, r.aheadErr = r.src.Next(); r.aheadErr != nil {
+			return nil
+		}
+		t, header := r.ahead.Type(), r.ahead.Header()
+		if p.kind == WAT {
+			if !watjson.Holds(r.ahead) || r.ahead.Size() > maxHeld || r.docAhead.Read(r.ahead, true) != nil {
+				return nil
+			}
+			header = r.docAhead.WARCHeader.Header()
+			t = warc.Type(header.Get("WARC-Type"))
+		}
+		if t != warc.TypeRequest && (t != warc.TypeMetadata || !source.Annotates(header, p.ID(), p.url)) {
+			return nil
+		}
+		rec := r.ahead
+		r.ahead = nil
+		r.records++
+		switch {
+		case t == warc.TypeRequest:
+		case p.kind == WAT:
+			return source.ParseLabel(r.docAhead.Fields().Get(source.LabelField))
+		default:
+			return source.ReadLabel(rec)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+
+	"github.com/warcmill/warcmill/internal/lend"
+)
+
+// Languages returns the page's languages as ISO 639-3 codes such as "eng", the
+// main one first. They are those that the crawler detected, if it noted any, or
+// else the one that the page declares in its HTML or, failing that, those in its
+// Content-Language header. The text itself is never examined.
+//
+// In WARC and WAT files the crawler's label follows the page in a record of its
+// own, which is read only if [ReaderOptions.Need] includes [Language].
+func (p *Page) Languages() ([]string, error) {
+	if err := p.check(Language); err != nil {
+		return nil, err
+	}
+	if len(p.label) > 0 || p.kind == WET {
+		return slices.Clone(p.label), nil
+	}
+	tag, err := p.declaredLanguage()
+	if err != nil {
+		return nil, err
+	}
+	if code := languageCode(tag); code != "" {
+		return []string{code}, nil
+	}
+	var codes []string
+	for tag := range strings.SplitSeq(p.Header().Get("Content-Language"), ",") {
+		if code := languageCode(tag); code != "" && len(codes) < 3 && !slices.Contains(codes, code) {
+			codes = append(codes, code)
+		}
+	}
+	return codes, nil
+}
+
+func (p *Page) declaredLanguage() (string, error) {
+	if p.kind == WAT {
+		return p.reader.doc.Language(), nil
+	}
+	html, err := p.LendHTML(lend.Token{})
+	return string(p.reader.extractor.Language(html)), err
+}
+
+// languageCode turns a tag such as "en-GB" into the code that Common Crawl
+// would give that language, or "".
+func languageCode(tag string) string {
+	tag = strings.TrimSpace(tag)
+	if i := strings.IndexAny(tag, "-_,; "); i >= 0 {
+		tag = tag[:i]
+	}
+	if len(tag) != 2 && len(tag) != 3 {
+		return ""
+	}
+	parsed, err := (language.Default | language.Macro).Parse(tag)
+	base, confidence := parsed.Base()
+	if err != nil || confidence != language.Exact {
+		return ""
+	}
+	switch code := base.ISO3(); code {
+	case "nob":
+		return "nor"
+	case "fil":
+		return "tgl"
+	case "mul", "zxx", "mis":
+		return ""
+	default:
+		return code
+	}
+}

@@ -1,0 +1,182 @@
+package page
+
+import (
+	"time"
+
+	"github.com/PuerkitoBio/goquery"
+
+	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Page is one capture. Methods that return an error read its content: they fail
+// with [warc.ErrStale] once the Reader has moved on, and with an
+// [*UnservedError] if its Kind lacks that content. The other methods, and every
+// result already returned, stay valid for ever.
+//
+// A Page is not safe for concurrent use.
+type Page struct {
+	kind   Kind
+	rec    *warc.Record
+	reader *Reader // nil once the page is stale
+	url    string
+	label  []string // the crawler's languages
+
+	content source.Content // of a WARC page
+	wat     *watHead       // of a WAT page
+
+	hasText  bool
+	text     []byte
+	textErr  error
+	document *goquery.Document
+}
+
+// Kind returns the format that the page was read from.
+func (p *Page) Kind() Kind { return p.kind }
+
+// Type returns the type of the original record: response, resource or revisit.
+// WET does not say, and gives response.
+func (p *Page) Type() warc.Type {
+	switch p.kind {
+	case WAT:
+		return p.wat.Type
+	case WET:
+		return warc.TypeResponse
+	}
+	return p.rec.Type()
+}
+
+// ID returns the id of the original record, which joins a WARC file to its WAT
+// and WET.
+func (p *Page) ID() string {
+	switch p.kind {
+	case WAT:
+		return p.wat.ID
+	case WET:
+		if id := p.rec.Header().Get("WARC-Refers-To"); id != "" {
+			return id
+		}
+	}
+	return p.rec.ID()
+}
+
+// URL returns the URL that was fetched.
+func (p *Page) URL() string { return p.url }
+
+// Host returns the [Host] of the page's URL.
+func (p *Page) Host() string { return weburl.Host(p.url) }
+
+// Domain returns the [RegisteredDomain] of the page's host.
+func (p *Page) Domain() string { return weburl.Domain(p.Host()) }
+
+// Date returns the time of capture in UTC, or the zero time.
+func (p *Page) Date() time.Time {
+	if p.kind == WAT {
+		return p.wat.Date
+	}
+	return p.rec.Date()
+}
+
+// IP returns the address of the server, or "".
+func (p *Page) IP() string {
+	if p.kind == WAT {
+		return p.wat.IP
+	}
+	return p.rec.Header().Get("WARC-IP-Address")
+}
+
+// Digest returns the payload digest that the crawler recorded, such as
+// "sha1:3I42...", or "".
+func (p *Page) Digest() string {
+	switch p.kind {
+	case WAT:
+		return p.wat.Digest
+	case WET:
+		return ""
+	}
+	return p.rec.Header().Get("WARC-Payload-Digest")
+}
+
+// Status returns the HTTP status, or 0 if there is none, as for a resource
+// record and in WET.
+func (p *Page) Status() int {
+	switch {
+	case p.kind == WAT:
+		return p.wat.status
+	case p.content.Response != nil:
+		return p.content.Response.Status()
+	}
+	return 0
+}
+
+// Header returns the HTTP response header, which is empty if there is none.
+func (p *Page) Header() *warc.Header {
+	switch {
+	case p.kind == WAT:
+		if p.wat.header == nil {
+			p.wat.header = p.wat.headerJSON.Header()
+		}
+		return p.wat.header
+	case p.content.Response != nil:
+		return p.content.Response.Header()
+	}
+	return new(warc.Header)
+}
+
+// MediaType returns the declared Content-Type in lower case and without
+// parameters, or "". It can be wrong; [Page.IsHTML] looks further.
+func (p *Page) MediaType() string {
+	if p.kind == WAT {
+		return source.MediaType(p.wat.ContentType)
+	}
+	return p.content.MediaType()
+}
+
+// IsHTML reports whether the page is read as HTML. In WARC the media type and
+// the first bytes decide, so a PDF served as text/html is not HTML, and an
+// unlabelled page is. If first asked of a stale page, the media type alone does.
+func (p *Page) IsHTML() bool { return p.class() == source.HTML }
+
+// IsText reports whether the page is plain text, as every WET page is.
+func (p *Page) IsText() bool { return p.class() == source.Text }
+
+func (p *Page) class() source.Class {
+	switch p.kind {
+	case WAT:
+		return p.wat.class
+	case WET:
+		return source.Text
+	}
+	return p.content.Class()
+}
+
+// Truncated reports whether the payload is probably incomplete: the crawler
+// says so, it has exactly the size of one of Common Crawl's limits (1 MiB and
+// 5 MiB), or, in WARC, it ends before its encoding or stated length does.
+func (p *Page) Truncated() bool {
+	switch {
+	case p.kind == WAT:
+		return p.wat.Truncated || p.Header().Get("X-Commoncrawl-ContentTruncated") != ""
+	case p.content.Response != nil:
+		return p.content.Response.Truncated()
+	}
+	return p.rec.Header().Get("WARC-Truncated") != ""
+}
+
+// Offset returns where the page's record starts in the file being read.
+func (p *Page) Offset() int64 { return p.rec.Offset() }
+
+// Finish verifies that the page's record is whole, and returns its stored
+// length; see [warc.Record.Finish]. Call it last: a record over 8 MiB cannot be
+// read afterwards. Damage that it returns is not returned by Next again.
+func (p *Page) Finish() (length int64, err error) { return p.rec.Finish() }
+
+// Host returns the host of a URL in lower case, without port or credentials,
+// and in Punycode if it is international. A URL without one gives "".
+func Host(url string) string { return weburl.Host(url) }
+
+// RegisteredDomain returns the domain under which a host is registered, by the
+// Public Suffix List: example.co.uk for www.example.co.uk. Private suffixes
+// count, so each site on github.io is a domain. An IP address is its own.
+func RegisteredDomain(host string) string { return weburl.Domain(host) }

@@ -1,0 +1,170 @@
+package page
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/warcmill/warcmill/internal/charset"
+	"github.com/warcmill/warcmill/internal/extract"
+	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// ReaderOptions adjusts a Reader.
+type ReaderOptions struct {
+	// Need names the parts that will be read. Input that lacks one is refused.
+	// Parts that are not named can still be read, but without [Language] the
+	// crawler's label is not looked for.
+	Need Need
+}
+
+// Reader reads the captures of a WARC, WAT or WET file. The records decide
+// which it is, anew after each warcinfo record, so files can be concatenated.
+// A Reader is not safe for concurrent use.
+type Reader struct {
+	need Need
+	input
+
+	// Memory that is reused from page to page.
+	decoder       charset.Decoder
+	extractor     extract.Extractor
+	doc, docAhead watjson.Doc
+	links         linkStrings
+}
+
+// input is the part of a Reader that Reset clears.
+type input struct {
+	src      *warc.Reader
+	kind     Kind // 0 until a record shows it
+	records  int64
+	current  *Page
+	unserved error
+
+	// What looking for a language label ran into.
+	ahead    *warc.Record
+	aheadErr error
+}
+
+// NewReader returns a Reader of the pages in r. opts may be nil.
+func NewReader(r *warc.Reader, opts *ReaderOptions) *Reader {
+	reader := &Reader{input: input{src: r}}
+	if opts != nil {
+		reader.need = opts.Need
+	}
+	return reader
+}
+
+// Reset makes the Reader read src as if it were new, but keeps its options and
+// buffers.
+func (r *Reader) Reset(src *warc.Reader) {
+	r.release()
+	r.input = input{src: src}
+}
+
+// Records returns how many records of any type have been passed since the
+// Reader was made or reset.
+func (r *Reader) Records() int64 { return r.records }
+
+// Next returns the next capture: a response of any status, a resource or a
+// revisit, or the WAT or WET record of one. The previous page goes stale.
+//
+// Errors are those of [warc.Reader.Next]: io.EOF at the end, and after a
+// [*warc.DamageError] it can be called again. A WAT record that does not parse
+// is damage too. An [*UnservedError] is final.
+func (r *Reader) Next() (*Page, error) {
+	r.release()
+	for r.unserved == nil {
+		rec, err := r.nextRecord()
+		if err != nil {
+			return nil, err
+		}
+		r.records++
+		p, err := r.open(rec)
+		switch {
+		case err != nil:
+			return nil, err
+		case r.kind != 0 && !r.kind.Serves(r.need):
+			r.unserved = &UnservedError{Kind: r.kind, Need: r.need}
+		case p != nil:
+			p.reader, r.current = r, p
+			if r.looksPast(rec) && p.kind != WET {
+				p.label = r.findLabel(p)
+			}
+			return p, nil
+		}
+	}
+	return nil, r.unserved
+}
+
+// All iterates over what Next returns. It goes on after a [*warc.DamageError],
+// and stops after any other error. It does not yield io.EOF.
+func (r *Reader) All() iter.Seq2[*Page, error] { return source.All(r.Next) }
+
+func (r *Reader) release() {
+	if p := r.current; p != nil {
+		p.reader, p.text, p.document, r.current = nil, nil, nil, nil
+		p.content.Release()
+	}
+}
+
+func (r *Reader) nextRecord() (*warc.Record, error) {
+	rec, err := r.ahead, r.aheadErr
+	if rec == nil && err == nil {
+		return r.src.Next()
+	}
+	r.ahead, r.aheadErr = nil, nil
+	return rec, err
+}
+
+// open returns the page in a record, or nil. In a WARC file, records that look
+// like WAT or WET describe captures that it holds anyway, and are passed over.
+func (r *Reader) open(rec *warc.Record) (*Page, error) {
+	switch t := rec.Type(); {
+	case source.IsCapture(t):
+		r.kind = WARC
+		return r.openWARC(rec)
+	case t == warc.TypeWarcinfo:
+		r.kind = 0
+	case t == warc.TypeRequest:
+		r.kind = WARC
+	case r.kind == WARC:
+	case source.IsWET(rec):
+		r.kind = WET
+		return &Page{kind: WET, rec: rec, url: rec.URL(), label: source.WETLabel(rec)}, nil
+	case watjson.Holds(rec):
+		return r.openWAT(rec)
+	}
+	return nil, nil
+}
+
+func (r *Reader) openWARC(rec *warc.Record) (*Page, error) {
+	rec, err := r.hold(rec)
+	if err != nil {
+		return nil, err
+	}
+	p := &Page{kind: WARC, rec: rec, url: rec.URL()}
+	return p, p.content.Open(rec)
+}
+
+func (r *Reader) openWAT(rec *warc.Record) (*Page, error) {
+	rec, err := r.hold(rec)
+	if err != nil {
+		return nil, err
+	}
+	err = r.doc.ReadCapture(rec, r.kind == WAT)
+	if errors.Is(err, watjson.ErrForeign) {
+		return nil, nil
+	}
+	r.kind = WAT
+	if errors.Is(err, watjson.ErrNoCapture) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	head := newWATHead(&r.doc, rec)
+	if head == nil {
+		return nil, nil
+	}
+	return &Page{kind: WAT, rec: rec, url: head.URL, wat: head}, nil
+}

@@ -1,0 +1,98 @@
+package page_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
+)
+
+func TestAnchorsOfRealWAT(t *testing.T) {
+	r, texts := read(shared(t, pairWAT), page.Links), 0
+	for p, err := range r.All() {
+		if must(p, err).Status()/100 != 2 {
+			continue
+		}
+		for _, a := range must(p.Anchors()) {
+			if a.Text != "" {
+				texts++
+			}
+		}
+	}
+	expect(t, "anchor texts", texts, 13077)
+	expect(t, "records", r.Records(), 400)
+}
+
+func TestRealWATAndWETAgree(t *testing.T) {
+	type facts struct {
+		url, languages string
+		date           int64
+	}
+	factsOf := func(p *page.Page) facts {
+		return facts{p.URL(), strings.Join(must(p.Languages()), ","), p.Date().Unix()}
+	}
+	inWAT := map[string]facts{}
+	r := read(shared(t, pairWAT), page.Language)
+	for p, err := range r.All() {
+		inWAT[must(p, err).ID()] = factsOf(p)
+	}
+	expect(t, "records", r.Records(), 400)
+	joined := 0
+	for p, err := range read(shared(t, pairWET), page.Language).All() {
+		if err != nil {
+			break // the sample is cut in a record
+		}
+		want, ok := inWAT[p.ID()]
+		if got := factsOf(p); ok && got.languages != "" {
+			joined++
+			if got != want {
+				t.Errorf("WET has %v, WAT %v", got, want)
+			}
+		}
+	}
+	if joined < 100 {
+		t.Errorf("only %d pages are in both", joined)
+	}
+}
+
+func TestRealLabelBeatsDeclaration(t *testing.T) {
+	file := shared(t, "samples/commoncrawl/triple-2024-22-whirlwind/whirlwind.warc.gz")
+	for need, want := range map[page.Need]string{page.Language: "spa", 0: "arg"} {
+		if got := must(must(read(file, need).Next()).Languages()); !slices.Equal(got, []string{want}) {
+			t.Errorf("need %q: got %q, want %s", need, got, want)
+		}
+	}
+}
+
+func BenchmarkAnchors(b *testing.B) {
+	for name, file := range map[string]string{"WAT": pairWAT, "WARC": "corpus/pages-00000.warc.gz"} {
+		data := shared(b, file)
+		records, size := warc.NewReader(strings.NewReader(data), nil), int64(0)
+		for rec, err := range records.All() {
+			size += must(rec, err).Size()
+		}
+		b.Run(name+"/records", func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				records.Reset(strings.NewReader(data), nil)
+				for rec, err := range records.All() {
+					must(rec, err)
+				}
+			}
+		})
+		b.Run(name+"/anchors", func(b *testing.B) {
+			b.SetBytes(size)
+			b.ReportAllocs()
+			r := page.NewReader(records, nil)
+			for b.Loop() {
+				records.Reset(strings.NewReader(data), nil)
+				r.Reset(records)
+				for p, err := range r.All() {
+					must(must(p, err).Anchors())
+				}
+			}
+		})
+	}
+}
