@@ -149,5 +149,8 @@ func isASCIISpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 
 // mayBeSpace looks at the first two bytes of a character beyond ASCII.
 func mayBeSpace(b []byte) bool {
-	return b[0] == 0xC2 || b[0]-0xE1 < 3 && len(b) > 1 && (b[1] <= 0x81 && b[0] != 0xE3 || b[1] == 0x80 || b[1] == 0x9A)
+	if b[0]-0xE1 > 0xE3-0xE1 || len(b) < 2 {
+		return b[0] == 0xC2
+	}
+	return b[1] == 0x80 || b[0] == 0xE1 && b[1] == 0x9A || b[0] == 0xE2 && b[1] == 0x81
 }

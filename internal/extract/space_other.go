@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package extract
 
 func collapse(dst, src []byte, afterSpace bool) (written, read int) {

@@ -1,7 +1,5 @@
 package htmlscan
 
-import "bytes"
-
 var modeAfter = [256]Mode{
 	Title: RCDATA, Textarea: RCDATA,
 	Style: RawText, Xmp: RawText, Iframe: RawText, Noembed: RawText, Noframes: RawText,
@@ -58,15 +56,14 @@ func isTag(b []byte, opener, name string) bool {
 	return len(b) > n && hasPrefix(b, opener) && hasPrefixFold(b[len(opener):], name) && class[b[n]]&endsTagName != 0
 }
 
-// indexRawStopGo returns the position of the first "<!-", or "</" followed by
-// letter in either case; failing that, len(b).
+// indexRawStopGo returns the position of the first "<" that has "-" or letter,
+// in either case, two bytes on, as "<!--" and the end tag do; or else len(b).
 func indexRawStopGo(b []byte, letter byte) int {
 	for i := 0; ; i++ {
-		n := bytes.IndexByte(b[i:], '<')
-		if i += n; n < 0 || i+2 >= len(b) {
+		if i = find(b, i, '<'); i+2 >= len(b) {
 			return len(b)
 		}
-		if b[i+1] == '/' && b[i+2]|0x20 == letter || b[i+1] == '!' && b[i+2] == '-' {
+		if c := b[i+2] | 0x20; c == letter || c == '-' {
 			return i
 		}
 	}

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package htmlscan
 
 func markTags(m *marks, window []byte) int { return markTagsGo(m, window) }

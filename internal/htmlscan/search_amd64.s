@@ -1,0 +1,174 @@
+//go:build !purego
+
+#include "textflag.h"
+
+#define SPLAT(c, x, y) \
+	MOVL c, AX; \
+	VMOVD AX, x; \
+	VPBROADCASTB x, y
+
+// BITS joins the byte masks in lo and hi into one bit for each of 64 bytes.
+#define BITS(lo, hi, r) \
+	VPMOVMSKB lo, r; \
+	VPMOVMSKB hi, CX; \
+	SHLQ $32, CX; \
+	ORQ CX, r
+
+// MATCH sets r to the bytes of the block in Y0 and Y1 that equal those of y.
+#define MATCH(y, r) \
+	VPCMPEQB y, Y0, Y2; \
+	VPCMPEQB y, Y1, Y3; \
+	BITS(Y2, Y3, r)
+
+// RIPPLE adds starts to run, of which they are a subset. A carry then travels
+// from each start through its run of ones, and sets the bit after it. The
+// register carry takes it from block to block.
+#define RIPPLE(starts, run, carry) \
+	NEGQ carry; \
+	ADCQ starts, run; \
+	SBBQ carry, carry
+
+// QUOTED adds to R15 each ">" (R13) that is reached from a quote which may
+// begin a value (R14) before another such quote.
+#define QUOTED(y, carry) \
+	MATCH(y, AX); \
+	ANDNQ AX, R14, BX; \
+	ANDQ R14, AX; \
+	ORQ R13, BX; \
+	NOTQ BX; \
+	RIPPLE(AX, BX, carry); \
+	ORQ BX, R15
+
+// MARK stores the position of the lowest bit of AX, and clears that bit.
+#define MARK(at) \
+	TZCNTQ AX, BX; \
+	ADDL R8, BX; \
+	MOVW BX, at; \
+	BLSRQ AX, AX
+
+// func markTagsAVX2(m *marks, window []byte) int
+TEXT ·markTagsAVX2(SB), NOSPLIT, $0-40
+	MOVQ m+0(FP), DI
+	MOVQ window_base+8(FP), SI
+	MOVQ window_len+16(FP), DX
+	SPLAT($0x3C, X8, Y8)   // <
+	SPLAT($0x3E, X9, Y9)   // >
+	SPLAT($0x3D, X10, Y10) // =
+	SPLAT($0x22, X11, Y11) // "
+	SPLAT($0x27, X12, Y12) // '
+	SPLAT($0x21, X13, Y13) // the first byte above space
+	XORL R8, R8            // position of the block
+	XORL R9, R9            // four carries
+	XORL R10, R10
+	XORL R11, R11
+	XORL R12, R12
+
+block:
+	VMOVDQU (SI)(R8*1), Y0
+	VMOVDQU 32(SI)(R8*1), Y1
+	MATCH(Y9, R13)
+
+	// R14: the byte after each "=" and its spaces. The signed comparison
+	// counts bytes beyond ASCII as spaces too, which only adds doubt.
+	MATCH(Y10, AX)
+	VPCMPGTB Y0, Y13, Y2
+	VPCMPGTB Y1, Y13, Y3
+	BITS(Y2, Y3, BX)
+	ORQ      AX, BX
+	RIPPLE(BX, AX, R9)
+	ANDNQ    AX, BX, R14
+
+	XORL R15, R15
+	QUOTED(Y11, R10)
+	QUOTED(Y12, R11)
+
+	// R13: each ">" reached from a "<". AX: the first "<" before each.
+	MATCH(Y8, AX)
+	MOVQ  R13, BX
+	NOTQ  BX
+	RIPPLE(AX, BX, R12)
+	ANDQ  BX, R13
+	ANDNQ AX, BX, AX
+	ORQ   R13, AX
+	ANDQ  R13, R15
+	JNZ   doubt
+
+store:
+	POPCNTQ AX, CX
+	MOVQ    DI, R14
+	LEAQ    (DI)(CX*2), DI
+
+eight:
+	MARK(0(R14))
+	MARK(2(R14))
+	MARK(4(R14))
+	MARK(6(R14))
+	MARK(8(R14))
+	MARK(10(R14))
+	MARK(12(R14))
+	MARK(14(R14))
+	LEAQ 16(R14), R14
+	JNZ  eight
+
+	ADDQ $64, R8
+	CMPQ R8, DX
+	JB   block
+
+	SUBQ m+0(FP), DI
+	SHRQ $1, DI
+	MOVQ DI, ret+32(FP)
+	VZEROUPPER
+	RET
+
+doubt:
+	// Keep the marks before the doubtful one, and make this the last block.
+	BLSIQ R15, R15
+	DECQ  R15
+	ANDQ  R15, AX
+	XORL  DX, DX
+	JMP   store
+
+// STOPS sets y to the bytes from off that are "<" with the letter or "-" two
+// bytes on.
+#define STOPS(off, y) \
+	VPOR (off+2)(SI)(R8*1), Y9, y; \
+	VPCMPEQB y, Y10, Y4; \
+	VPCMPEQB y, Y11, y; \
+	VPOR Y4, y, y; \
+	VPCMPEQB off(SI)(R8*1), Y8, Y4; \
+	VPAND Y4, y, y
+
+// func skipRawAVX2(b []byte, letter byte) int
+TEXT ·skipRawAVX2(SB), NOSPLIT, $0-40
+	MOVQ    b_base+0(FP), SI
+	MOVQ    b_len+8(FP), DX
+	MOVBLZX letter+24(FP), BX
+	SPLAT($0x3C, X8, Y8)   // <
+	SPLAT($0x20, X9, Y9)   // the bit of lower case
+	SPLAT($0x2D, X10, Y10) // -
+	SPLAT(BX, X11, Y11)
+	XORL    R8, R8
+	SUBQ    $66, DX
+	JL      done
+
+block:
+	STOPS(0, Y0)
+	STOPS(32, Y1)
+	VPOR      Y0, Y1, Y2
+	VPMOVMSKB Y2, AX
+	TESTL     AX, AX
+	JNZ       found
+	ADDQ      $64, R8
+	CMPQ      R8, DX
+	JLE       block
+	JMP       done
+
+found:
+	BITS(Y0, Y1, AX)
+	TZCNTQ AX, AX
+	ADDQ   AX, R8
+
+done:
+	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
