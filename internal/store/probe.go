@@ -11,6 +11,13 @@ import (
 // cleanupTime bounds the tidying that goes on after a context is cancelled.
 const cleanupTime = 15 * time.Second
 
+// lingering returns a context that outlives ctx by cleanupTime.
+func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cleanupTime, cancel) })
+	return longer, func() { stop(); cancel() }
+}
+
 // Probe proves that dir can be written and that its store refuses to create an
 // object twice. It leaves nothing behind, and costs nothing for a local path.
 func Probe(ctx context.Context, s Store, dir string) (err error) {
@@ -19,7 +26,7 @@ func Probe(ctx context.Context, s Store, dir string) (err error) {
 	}
 	name, first := temporaryName(dir), []byte("first")
 	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+		ctx, cancel := lingering(ctx)
 		defer cancel()
 		if removeErr := s.Remove(ctx, name); err == nil {
 			err = removeErr

@@ -16,19 +16,28 @@ type Options = polite.Options
 // New returns a Store for local paths and http(s):// and s3:// URLs. It does
 // no work until it is used. A process should have one, because the request
 // budget belongs to it.
-func New(opts Options) Store {
-	_ = opts
-	return &router{}
+func New(opts Options) Store { return NewWith(polite.New(opts)) }
+
+// NewWith is like New, but shares the request budget with other users of client.
+func NewWith(client *polite.Client) Store {
+	return &router{web: web{client}, s3: newS3(client)}
 }
 
 // router hands each name to the backend for its scheme.
 type router struct {
 	local local
+	web   web
+	s3    *s3Store
 }
 
 func (r *router) backend(name string) (Store, error) {
-	if IsLocal(name) {
+	switch {
+	case IsLocal(name):
 		return r.local, nil
+	case IsHTTP(name):
+		return r.web, nil
+	case IsS3(name):
+		return r.s3, nil
 	}
 	return nil, fmt.Errorf("%s:// is not supported; use a path, http(s):// or s3://", scheme(name))
 }

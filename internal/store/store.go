@@ -25,7 +25,7 @@ type Store interface {
 	// to exists it is left alone and the error wraps fs.ErrExist.
 	Link(ctx context.Context, from, to string) error
 	// Remove deletes objects, and local directories that are empty. A missing
-	// object is no error.
+	// object is no error. In S3, the objects of one call go in no fixed order.
 	Remove(ctx context.Context, names ...string) error
 }
 

@@ -3,6 +3,8 @@ package polite
 import (
 	"slices"
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/safetext"
 )
 
 // Redact returns an HTTP(S) URL without its user, password and signing
@@ -19,6 +21,26 @@ func Redact(rawURL string) string {
 		rest += "?" + strings.Join(kept, "&")
 	}
 	return scheme + "://" + rest
+}
+
+// HasSecret reports whether Redact would remove credentials from rawURL.
+func HasSecret(rawURL string) bool { return Redact(rawURL) != strings.TrimSuffix(rawURL, "?") }
+
+// Scrub makes a message from elsewhere fit to show: one short line, in which
+// URLs have neither a password nor a query string.
+func Scrub(message string) string {
+	words := strings.Fields(message)
+	for i, word := range words {
+		if head, query, _ := strings.Cut(word, "?"); strings.Contains(query, "=") {
+			word = head
+		}
+		words[i] = Redact(word)
+	}
+	const maxLength = 400
+	if message = strings.Join(words, " "); len(message) > maxLength {
+		message = message[:maxLength] + "..."
+	}
+	return safetext.Line(message)
 }
 
 // dropUser removes "user:password@" from what follows the scheme.

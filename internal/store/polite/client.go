@@ -1,0 +1,151 @@
+package polite
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/warcmill/warcmill/internal/safetext"
+)
+
+// Client holds the request budget, and what is known about each host. A process
+// should have one. It is safe for concurrent use.
+type Client struct {
+	opts Options
+
+	start   sync.Once
+	invalid error
+	budget  *rate.Limiter
+	http    *http.Client
+
+	mu    sync.Mutex
+	hosts map[string]*Host
+}
+
+// New returns a Client. It does no work until it is used.
+func New(opts Options) *Client { return &Client{opts: opts} }
+
+func (c *Client) init() {
+	c.opts, c.invalid = c.opts.withEnvironment()
+	c.budget = newLimiter(c.opts.Rate)
+	c.http = &http.Client{Transport: NewTransport(nil), CheckRedirect: checkRedirect}
+	c.hosts = map[string]*Host{}
+}
+
+// NewTransport returns a transport that suits large downloads: it leaves bodies
+// as they are stored, and gives each a connection of its own where HTTP/2 would
+// make them share one. Deadlines are left to Host.Send.
+func NewTransport(config *tls.Config) *http.Transport {
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		TLSClientConfig:     config,
+		TLSHandshakeTimeout: 30 * time.Second,
+		Protocols:           &protocols,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: 256,
+		IdleConnTimeout:     time.Minute,
+	}
+}
+
+var errRedirectLoop = errors.New("too many redirects")
+
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	req.Header.Del("Referer") // it would pass a signed query string on
+	if len(via) >= 10 {
+		return errRedirectLoop
+	}
+	return nil
+}
+
+// Host returns the server of an http(s):// URL, or the bucket of an s3:// URL.
+func (c *Client) Host(rawURL string) (*Host, error) {
+	if c.start.Do(c.init); c.invalid != nil {
+		return nil, c.invalid
+	}
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Hostname() == "" {
+		return nil, errBadURL
+	}
+	key, name := strings.ToLower(u.Host), strings.ToLower(u.Hostname())
+	if u.Scheme == "s3" {
+		key, name = "s3://"+key, "s3://"+name
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.hosts[key] == nil {
+		c.hosts[key] = newHost(c, key, c.opts.mannersFor(name))
+	}
+	return c.hosts[key], nil
+}
+
+// The parser's own message would quote a password.
+var errBadURL = errors.New("not a valid URL")
+
+// Warn passes a notice to Options.Warn.
+func (h *Host) Warn(message string) {
+	if warn := h.client.opts.Warn; warn != nil {
+		warn(safetext.Line(message))
+	}
+}
+
+// Request makes one attempt at a request without a body. Any status but 2xx is a
+// *StatusError. The caller closes the reply's body.
+func (h *Host) Request(ctx context.Context, method, rawURL string, header http.Header) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, rawURL, nil)
+	if err != nil {
+		return nil, errBadURL
+	}
+	if header != nil {
+		req.Header = header.Clone()
+	}
+	req.Header.Set("Accept-Encoding", "identity")
+	resp, err := h.Send(h.client.http, req)
+	if err != nil || resp.StatusCode/100 == 2 {
+		return resp, err
+	}
+	defer resp.Body.Close()
+	return nil, readStatusError(resp)
+}
+
+// Fetch returns a whole reply of at most limit bytes. It starts again after a
+// fault in mid-reply, and when check, if given, returns a Transient error.
+func (c *Client) Fetch(ctx context.Context, rawURL string, limit int64, check func(body []byte) error) ([]byte, error) {
+	h, err := c.Host(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	var body []byte
+	err = h.Retry(ctx, rawURL, func() error {
+		resp, err := h.Request(ctx, http.MethodGet, rawURL, nil)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		switch body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1)); {
+		case err != nil:
+			return err
+		case int64(len(body)) > limit:
+			return fmt.Errorf("the reply is larger than the limit of %d bytes", limit)
+		case check != nil:
+			return check(body)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return body, nil
+}

@@ -1,0 +1,149 @@
+package polite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	// minAttempts are made whatever the patience, which one stall can use up.
+	minAttempts = 3
+	// maxRefusals is how many 403s one request may get from a host that has served others.
+	maxRefusals = 8
+)
+
+// Retry calls try until it succeeds, fails for good, or patience runs out.
+func (h *Host) Retry(ctx context.Context, name string, try func() error) error {
+	r := h.Retrier(name)
+	for {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if err := r.Wait(ctx, err); err != nil {
+			return err
+		}
+	}
+}
+
+// Retrier paces the attempts at one piece of work, for callers that need a loop
+// of their own. It is not safe for concurrent use.
+type Retrier struct {
+	host *Host
+	name string
+
+	failures, refusals int
+	since              time.Time
+	// servedBefore is the host's count at the last refusal.
+	servedBefore int64
+}
+
+// Retrier returns a Retrier for the work on the URL name.
+func (h *Host) Retrier(name string) *Retrier { return &Retrier{host: h, name: name} }
+
+// Progress renews the patience.
+func (r *Retrier) Progress() { r.failures, r.refusals = 0, 0 }
+
+// Wait takes the error of an attempt. It returns nil when it is time for the
+// next one, and otherwise the error to report.
+func (r *Retrier) Wait(ctx context.Context, err error) error {
+	if cancelled := ctx.Err(); cancelled != nil {
+		return cancelled
+	}
+	if r.failures++; r.failures == 1 {
+		r.since = time.Now()
+	}
+	h, status, asked := r.host, Status(err), retryAfter(err)
+	wait := max(r.backoff(), asked)
+	var final error
+	switch {
+	case errors.Is(err, ErrBlocked):
+		return err
+	case status == http.StatusUnauthorized:
+		return fmt.Errorf("%w: the server wants credentials, or rejects those given", err)
+	case status == http.StatusForbidden && !strings.HasPrefix(h.name, "s3://"):
+		final = r.refused(err, wait)
+	case !IsTransient(err):
+		return err
+	default:
+		final = r.exhausted(err, asked)
+		if final == nil && (asked > 0 || status == http.StatusTooManyRequests) {
+			h.pause(wait, asked == 0)
+		}
+	}
+	if final != nil {
+		return final
+	}
+	h.Warn(fmt.Sprintf("%s: %v; retrying in %v", Redact(r.name), err, rounded(wait)))
+	return sleep(ctx, wait)
+}
+
+// backoff adds its jitter on top, so that the first wait is a true minimum.
+func (r *Retrier) backoff() time.Duration {
+	d := min(r.host.backoff<<min(r.failures-1, 6), 60*r.host.backoff)
+	return d + rand.N(d/2+1)
+}
+
+func (r *Retrier) outOfPatience() bool {
+	return r.failures >= minAttempts && time.Since(r.since) >= r.host.patience
+}
+
+func (r *Retrier) exhausted(err error, asked time.Duration) error {
+	h := r.host
+	if asked > max(h.patience, time.Second) {
+		return fmt.Errorf("%w; the server asks for a wait of %v, and the limit is %v", err, asked, h.patience)
+	}
+	// A host that has never been reached is more likely mistyped than down.
+	unreached, refused := unreachable(err)
+	overloaded := refused && h.commonCrawl
+	hopeless := unreached && !overloaded && h.answered.Load() == 0 && r.failures >= minAttempts
+	if hopeless || r.outOfPatience() {
+		return gaveUp(err, r.failures, time.Since(r.since))
+	}
+	return nil
+}
+
+// refused judges a 403 from a web server, which can mean too many requests,
+// missing credentials or a block. Only the first passes.
+func (r *Retrier) refused(err error, wait time.Duration) error {
+	h := r.host
+	e, _ := errors.AsType[*StatusError](err)
+	if HasSecret(r.name) {
+		return fmt.Errorf("%w: this looks like credentials; the URL's password or signature is wrong or has expired", err)
+	}
+	if e.Code != "" && e.Code != "SlowDown" && !h.commonCrawl {
+		return fmt.Errorf("%w: this looks like credentials; a bucket is read with them through an s3:// URL", err)
+	}
+	if standing := h.standingRefusal(); standing != nil {
+		return standing
+	}
+	served := h.served.Load()
+	othersServed := r.refusals > 0 && served > r.servedBefore
+	r.refusals++
+	r.servedBefore = served
+
+	var final error
+	switch {
+	case served == 0 && r.refusals < 2, served > 0 && r.refusals < maxRefusals && !r.outOfPatience():
+		// The first retry also covers a refusal that overtook the first success.
+		if !othersServed || r.refusals <= minAttempts {
+			h.pause(wait, served > 0)
+		}
+		return nil
+	case othersServed:
+		return fmt.Errorf("%w: other files are served, so this looks like missing credentials for this one, not a block", err)
+	case served > 0:
+		final = fmt.Errorf("%w, after earlier requests were served: %w; wait a while, then use a lower --rate", err, ErrBlocked)
+	case h.commonCrawl:
+		final = fmt.Errorf("%w from the first request; it needs no credentials, so %w, by address or User-Agent; wait a while, or use --data-url s3://commoncrawl", err, ErrBlocked)
+	default:
+		final = fmt.Errorf("%w from the first request: the server wants credentials, or has a block on this address or User-Agent", err)
+	}
+	h.setRefusal(final)
+	return final
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"sync"
+)
+
+// remoteReader reads an object through a window that is filled ahead of it.
+type remoteReader struct {
+	object  object
+	ctx     context.Context
+	cancel  context.CancelFunc
+	version version
+	// mu lets Close come from another goroutine, as it may for a file.
+	mu         sync.Mutex
+	pos, end   int64
+	windowSize int
+	window     *window
+	stopFill   context.CancelFunc
+	closed     bool
+}
+
+func openRemote(ctx context.Context, o object, offset, length int64) (Reader, error) {
+	r := &remoteReader{object: o, pos: offset, windowSize: fileWindow}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	if length >= 0 {
+		r.windowSize = rangeWindow
+	}
+	err := r.open(length)
+	// A small object is fetched here, and nobody has seen its old contents yet.
+	for range 3 {
+		if errors.Is(err, ErrChanged) {
+			err = r.open(length)
+		}
+	}
+	if err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *remoteReader) open(length int64) error {
+	if length == 0 {
+		info, err := r.object.stat(r.ctx)
+		r.version, r.end = version{info.Size, info.Version}, rangeEnd(r.pos, 0, info.Size)
+		return err
+	}
+	return r.fetch(nil, rangeEnd(r.pos, length, -1))
+}
+
+// fetch starts to fill a new window from pos. The version is nil at first.
+func (r *remoteReader) fetch(v *version, end int64) error {
+	r.dropWindow()
+	var ctx context.Context
+	ctx, r.stopFill = context.WithCancel(r.ctx)
+	d := newDownload(ctx, r.object, v, r.pos, end)
+	if err := d.connect(); err != nil {
+		return err
+	}
+	if v == nil {
+		r.version, r.end = *d.version, d.end
+	}
+	if d.end < 0 || d.end-r.pos > smallRange {
+		r.window = newWindow(r.windowSize, r.pos)
+		context.AfterFunc(ctx, r.window.wake)
+		go r.window.fill(d)
+		return nil
+	}
+	r.window = newWindow(int(max(d.end-r.pos, 1)), r.pos)
+	if r.window.fill(d); !errors.Is(r.window.err, io.EOF) {
+		return r.window.err
+	}
+	return nil
+}
+
+func (r *remoteReader) dropWindow() {
+	if r.stopFill != nil {
+		r.stopFill()
+	}
+	if r.window != nil {
+		r.window.recycle()
+		r.window = nil
+	}
+}
+
+func (r *remoteReader) Info() Info { return r.version.info(r.object.name) }
+
+func (r *remoteReader) Read(p []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	n, err := r.read(p)
+	if r.pos += int64(n); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		return n, err
+	}
+	return n, failure("read", r.object.name, err)
+}
+
+func (r *remoteReader) read(p []byte) (int, error) {
+	switch {
+	case r.closed:
+		return 0, fs.ErrClosed
+	case r.ctx.Err() != nil:
+		return 0, r.ctx.Err()
+	case r.end >= 0 && r.pos >= r.end:
+		return 0, io.EOF
+	case r.window == nil || !r.window.reaches(r.pos):
+		v := r.version
+		if err := r.fetch(&v, r.end); err != nil {
+			return 0, err
+		}
+	}
+	return r.window.readAt(p, r.pos)
+}
+
+// Seek costs nothing until the next Read, and then a request only if it went far.
+func (r *remoteReader) Seek(offset int64, whence int) (int64, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pos, err := seekTarget(offset, whence, r.pos, r.version.size)
+	if err == nil {
+		r.pos = pos
+	}
+	return r.pos, failure("seek", r.object.name, err)
+}
+
+func (r *remoteReader) Close() error {
+	r.cancel()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	r.dropWindow()
+	return nil
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// span is the part of an object that a reply holds. end and size are -1 where
+// the reply does not state them.
+type span struct{ start, end, size int64 }
+
+func replySpan(resp *http.Response) (span, error) {
+	header := resp.Header.Get("Content-Range")
+	switch {
+	case resp.StatusCode == http.StatusOK && header == "":
+		return span{0, resp.ContentLength, resp.ContentLength}, nil
+	case resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusPartialContent:
+		return span{}, fmt.Errorf("unexpected status %d", resp.StatusCode)
+	}
+	s, ok := parseContentRange(header)
+	if !ok || resp.ContentLength >= 0 && resp.ContentLength != s.end-s.start {
+		return span{}, fmt.Errorf("Content-Range %.60q does not describe the reply", header)
+	}
+	return s, nil
+}
+
+// parseContentRange reads "bytes first-last/size", where size may be "*".
+func parseContentRange(header string) (s span, ok bool) {
+	rest, ok := strings.CutPrefix(header, "bytes ")
+	first, rest, _ := strings.Cut(rest, "-")
+	last, size, _ := strings.Cut(rest, "/")
+	number := func(text string) int64 {
+		n, err := strconv.ParseUint(text, 10, 62)
+		ok = ok && err == nil
+		return int64(n)
+	}
+	s = span{number(first), number(last) + 1, -1}
+	if size != "*" {
+		s.size = number(size)
+	}
+	return s, ok && s.start < s.end && (s.size < 0 || s.end <= s.size)
+}
+
+// version tells one state of an object from another.
+type version struct {
+	size int64
+	// id is the ETag or, failing that, the time of the last change.
+	id string
+}
+
+func replyVersion(header http.Header, size int64) version {
+	return version{size, cmp.Or(header.Get("ETag"), header.Get("Last-Modified"))}
+}
+
+// anonymous reports that equal versions need not mean equal bytes.
+func (v version) anonymous() bool { return v.id == "" || strings.HasPrefix(v.id, "W/") }
+
+// require makes a request conditional on v.
+func (v version) require(header http.Header) {
+	if strings.HasPrefix(v.id, `"`) {
+		header.Set("If-Match", v.id)
+	} else if _, err := http.ParseTime(v.id); err == nil {
+		header.Set("If-Unmodified-Since", v.id)
+	}
+}
+
+func (v version) matches(other version) bool {
+	return v.id == other.id && (v.size == other.size || v.size < 0 || other.size < 0)
+}
+
+func (v version) info(name string) Info { return Info{Name: name, Size: v.size, Version: v.id} }

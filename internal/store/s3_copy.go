@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+// Link copies on the server.
+func (s *s3Store) Link(ctx context.Context, from, to string) error {
+	source, err := s.locateObject(ctx, from)
+	if err != nil {
+		return err
+	}
+	target, err := s.locateTarget(ctx, to)
+	if err != nil {
+		return err
+	}
+	info, err := source.stat(ctx)
+	if err != nil {
+		return err
+	}
+	// A copy in parts would learn that the name is taken only at its end.
+	if _, err := target.head(ctx); err == nil {
+		return fs.ErrExist
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	switch {
+	case info.Size == 0:
+		return target.put(ctx, nil, true)
+	case info.Size <= s.sizes.singleCopy && s.copiesConditionally(target.bucket):
+		return target.copyWhole(ctx, source)
+	}
+	// After a conflict, S3 wants a new upload with every part sent again.
+	for tries := 1; ; tries++ {
+		err = target.copyInParts(ctx, source, info, s.sizes.copyPart)
+		if !errors.Is(err, errUploadGone) || tries == 3 {
+			return err
+		}
+	}
+}
+
+// copiesConditionally says whether If-None-Match can be trusted on a copy in one
+// request. MinIO ignores it there, but enforces it on a copy in parts.
+func (s *s3Store) copiesConditionally(b *bucket) bool { return b.onAWS() || s.trustCopies }
+
+func (o s3Object) copySource() *string {
+	escaped := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(o.name + "/" + o.key))
+	return &escaped
+}
+
+func (w s3Write) copyWhole(ctx context.Context, source s3Object) error {
+	return w.publish(ctx, true, polite.Transient, func(api *s3.Client, ifNoneMatch *string) error {
+		_, err := api.CopyObject(polite.Slow(ctx), &s3.CopyObjectInput{
+			Bucket: &w.name, Key: &w.key, CopySource: source.copySource(), IfNoneMatch: ifNoneMatch,
+			Metadata: w.metadata(), MetadataDirective: types.MetadataDirectiveReplace,
+		})
+		return err
+	})
+}
+
+func (w s3Write) copyInParts(ctx context.Context, source s3Object, info Info, partSize int64) error {
+	upload := newMultipart(ctx, w, 8)
+	defer upload.close() //nolint:errcheck // it warns
+	partSize = max(partSize, info.Size/maxParts+1)
+	var err error
+	for start := int64(0); start < info.Size && err == nil; start += partSize {
+		var span *string // S3 takes no range of a source below 5 MB
+		if info.Size > partSize {
+			span = optional(fmt.Sprintf("bytes=%d-%d", start, min(start+partSize, info.Size)-1))
+		}
+		err = upload.add(w.copyPart(source, info.Version, span), func() {})
+	}
+	if err == nil {
+		err = upload.complete(true)
+	}
+	if polite.Status(err) == http.StatusPreconditionFailed {
+		return ErrChanged
+	}
+	return err
+}
+
+func (w s3Write) copyPart(source s3Object, version string, span *string) partSender {
+	return func(ctx context.Context, api *s3.Client, uploadID *string, number *int32) (*string, error) {
+		out, err := api.UploadPartCopy(polite.Slow(ctx), &s3.UploadPartCopyInput{
+			Bucket: &w.name, Key: &w.key, UploadId: uploadID, PartNumber: number,
+			CopySource: source.copySource(), CopySourceRange: span, CopySourceIfMatch: optional(version),
+		})
+		if err != nil {
+			return nil, err
+		}
+		if out.CopyPartResult == nil {
+			return nil, errors.New("the reply to a copy names no part")
+		}
+		return out.CopyPartResult.ETag, nil
+	}
+}

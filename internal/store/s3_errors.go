@@ -1,0 +1,106 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+const (
+	commonCrawlBucket = "commoncrawl"
+	commonCrawlAdvice = "Common Crawl's bucket needs an AWS account, and --data-url https://data.commoncrawl.org does not"
+)
+
+// noCredentials says why the credential chain failed.
+type noCredentials string
+
+func (e noCredentials) Error() string { return "no AWS credentials: " + string(e) }
+
+func credentialsError(err error) error {
+	if _, ok := errors.AsType[*processcreds.ProviderError](err); ok {
+		// The SDK's message can quote what the process printed.
+		return noCredentials("the profile's credential_process failed, or printed something else")
+	}
+	if strings.Contains(err.Error(), "no EC2 IMDS role found") {
+		return noCredentials("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the machine a role")
+	}
+	return noCredentials(polite.Scrub(err.Error()))
+}
+
+func errorCode(err error) string {
+	if e, ok := errors.AsType[smithy.APIError](err); ok {
+		return e.ErrorCode()
+	}
+	if e, ok := errors.AsType[*polite.StatusError](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+// failedReply returns the reply that an error of the SDK is about, if one came.
+func failedReply(err error) *http.Response {
+	e, ok := errors.AsType[*awshttp.ResponseError](err)
+	if !ok || e.Response == nil || e.Response.Response == nil || e.Response.StatusCode == 0 {
+		return nil
+	}
+	return e.Response.Response
+}
+
+func regionNamedBy(err error) string {
+	if resp := failedReply(err); resp != nil && resp.StatusCode >= 300 && resp.StatusCode <= 400 {
+		return resp.Header.Get("X-Amz-Bucket-Region")
+	}
+	return ""
+}
+
+// translate turns an error of the SDK into a short one that polite can judge.
+func (b *bucket) translate(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[noCredentials](err); ok {
+		return polite.Transient(e)
+	}
+	if e, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		return e.Err
+	}
+	resp := failedReply(err)
+	if resp == nil {
+		return errors.New(polite.Scrub(err.Error()))
+	}
+	if resp.StatusCode < 300 {
+		// Copies and completions can fail after their 200, and any reply can be cut.
+		return polite.Transient(errors.New(polite.Scrub(err.Error())))
+	}
+	status := &polite.StatusError{Status: resp.StatusCode, Header: resp.Header}
+	if e, ok := errors.AsType[smithy.APIError](err); ok && e.ErrorMessage() != http.StatusText(resp.StatusCode) {
+		status.Code, status.Detail = polite.Scrub(e.ErrorCode()), strings.TrimSuffix(polite.Scrub(e.ErrorMessage()), ".")
+	}
+	switch code := errorCode(err); {
+	case code == "NoSuchBucket":
+		return fmt.Errorf("the bucket %s does not exist", b.name)
+	case code == "NoSuchUpload":
+		return errUploadGone
+	case resp.StatusCode == http.StatusNotFound && code != "NoSuchKey" && resp.Request != nil && resp.Request.Method != http.MethodHead:
+		return errors.New("404 Not Found, but not in the words of S3; check the endpoint")
+	case code == "RequestTimeout", code == "BadDigest", code == "IncompleteBody", code == "OperationAborted":
+		return polite.Transient(status)
+	case resp.StatusCode == http.StatusForbidden && b.name == commonCrawlBucket:
+		return fmt.Errorf("%w: this looks like credentials; %s", status, commonCrawlAdvice)
+	case resp.StatusCode == http.StatusForbidden && code == "AccessDenied":
+		return fmt.Errorf("%w: the credentials lack this right; without s3:ListBucket, a missing key gets this answer too", status)
+	case resp.StatusCode == http.StatusForbidden:
+		return fmt.Errorf("%w: this looks like credentials", status)
+	}
+	return status
+}
+
+var errUploadGone = errors.New("the multipart upload was aborted, or clashed with another write")

@@ -1,0 +1,203 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/md5"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+// writeIDKey names the metadata by which a writer knows its own object after a
+// lost reply.
+const writeIDKey = "warcmill-write"
+
+// s3Write is one attempt to make an object, by whatever requests.
+type s3Write struct {
+	s3Object
+	id string
+}
+
+func newWrite(o s3Object) s3Write { return s3Write{o, rand.Text()} }
+
+func (w s3Write) metadata() map[string]string { return map[string]string{writeIDKey: w.id} }
+
+// publish repeats the call that makes the object appear, which is given its
+// If-None-Match header, and finds out what came of it. onConflict says what a
+// clash with a concurrent write means for this kind of call.
+func (w s3Write) publish(ctx context.Context, ifAbsent bool, onConflict func(error) error, call func(api *s3.Client, ifNoneMatch *string) error) error {
+	var condition *string
+	if ifAbsent {
+		condition = aws.String("*")
+	}
+	attempts := 0
+	err := w.host.Retry(ctx, w.url, func() error {
+		attempts++
+		err := w.attempt(ctx, func(api *s3.Client) error { return call(api, condition) })
+		if errorCode(err) == "ConditionalRequestConflict" {
+			return onConflict(err)
+		}
+		return err
+	})
+	taken := polite.Status(err) == http.StatusPreconditionFailed
+	if taken && attempts == 1 {
+		return fs.ErrExist
+	} else if !taken && !errors.Is(err, errUploadGone) {
+		return err
+	}
+	found, headErr := w.head(ctx)
+	switch {
+	case headErr == nil && found.Metadata[writeIDKey] == w.id:
+		return nil
+	case taken, headErr == nil && ifAbsent:
+		return fs.ErrExist
+	}
+	return err
+}
+
+func contentMD5(data []byte) *string {
+	sum := md5.Sum(data)
+	return aws.String(base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+func (w s3Write) put(ctx context.Context, data []byte, ifAbsent bool) error {
+	sum := contentMD5(data)
+	return w.publish(ctx, ifAbsent, polite.Transient, func(api *s3.Client, ifNoneMatch *string) error {
+		_, err := api.PutObject(ctx, &s3.PutObjectInput{
+			Bucket: &w.name, Key: &w.key, Metadata: w.metadata(), IfNoneMatch: ifNoneMatch,
+			Body: bytes.NewReader(data), ContentMD5: sum,
+		})
+		return err
+	})
+}
+
+var errNotAKey = errors.New("an object needs a key that does not end in a slash")
+
+func (s *s3Store) locateTarget(ctx context.Context, name string) (s3Write, error) {
+	o, err := s.locateObject(ctx, name)
+	if errors.Is(err, errNoKey) {
+		err = errNotAKey
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	return newWrite(o), err
+}
+
+func (s *s3Store) Create(ctx context.Context, name string) (Writer, error) {
+	target, err := s.locateTarget(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &s3Writer{ctx: ctx, target: target, firstPart: s.sizes.part, spare: make(chan []byte, partsInFlight+1)}, nil
+}
+
+// partsInFlight are uploaded while the next is being filled.
+const partsInFlight = 2
+
+// s3Writer holds a small object until it is committed, and sends a large one in parts.
+type s3Writer struct {
+	ctx       context.Context
+	target    s3Write
+	firstPart int64
+	buf       []byte
+	spare     chan []byte
+	upload    *multipart
+	parts     int
+	err       error
+}
+
+// partSize doubles every 1,000 parts, so that 10,000 hold the largest object.
+func partSize(first int64, sent int) int { return int(min(first<<(sent/1000), 1<<30)) }
+
+func (w *s3Writer) Write(p []byte) (int, error) {
+	if w.err == nil {
+		w.err = w.ctx.Err()
+	}
+	written := 0
+	for written < len(p) && w.err == nil {
+		room := partSize(w.firstPart, w.parts) - len(w.buf)
+		if room == 0 {
+			w.err = w.sendPart()
+			continue
+		}
+		n := min(room, len(p)-written)
+		if need := len(w.buf) + n; need > cap(w.buf) {
+			size := len(w.buf) + room
+			if w.parts == 0 {
+				size = min(size, max(need, 4*cap(w.buf)))
+			}
+			w.buf = append(make([]byte, 0, size), w.buf...)
+		}
+		w.buf = append(w.buf, p[written:written+n]...)
+		written += n
+	}
+	return written, failure("write", w.target.url, w.err)
+}
+
+func (w *s3Writer) sendPart() error {
+	if w.parts == maxParts {
+		return fmt.Errorf("an object cannot have more than %d parts", maxParts)
+	}
+	if w.upload == nil {
+		w.upload = newMultipart(w.ctx, w.target, partsInFlight)
+	}
+	data, spare := w.buf, w.spare
+	w.parts++
+	err := w.upload.add(w.target.uploadPart(data), func() { spare <- data[:0] })
+	select {
+	case w.buf = <-spare:
+	default:
+		w.buf = nil
+	}
+	return err
+}
+
+func (w s3Write) uploadPart(data []byte) partSender {
+	return func(ctx context.Context, api *s3.Client, uploadID *string, number *int32) (*string, error) {
+		out, err := api.UploadPart(ctx, &s3.UploadPartInput{
+			Bucket: &w.name, Key: &w.key, UploadId: uploadID, PartNumber: number,
+			Body: bytes.NewReader(data), ContentMD5: contentMD5(data),
+		})
+		if err != nil {
+			return nil, err
+		}
+		return out.ETag, nil
+	}
+}
+
+func (w *s3Writer) Commit() error  { return w.finish(true) }
+func (w *s3Writer) Replace() error { return w.finish(false) }
+
+func (w *s3Writer) finish(ifAbsent bool) error {
+	defer w.Close()
+	err := w.err
+	switch {
+	case err != nil:
+	case w.upload == nil:
+		err = w.target.put(w.ctx, w.buf, ifAbsent)
+	default:
+		if err = w.sendPart(); err == nil {
+			err = w.upload.complete(ifAbsent)
+		}
+	}
+	return failure("write", w.target.url, err)
+}
+
+func (w *s3Writer) Close() error {
+	upload := w.upload
+	w.err, w.upload, w.buf, w.spare = fs.ErrClosed, nil, nil, nil
+	if upload == nil {
+		return nil
+	}
+	return failure("discard", w.target.url, upload.close())
+}

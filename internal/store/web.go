@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+// web is the backend for http:// and https:// URLs.
+type web struct{ client *polite.Client }
+
+func (w web) object(name string) (object, error) {
+	host, err := w.client.Host(name)
+	o := object{name: name, host: host}
+	o.get = func(ctx context.Context, header http.Header) (*http.Response, error) {
+		return host.Request(ctx, http.MethodGet, name, header)
+	}
+	o.stat = func(ctx context.Context) (info Info, err error) {
+		err = host.Retry(ctx, name, func() error {
+			info, err = webStat(ctx, host, name)
+			return err
+		})
+		return info, err
+	}
+	return o, err
+}
+
+func (w web) Open(ctx context.Context, name string, offset, length int64) (Reader, error) {
+	o, err := w.object(name)
+	if err != nil {
+		return nil, err
+	}
+	return openRemote(ctx, o, offset, length)
+}
+
+func (w web) Stat(ctx context.Context, name string) (Info, error) {
+	o, err := w.object(name)
+	if err != nil {
+		return Info{}, err
+	}
+	return o.stat(ctx)
+}
+
+// webStat asks for the first byte where HEAD will not do: a signature covers
+// the method, and some servers know only GET.
+func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) {
+	if !polite.HasSecret(name) {
+		resp, err := host.Request(ctx, http.MethodHead, name, nil)
+		if err == nil {
+			defer resp.Body.Close()
+			return replyVersion(resp.Header, resp.ContentLength).info(name), nil
+		}
+		if status := polite.Status(err); status != http.StatusMethodNotAllowed && status != http.StatusNotImplemented {
+			return Info{}, err
+		}
+	}
+	resp, err := host.Request(ctx, http.MethodGet, name, firstByte())
+	if e, ok := errors.AsType[*polite.StatusError](err); ok && e.Status == http.StatusRequestedRangeNotSatisfiable {
+		return replyVersion(e.Header, 0).info(name), nil
+	} else if err != nil {
+		return Info{}, err
+	}
+	defer closeShort(resp.Body)
+	got, err := replySpan(resp)
+	return replyVersion(resp.Header, got.size).info(name), err
+}
+
+func firstByte() http.Header { return http.Header{"Range": {"bytes=0-0"}} }
+
+// closeShort reads a one-byte body to its end, so that the connection is kept.
+func closeShort(body io.ReadCloser) {
+	_, _ = io.CopyN(io.Discard, body, 2)
+	_ = body.Close()
+}
+
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+func (unsupportedError) Unwrap() error   { return errors.ErrUnsupported }
+
+const (
+	errNoListing = unsupportedError("a web server cannot be listed; name the files, or a listing of them")
+	errReadOnly  = unsupportedError("a web server cannot be written to; use a path or s3://")
+)
+
+func (web) List(_ context.Context, dir string) iter.Seq2[Info, error] {
+	return failedList(dir, errNoListing)
+}
+
+func (web) Create(context.Context, string) (Writer, error) { return nil, errReadOnly }
+func (web) Link(context.Context, string, string) error     { return errReadOnly }
+
+func (web) Remove(_ context.Context, names ...string) error {
+	return failure("remove", names[0], errReadOnly)
+}
