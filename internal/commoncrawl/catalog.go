@@ -1,0 +1,136 @@
+package commoncrawl
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/safetext"
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+const (
+	catalogKey    = "collinfo.json"
+	catalogMaxAge = 24 * time.Hour
+	// staleAfter is how long the index server is waited for when an old copy would do.
+	staleAfter = 20 * time.Second
+)
+
+// Crawl is an entry of the catalogue.
+type Crawl struct {
+	ID, Name string
+	// From and To are zero where the server does not give them.
+	From, To time.Time
+	// CDXAPI is the address that the server gives for the crawl's index.
+	CDXAPI string
+}
+
+// Crawls returns the catalogue, newest first. It is cached for a day, and an
+// older copy is used, with a warning, when the index server fails.
+func (s *Source) Crawls(ctx context.Context) ([]Crawl, error) {
+	crawls, _, err := s.catalog(ctx)
+	return crawls, err
+}
+
+func (s *Source) catalog(ctx context.Context) ([]Crawl, []byte, error) {
+	url := store.Join(s.Index(), catalogKey)
+	cache := s.cacheFile(url)
+	cached, age := cache.read()
+	old, oldErr := parseCatalog(cached)
+	fetchCtx := ctx
+	if oldErr == nil {
+		if age < catalogMaxAge {
+			return old, cached, nil
+		}
+		var cancel context.CancelFunc
+		fetchCtx, cancel = context.WithTimeout(ctx, staleAfter)
+		defer cancel()
+	}
+	data, err := s.fetch(fetchCtx, url)
+	if err == nil {
+		var crawls []Crawl
+		if crawls, err = parseCatalog(data); err == nil {
+			cache.write(ctx, data)
+			return crawls, data, nil
+		}
+		err = fmt.Errorf("%s: %w", store.Redact(url), err)
+	}
+	if oldErr != nil || ctx.Err() != nil {
+		return nil, nil, err
+	}
+	s.warn(fmt.Sprintf("using a list of crawls that is %.0f hours old: %v", age.Hours(), err))
+	return old, cached, nil
+}
+
+func parseCatalog(data []byte) ([]Crawl, error) {
+	var entries []struct {
+		ID, Name, From, To string
+		API                string `json:"cdx-api"`
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &entries); err != nil {
+		return nil, fmt.Errorf("not a list of crawls: %w", err)
+	}
+	var crawls []Crawl
+	for _, e := range entries {
+		if crawlID().MatchString(e.ID) {
+			crawls = append(crawls, Crawl{e.ID, safetext.Line(e.Name), parseTime(e.From), parseTime(e.To), e.API})
+		}
+	}
+	if len(crawls) == 0 {
+		return nil, errors.New("it lists no crawls")
+	}
+	slices.SortStableFunc(crawls, func(a, b Crawl) int { return cmp.Compare(b.ID, a.ID) })
+	return crawls, nil
+}
+
+func parseTime(text string) time.Time {
+	t, _ := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(text, "Z"))
+	return t
+}
+
+// CrawlIDs returns the ids that a value of --crawl stands for, without repeats,
+// in the order given. A year or last:N yields its crawls newest first.
+func (s *Source) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
+	terms, err := parseList("--crawl", crawl, parseCrawlTerm)
+	if err != nil {
+		return nil, err
+	}
+	ids, _, err := s.crawlIDs(ctx, terms)
+	return ids, err
+}
+
+// crawlIDs also returns the catalogue, if it was needed.
+func (s *Source) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string, catalog []byte, err error) {
+	var crawls []Crawl
+	for _, term := range terms {
+		if term.id != "" {
+			ids = append(ids, term.id)
+			continue
+		}
+		if crawls == nil {
+			if crawls, catalog, err = s.catalog(ctx); err != nil {
+				return nil, nil, fmt.Errorf("cannot list the crawls (--crawl with an id needs no list): %w", err)
+			}
+		}
+		before := len(ids)
+		for i, c := range crawls {
+			if i < term.last || term.year != "" && slices.Contains(strings.Split(c.ID, "-"), term.year) {
+				ids = append(ids, c.ID)
+			}
+		}
+		if len(ids) == before {
+			return nil, nil, usagef("--crawl %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
+		}
+		if term.last > len(crawls) {
+			s.warn(fmt.Sprintf("--crawl last:%d: there are only %d crawls", term.last, len(crawls)))
+		}
+	}
+	ids, _ = withoutRepeats(ids)
+	return ids, catalog, nil
+}

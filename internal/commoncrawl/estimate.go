@@ -1,0 +1,85 @@
+package commoncrawl
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+const (
+	// remoteProbes and localProbes are how many files of one kind are measured.
+	remoteProbes, localProbes = 5, 10_000
+	probeTime                 = 10 * time.Second
+)
+
+// Estimate is the size of some files.
+type Estimate struct {
+	Bytes int64
+	// Measured is how many files were asked for their size. If that is all of
+	// them, Bytes is exact.
+	Measured int
+	// Unknown is how many files Bytes leaves out, for want of anything to go by.
+	Unknown int
+}
+
+// Estimate measures a few files of each kind and scales up. For a kind of which
+// none can be measured it takes the mean of a recent crawl. It never fails, and
+// gives the server ten seconds.
+func (s *Source) Estimate(ctx context.Context, files []string) Estimate {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	type class struct {
+		kind  Kind
+		local bool
+	}
+	classes := map[class][]string{}
+	for _, file := range files {
+		c := class{KindOf(filepath.ToSlash(file)), store.IsLocal(file)}
+		classes[c] = append(classes[c], file)
+	}
+	var e Estimate
+	for c, files := range classes {
+		probes := remoteProbes
+		if c.local {
+			probes = localProbes
+		}
+		sum, measured := s.measure(ctx, files, min(probes, len(files)))
+		e.Measured += measured
+		switch rest := len(files) - measured; {
+		case measured > 0:
+			e.Bytes += sum + int64(float64(sum)/float64(measured)*float64(rest))
+		case typicalSize[c.kind] > 0:
+			e.Bytes += typicalSize[c.kind] * int64(rest)
+		default:
+			e.Unknown += rest
+		}
+	}
+	return e
+}
+
+// measure adds up the sizes of n evenly spaced files, or of those that answer.
+func (s *Source) measure(ctx context.Context, files []string, n int) (sum int64, measured int) {
+	var mu sync.Mutex
+	var probes errgroup.Group
+	probes.SetLimit(remoteProbes)
+	for i := range n {
+		probes.Go(func() error {
+			info, err := s.Store.Stat(ctx, files[int64(2*i+1)*int64(len(files))/int64(2*n)])
+			mu.Lock()
+			defer mu.Unlock()
+			if err == nil && info.Size >= 0 {
+				sum, measured = sum+info.Size, measured+1
+			}
+			return err
+		})
+	}
+	if err := probes.Wait(); err != nil {
+		s.warn("the estimate lacks a size: " + err.Error())
+	}
+	return sum, measured
+}
