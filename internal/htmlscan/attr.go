@@ -24,6 +24,12 @@ func (v Value) Decode(buf *[]byte) []byte {
 	return (*buf)[n:len(*buf):len(*buf)]
 }
 
+// quotedAttrs holds the positions of the quotes of attributes in the usual
+// form: one space, a name in lower case, "=" and a value in double quotes.
+type quotedAttrs [maxQuoted]struct{ open, close int }
+
+const maxQuoted = 8
+
 // readAttr reads the attribute whose name starts at b[i]. It returns the end
 // of the name, the extent of the value, and the position after the attribute.
 func readAttr(b []byte, i int) (nameEnd, from, to, next int) {
@@ -73,20 +79,36 @@ func (s *Scanner) Attrs() []Attribute {
 	}
 	s.attrs, s.names, s.attrsAt = s.attrs[:0], s.names[:0], s.end
 	var seen, repeated uint64 // a bit for each hash of a name
-	for i := s.firstAttr(); i < s.end-1; {
-		nameEnd, from, to, next := readAttr(s.src, i)
-		name := s.src[i:nameEnd]
+	src, attrs := s.src, s.attrs
+	add := func(name, value []byte) {
+		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
+		repeated |= seen & bit
+		seen |= bit
+		attrs = append(attrs, Attribute{name, value})
+	}
+	i := s.start + 1 + max(len(tagNames[s.tag]), 1)
+	if s.tag == Unknown {
+		i = until(src, i, endsTagName)
+	}
+	for i < s.end-1 {
+		for _, quotes := range s.quoted[:findQuoted(&s.quoted, src, i, s.end)] {
+			add(src[i+1:quotes.open-1], src[quotes.open+1:quotes.close])
+			i = quotes.close + 1
+		}
+		if i = skip(src, i, space|slash); i == s.end-1 {
+			break
+		}
+		nameEnd, from, to, next := readAttr(src, i)
+		name := src[i:nameEnd]
 		if until(name, 0, rewrites) < len(name) {
 			n := len(s.names)
 			s.names = appendName(s.names, name)
 			name = s.names[n:]
 		}
-		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
-		repeated |= seen & bit
-		seen |= bit
-		s.attrs = append(s.attrs, Attribute{name, s.src[from:to]})
-		i = skip(s.src, next, space|slash)
+		add(name, src[from:to])
+		i = next
 	}
+	s.attrs = attrs
 	if repeated != 0 {
 		s.attrs = dropRepeats(s.attrs)
 	}

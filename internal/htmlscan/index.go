@@ -1,6 +1,9 @@
 package htmlscan
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // The index finds a batch of tags at once, without reading their attributes.
 //
@@ -22,30 +25,62 @@ const (
 // The excess lets a block's marks be stored without counting them first.
 type marks [windowSize + blockSize]uint16
 
+// A label says what an indexed pair is. Its kind is None unless it is a tag.
+type label struct {
+	tag  Tag
+	kind Kind
+}
+
 type tagIndex struct {
 	base        int // of the window, in the document
-	next, count int // in marks; both even
+	next, count int // of pairs
 	marks       marks
+	labels      [windowSize / 2]label
 }
 
-// span returns the extent in the document of the markup at mark i.
+// span returns the extent of pair i in the document.
 func (x *tagIndex) span(i int) (start, end int) {
-	i &= windowSize - 1
-	return x.base + int(x.marks[i]), x.base + int(x.marks[i+1]) + 1
+	i &= windowSize/2 - 1
+	return x.base + int(x.marks[2*i]), x.base + int(x.marks[2*i+1]) + 1
 }
 
-// advance drops the marks before pos, which is at the end of some markup. If
+// advance drops the pairs before pos, which is at the end of some markup. If
 // none remain and refill is set, it indexes the window at pos.
 func (x *tagIndex) advance(src []byte, pos int, refill bool) {
-	for x.next < x.count && x.base+int(x.marks[x.next]) < pos {
-		x.next += 2
+	for x.next < x.count && x.base+int(x.marks[2*x.next]) < pos {
+		x.next++
 	}
 	if x.next < x.count || !refill {
 		return
 	}
 	if n := min(len(src)-indexSlack-pos, windowSize) &^ (blockSize - 1); n > 0 {
-		x.base, x.next, x.count = pos, 0, markTags(&x.marks, src[pos:pos+n])&^1
+		x.base, x.next, x.count = pos, 0, markTags(&x.marks, src[pos:pos+n])/2
+		labelTags(x.labels[:x.count], &x.marks, src[pos:])
 	}
+}
+
+func labelTagsGo(labels []label, m *marks, src []byte) {
+	for i := range labels {
+		labels[i] = labelAt(src, int(m[2*i]))
+	}
+}
+
+// labelAt labels the markup at src[start], which is not near the end.
+func labelAt(src []byte, start int) label {
+	isEnd := 0
+	if src[start+1] == '/' {
+		isEnd = 1
+	}
+	name := start + 1 + isEnd
+	w := binary.LittleEndian.Uint64(src[name : name+8])
+	if !isLetter(byte(w)) {
+		return label{}
+	}
+	key, next := packName(w)
+	if class[next]&endsTagName == 0 {
+		return label{Lookup(src[name:until(src, name, endsTagName)]), StartTag + Kind(isEnd)}
+	}
+	return label{tagOfKey(key), StartTag + Kind(isEnd)}
 }
 
 // markTagsGo fills m for window, a whole number of blocks, and returns the

@@ -19,8 +19,6 @@
 // so is everything returned.
 package htmlscan
 
-import "encoding/binary"
-
 // A Kind says what markup ends a step.
 type Kind uint8
 
@@ -70,6 +68,7 @@ type Scanner struct {
 	attrs   []Attribute
 	attrsAt int // the value of end for which attrs was parsed
 	names   []byte
+	quoted  quotedAttrs
 
 	foreign foreignStack
 	index   tagIndex
@@ -91,11 +90,11 @@ func (s *Scanner) Next() bool {
 		return s.nextCarefully()
 	}
 	start, end := x.span(x.next)
-	kind, tag := classify(s.src, start)
+	kind, tag := x.labels[x.next].kind, x.labels[x.next].tag
 	if kind == None {
 		return s.nextCarefully()
 	}
-	x.next += 2
+	x.next++
 	s.from, s.start, s.end = s.end, start, end
 	s.kind, s.tag, s.mode, s.code = kind, tag, Normal, false
 	if changesState[tag] || s.foreign.depth > 0 {
@@ -127,44 +126,18 @@ func (s *Scanner) skipIndexed(wanted *Set) {
 	if s.foreign.depth > 0 {
 		matters = known
 	}
-	x, src := &s.index, s.src
+	x := &s.index
 	i := x.next
-	for ; i < x.count; i += 2 {
-		start, _ := x.span(i)
-		w, _ := nameBytes(src, start)
-		key, next := packName(w)
-		tag := tagOfKey(key)
-		if !isLetter(byte(w)) || class[next]&endsTagName == 0 || wanted[tag] || matters[tag] {
+	for _, l := range x.labels[i:x.count] {
+		if l.kind == None || wanted[l.tag] || matters[l.tag] {
 			break
 		}
+		i++
 	}
 	if i > x.next {
-		_, s.end = x.span(i - 2)
+		_, s.end = x.span(i - 1)
 		x.next = i
 	}
-}
-
-// nameBytes returns the eight bytes after the "<" or "</" at src[start].
-func nameBytes(src []byte, start int) (w uint64, isEnd int) {
-	if src[start+1] == '/' {
-		isEnd = 1
-	}
-	return binary.LittleEndian.Uint64(src[start+1+isEnd:]), isEnd
-}
-
-// classify names the indexed markup at src[start], or returns None if it is
-// not a tag.
-func classify(src []byte, start int) (Kind, Tag) {
-	w, isEnd := nameBytes(src, start)
-	if !isLetter(byte(w)) {
-		return None, Unknown
-	}
-	key, next := packName(w)
-	if class[next]&endsTagName == 0 {
-		name := start + 1 + isEnd
-		return StartTag + Kind(isEnd), Lookup(src[name:until(src, name, endsTagName)])
-	}
-	return StartTag + Kind(isEnd), tagOfKey(key)
 }
 
 // Kind returns the kind of the step's markup.

@@ -4,13 +4,34 @@ package htmlscan
 
 import "golang.org/x/sys/cpu"
 
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 func markTags(m *marks, window []byte) int {
 	if useAVX2 {
 		return markTagsAVX2(m, window)
 	}
 	return markTagsGo(m, window)
+}
+
+func labelTags(labels []label, m *marks, src []byte) {
+	if !useAVX2 {
+		labelTagsGo(labels, m, src)
+		return
+	}
+	for i := 0; i < len(labels); i++ {
+		if i = labelShortTags(labels, m, &src[0], i); i < len(labels) {
+			labels[i] = labelAt(src, int(m[2*i]))
+		}
+	}
+}
+
+// findQuoted fills q with the attributes from src[i] for as long as they have
+// the usual form, and returns how many. Their tag ends at end.
+func findQuoted(q *quotedAttrs, src []byte, i, end int) int {
+	if !useAVX2 || end+blockSize > len(src) {
+		return 0
+	}
+	return findQuotedAVX2(q, &src[0], i, end)
 }
 
 func indexRawStop(b []byte, letter byte) int {
@@ -30,3 +51,12 @@ func markTagsAVX2(m *marks, window []byte) int
 //
 //go:noescape
 func skipRawAVX2(b []byte, letter byte) int
+
+// labelShortTags is labelTagsGo from pair i on. It stops at the first pair that
+// is not a tag with a name that packName holds whole, and returns its number.
+//
+//go:noescape
+func labelShortTags(labels []label, m *marks, src *byte, i int) int
+
+//go:noescape
+func findQuotedAVX2(q *quotedAttrs, src *byte, i, end int) int

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 #define SPLAT(c, x, y) \
@@ -170,5 +171,135 @@ found:
 
 done:
 	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func labelShortTags(labels []label, m *marks, src *byte, i int) int
+TEXT ·labelShortTags(SB), NOSPLIT, $0-56
+	MOVQ labels_base+0(FP), DI
+	MOVQ m+24(FP), R8
+	MOVQ src+32(FP), SI
+	MOVQ i+40(FP), R9
+	MOVQ $0x4040404040404040, R10
+	LEAQ ·tagSlots(SB), R11
+	LEAQ ·tagKeys(SB), R12
+	LEAQ ·class(SB), R13
+
+pair:
+	// R14: 1 for an end tag. AX: eight bytes of the name.
+	MOVWLZX (R8)(R9*4), BX
+	XORL    R14, R14
+	CMPB    1(SI)(BX*1), $0x2F
+	SETEQ   R14
+	ADDQ    R14, BX
+	MOVQ    1(SI)(BX*1), AX
+
+	// As in packName. CX: the width, BX: the key, DX: the byte after.
+	LEAQ   (AX*8), BX
+	LEAQ   (AX*4), CX
+	ANDNQ  CX, BX, CX
+	ORQ    AX, CX
+	ANDNQ  R10, CX, CX
+	BTSQ   $62, CX
+	TZCNTQ CX, CX
+	ANDL   $56, CX
+	MOVQ   AX, BX
+	ANDQ   R10, BX
+	SHRQ   $1, BX
+	ORQ    AX, BX
+	BZHIQ  CX, BX, BX
+	SHRXQ  CX, AX, DX
+
+	MOVBLZX DX, DX
+	TESTB   $const_endsTagName, (R13)(DX*1)
+	JZ      done
+	LEAL    -0x61(BX), AX
+	CMPB    AX, $26
+	JAE     done
+
+	// As in tagOfKey.
+	MOVQ    ·multiplier(SB), AX
+	IMULQ   BX, AX
+	SHRQ    $(64-const_slotBits), AX
+	MOVBLZX (R11)(AX*1), AX
+	XORL    CX, CX
+	CMPQ    BX, (R12)(AX*8)
+	CMOVLNE CX, AX
+	ADDL    $const_StartTag, R14
+	MOVB    AX, label_tag(DI)(R9*2)
+	MOVB    R14, label_kind(DI)(R9*2)
+	INCQ    R9
+	CMPQ    R9, labels_len+8(FP)
+	JB      pair
+
+done:
+	MOVQ R9, ret+48(FP)
+	RET
+
+// QUOTE sets r to the position of the next double quote, loading blocks as
+// needed, or leaves if the tag ends first. AX holds those of the block at R8.
+#define QUOTE(r, again, found) \
+again: \
+	TESTQ AX, AX; \
+	JNZ found; \
+	ADDQ $64, R8; \
+	CMPQ R8, DX; \
+	JGE done; \
+	VPCMPEQB (SI)(R8*1), Y8, Y2; \
+	VPCMPEQB 32(SI)(R8*1), Y8, Y3; \
+	BITS(Y2, Y3, AX); \
+	JMP again; \
+found: \
+	TZCNTQ AX, r; \
+	ADDQ R8, r; \
+	BLSRQ AX, AX
+
+// func findQuotedAVX2(q *quotedAttrs, src *byte, i, end int) int
+TEXT ·findQuotedAVX2(SB), NOSPLIT, $0-40
+	MOVQ q+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ i+16(FP), R9
+	MOVQ end+24(FP), DX
+	SPLAT($0x22, X8, Y8)   // "
+	SPLAT($0x5A, X9, Y9)   // Z
+	SPLAT($0x2D, X10, Y10) // -
+	XORL R12, R12
+	MOVQ R9, R8
+	VPCMPEQB (SI)(R8*1), Y8, Y2
+	VPCMPEQB 32(SI)(R8*1), Y8, Y3
+	BITS(Y2, Y3, AX)
+
+attribute:
+	CMPB (SI)(R9*1), $0x20
+	JNE  done
+	QUOTE(R10, seekOpen, open)
+
+	// From the space, a name of hyphens and of ASCII above Z must reach an "="
+	// that the quote follows. The tag then holds the closing quote too.
+	VMOVDQU   1(SI)(R9*1), Y0
+	VPCMPGTB  Y9, Y0, Y1
+	VPCMPEQB  Y10, Y0, Y0
+	VPOR      Y0, Y1, Y0
+	VPMOVMSKB Y0, BX
+	NOTL      BX
+	TZCNTL    BX, BX
+	JZ        done
+	LEAQ      2(R9)(BX*1), BX
+	CMPQ      BX, R10
+	JNE       done
+	CMPB      -1(SI)(R10*1), $0x3D
+	JNE       done
+
+	QUOTE(R11, seekClose, close)
+	MOVQ R10, (DI)
+	MOVQ R11, 8(DI)
+	ADDQ $16, DI
+	LEAQ 1(R11), R9
+	INCQ R12
+	CMPQ R12, $const_maxQuoted
+	JB   attribute
+
+done:
+	MOVQ R12, ret+32(FP)
 	VZEROUPPER
 	RET
