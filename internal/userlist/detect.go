@@ -27,6 +27,8 @@ type detector struct {
 	columns []Column
 	seps    []separator
 	records map[separator][]record
+	// doubtful has a heading with no valid row under it, which may be a title.
+	doubtful *reading
 }
 
 // detect tries every separator and header row on the sample. The reading that
@@ -125,7 +127,8 @@ func (d *detector) withHeader() (best *reading, err error) {
 			}
 			r := (&reading{layout: l, titles: records[:i], rows: records[i+1:]}).score()
 			if r.valid == 0 && len(r.rows) > 0 && filled(rec.cells) == 1 {
-				continue // a title, such as "Domains"
+				d.doubtful = r
+				continue
 			}
 			if best == nil || r.valid > best.valid || r.valid == best.valid && r.start > best.start {
 				best = r
@@ -229,6 +232,9 @@ func (d *detector) inOrder(sep separator, first int) layout {
 
 // hopeless explains a sample that has no valid row, unless it has no rows.
 func (d *detector) hopeless() (*reading, error) {
+	if d.doubtful != nil {
+		return d.doubtful, nil
+	}
 	sep := d.seps[0]
 	if len(d.records[sep]) == 0 {
 		return &reading{layout: d.inOrder(sep, 0)}, nil
@@ -269,10 +275,10 @@ func (d *detector) checkTitles(r *reading) error {
 	return nil
 }
 
-var addressLike = regexp.MustCompile(`^\S*(://|[\pL\d]\.+\pL\pL)`)
+var addressLike = regexp.MustCompile(`^(\S*|\P{Lu}*)(://|[\pL\d]\.+\pL\pL)`)
 
-// resemblesValue reports whether a cell starts like a URL, host or file name,
-// or is a top-level domain.
+// resemblesValue reports whether a cell is a top-level domain or has a URL,
+// host or file name in it, other than late in a sentence.
 func resemblesValue(cell string) bool {
 	suffix, known := publicsuffix.PublicSuffix(cell)
 	return known && suffix == cell || addressLike.MatchString(cell)
