@@ -58,7 +58,7 @@ func (r *input) fill() error {
 		}
 	}
 	r.in = r.in[:len(r.in)+n]
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped one is a failure, not the end
 		r.srcErr = io.ErrUnexpectedEOF
 	} else if err != nil {
 		r.srcErr = &SourceError{err}
