@@ -35,9 +35,12 @@ func TestRealWATAndWETAgree(t *testing.T) {
 	}
 	inWAT := map[string]facts{}
 	r := read(shared(t, pairWAT), page.Language)
+	last := ""
 	for p, err := range r.All() {
-		inWAT[must(p, err).ID()] = factsOf(p)
+		last = must(p, err).ID()
+		inWAT[last] = factsOf(p)
 	}
+	delete(inWAT, last) // the sample ends before its label
 	expect(t, "records", r.Records(), 400)
 	joined := 0
 	for p, err := range read(shared(t, pairWET), page.Language).All() {

@@ -62,11 +62,8 @@ func (r *Reader) All() iter.Seq2[*Record, error] { return source.All(r.Next) }
 
 func read(rec *warc.Record) (*Record, error) {
 	text, err := source.LendWETText(rec)
-	if errors.Is(err, warc.ErrTooLarge) {
-		err = &warc.DamageError{Offset: rec.Offset(), Err: err}
-	}
 	if err != nil {
-		return nil, err
+		return nil, source.AsDamage(rec, err)
 	}
 	return &Record{
 		ID:        rec.Header().Get("WARC-Refers-To"),

@@ -35,8 +35,7 @@ func (c *Content) classify() Class {
 	}
 	declared := c.MediaType()
 	label := ClassOf(declared)
-	identified := ClassOf(c.rec.Header().Get("WARC-Identified-Payload-Type"))
-	if label != HTML && identified == HTML {
+	if label != HTML && ClassOf(c.rec.Header().Get("WARC-Identified-Payload-Type")) == HTML {
 		label = HTML
 	}
 	if label == Other && !isVague(declared) || c.rec.Size() > maxSniffed {
@@ -46,7 +45,7 @@ func (c *Content) classify() Class {
 	if err != nil {
 		return label
 	}
-	return sniff(body, label, declared == "" && identified == Text)
+	return sniff(body, label, declared)
 }
 
 // ClassOf returns the class that a media type stands for.
@@ -71,16 +70,16 @@ func isVague(mediaType string) bool {
 	return !strings.Contains(mediaType, "/") || strings.Contains(mediaType, "html")
 }
 
-func sniff(body []byte, label Class, identifiedAsText bool) Class {
+func sniff(body []byte, label Class, declared string) Class {
 	start := body[:min(len(body), 1024)]
 	switch {
 	case hasPrefix(start, binarySignatures):
 		return Other
 	case label == HTML || opensWith(start, documentTags):
 		return HTML
-	case label == Other && opensWith(start, fragmentTags):
+	case label == Other && !strings.HasSuffix(declared, "/xml") && opensWith(start, fragmentTags):
 		return HTML
-	case (label == Text || identifiedAsText) && !isBinary(start):
+	case (label == Text || declared == "" && len(body) > 0) && !isBinary(start):
 		return Text
 	}
 	return Other

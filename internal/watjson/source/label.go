@@ -28,15 +28,19 @@ func Annotates(h *warc.Header, id, url string) bool {
 
 func bare(s string) string { return strings.Trim(s, "<>") }
 
-// ReadLabel returns the languages in a metadata record.
-func ReadLabel(rec *warc.Record) []string {
+// ReadFields returns the fields in a warcinfo or metadata record. A block that
+// is too large to be a list of fields gives none.
+func ReadFields(rec *warc.Record) *warc.Header {
 	if rec.Size() > maxMetadata {
 		return nil
 	}
 	// A block this small is verified and in memory already, so this cannot fail.
 	block, _ := rec.LendBlock(lend.Token{})
-	return ParseLabel(warc.ParseFields(block).Get(LabelField))
+	return warc.ParseFields(block)
 }
+
+// ReadLabel returns the languages in a metadata record.
+func ReadLabel(rec *warc.Record) []string { return ParseLabel(ReadFields(rec).Get(LabelField)) }
 
 // ParseLabel returns the distinct ISO 639-3 codes in a value of LabelField.
 func ParseLabel(value string) (codes []string) {
