@@ -24,7 +24,7 @@ func newLanguageSet(values []string) (languageSet, error) {
 			if err != nil {
 				return nil, err
 			}
-			set[code] = true
+			set[code], set[value] = true, true
 		}
 	}
 	if slices.Contains(values, anyValue) {
@@ -37,7 +37,7 @@ func (s languageSet) hasOneOf(codes []string) bool {
 	if len(codes) == 0 {
 		return s[""]
 	}
-	return slices.ContainsFunc(codes, func(code string) bool { return code != "" && (s[code] || s[languageCode(code)]) })
+	return slices.ContainsFunc(codes, func(code string) bool { return code != "" && s[languageCode(code)] })
 }
 
 // parseLanguage gives the spellings of a language one ISO 639-3 code: de, de-AT,
@@ -66,6 +66,9 @@ var languageAliases = map[string]string{
 
 // languageCode is parseLanguage for crawled labels, and keeps an unknown one.
 func languageCode(label string) string {
+	if len(label) == 3 && label == strings.ToLower(label) { // nearly all, and parsing is slow
+		return cmp.Or(languageAliases[label], label)
+	}
 	if code, err := parseLanguage(label); err == nil {
 		return code
 	}

@@ -27,7 +27,7 @@ const (
 )
 
 // parquetSink uses the column writers directly. The pqarrow package would add
-// Arrow's compute kernels and gRPC to the binary and to every start.
+// gRPC to the binary and to every start.
 type parquetSink struct {
 	file       *file.Writer
 	group      file.BufferedRowGroupWriter // nil between groups

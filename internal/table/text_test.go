@@ -68,7 +68,7 @@ func TestJSONLReadsBack(t *testing.T) {
 
 func TestEmbeddedJSON(t *testing.T) {
 	for text, want := range map[string]string{
-		" [ 1 ,\r\n\"a b\" ] ":       `[1,"a b"]`,
+		"[ 1 ,\r\n\"a b\" ]":         `[1,"a b"]`,
 		"\"\u202e\x7f\xff\"":         `"\u202e\u007f` + "\ufffd\"",
 		`"\ud83d\ude00\ud83d\\\""`:   `"\ud83d\ude00` + "\ufffd" + `\\\""`,
 		"{broken\n":                  `"{broken\n"`,

@@ -30,7 +30,7 @@ func WholeNumber(cell string) (string, error) {
 		digits = onlyDigits(digits[:last])
 	case strings.ContainsAny(digits, "eE") && decimal.MatchString(strings.Replace(digits, ",", ".", 1)):
 		mantissa, exponent, _ := strings.Cut(strings.ToLower(digits), "e")
-		if n, _ := strconv.Atoi(exponent); last != 1 || n != len(mantissa)-2 {
+		if n, _ := strconv.Atoi(exponent); strings.IndexAny(mantissa+".", ".,") != 1 || n != len(onlyDigits(mantissa))-1 {
 			return "", fmt.Errorf("%s may have been rounded by a spreadsheet: save the column with all its digits", quote(cell))
 		}
 		digits = onlyDigits(mantissa)
