@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,21 +37,34 @@ func parseARCLine(line []byte) (arc arcLine, ok bool) {
 		return arc, false
 	}
 	words := strings.Split(string(line[:last]), " ")
-	hasScheme := couldBeURL(line)
-	for i := len(words) - 2; i >= 1; i-- {
-		ip, date := words[i], words[i+1]
-		numeric := len(date) >= 8 && len(date) <= 28 && strings.Trim(date, "0123456789") == ""
-		// Any two of a scheme, an address and a date are evidence enough.
-		if isIP(ip) && (numeric || hasScheme) || numeric && hasScheme && (i == 1 || ip == "0" || ip == "-") {
-			rest := words[i+2:]
-			if n := len(rest) - 5; n >= 1 && parseLength(rest[n+3]) >= 0 {
-				rest, arc.v2 = rest[:n], rest[n:]
-			}
-			arc.url, arc.ip, arc.date, arc.mediaType = strings.Join(words[:i], " "), ip, date, strings.Join(rest, " ")
-			return arc, true
+	i := findAddress(words, couldBeURL(line))
+	if i < 0 {
+		return arc, false
+	}
+	rest := words[i+2:]
+	if n := len(rest) - 5; n >= 1 && parseLength(rest[n+3]) >= 0 {
+		rest, arc.v2 = rest[:n], rest[n:]
+	}
+	arc.url, arc.ip, arc.date, arc.mediaType = strings.Join(words[:i], " "), words[i], words[i+1], strings.Join(rest, " ")
+	return arc, true
+}
+
+// findAddress returns the index of the IP address, or -1. Any two of a scheme,
+// an address and a date are evidence enough.
+func findAddress(words []string, hasScheme bool) int {
+	const maxWords = 256 // after the URL
+	weak := -1
+	for i := max(len(words)-maxWords, 1); i+1 < len(words); i++ {
+		ip, date := isIP(words[i]), words[i+1]
+		dated := len(date) >= 8 && len(date) <= 28 && strings.Trim(date, "0123456789") == ""
+		if ip && dated {
+			return i
+		}
+		if weak < 0 && hasScheme && (ip || dated && (i == 1 || words[i] == "0" || words[i] == "-")) {
+			weak = i
 		}
 	}
-	return arc, false
+	return weak
 }
 
 func isIP(s string) bool {
@@ -59,6 +73,12 @@ func isIP(s string) bool {
 	}
 	addr, err := netip.ParseAddr(s)
 	return err == nil && addr.Zone() == ""
+}
+
+// hasCommonScheme is the evidence asked of a header that does not start a line,
+// as in the files that have no newline between records.
+func hasCommonScheme(b []byte) bool {
+	return slices.ContainsFunc([]string{"http://", "https://", "ftp://", "dns:", arcPrefix}, func(scheme string) bool { return couldBegin(b, scheme) })
 }
 
 // couldBeURL reports whether b starts with a scheme, or with part of one.
@@ -100,11 +120,8 @@ func (r *Reader) readARCHeader(rec *Record) (int, error) {
 		rec.quirks |= oddARCDate
 	}
 	// The same record gets the same id however it is reached.
-	within := int64(0)
-	if r.compressed() {
-		within = -r.stream.MemberStart()
-	}
-	id := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%d %d %s", r.stream.Offset(), within, line))
+	offset, within := r.stream.Locate()
+	id := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%d %d %s", offset, within, line))
 
 	rec.header.added = make([]field, 0, 8)
 	add := func(name, value string) {

@@ -39,7 +39,7 @@ func (r *Record) Deviations() []string {
 	n.addIf(r.quirks&wrongLength != 0, fmt.Sprintf("Content-Length is %s, but the block has %d bytes", r.header.Get(fieldLength), r.size))
 	n.addIf(r.quirks&oddARCDate != 0, "ARC date is not 14 valid digits")
 	if !r.isARC() {
-		n.addIf(!slices.Contains([]string{"WARC/1.1", "WARC/1.0", "WARC/0.18", "WARC/0.17"}, r.version), "unknown version "+r.version)
+		n.addIf(!slices.Contains([]string{version11, version10, "WARC/0.18", "WARC/0.17"}, r.version), "unknown version "+r.version)
 		n.checkLines("WARC", r.firstLine+r.blankLine, r.header.text)
 		n.addIf(!utf8.ValidString(r.header.text), "WARC header is not UTF-8")
 	}
@@ -65,28 +65,38 @@ func (n *notes) checkLines(kind, others, fields string) {
 	}
 }
 
-var singleFields = [...]string{fieldType, fieldID, fieldDate, fieldLength, fieldContentType, fieldURL, fieldBlockDigest, fieldPayloadDigest}
+// repeatedFields lists the fields that h should have once, and has more often.
+func repeatedFields(h *Header) []string {
+	single := []string{fieldType, fieldID, fieldDate, fieldLength, fieldContentType, fieldURL, fieldIP, fieldWarcinfoID, fieldBlockDigest, fieldPayloadDigest}
+	return slices.DeleteFunc(single, func(name string) bool { return len(h.Values(name)) < 2 })
+}
 
-// mandatoryFields lists what a record of the given type must have.
-func mandatoryFields(kind Type) []string {
-	switch kind {
+// missingFields lists the fields that h needs because of its type, and lacks.
+func missingFields(h *Header) []string {
+	var needed []string
+	switch h.recordType() {
+	case "":
+		needed = []string{fieldType}
 	case TypeResponse, TypeResource, TypeRequest, TypeConversion:
-		return []string{fieldURL}
+		needed = []string{fieldURL}
 	case TypeRevisit:
-		return []string{fieldURL, fieldProfile}
+		needed = []string{fieldURL, fieldProfile}
+		if strings.HasSuffix(unbracket(h.Get(fieldProfile)), profileIdentical) {
+			needed = append(needed, fieldPayloadDigest)
+		}
 	case TypeContinuation:
-		return []string{fieldURL, fieldSegment, "WARC-Segment-Origin-ID"}
+		needed = []string{fieldURL, fieldSegment, "WARC-Segment-Origin-ID"}
 	}
-	return nil
+	return slices.DeleteFunc(needed, func(name string) bool { return h.Get(name) != "" })
 }
 
 func (n *notes) checkFields(r *Record) {
 	h := &r.header
-	for _, name := range append(mandatoryFields(r.Type()), fieldType, fieldID, fieldDate) {
+	for _, name := range append(missingFields(h), fieldID, fieldDate) {
 		n.addIf(h.Get(name) == "", "mandatory field "+name+" is missing")
 	}
-	for _, name := range singleFields {
-		n.addIf(len(h.Values(name)) > 1, "field "+name+" is repeated")
+	for _, name := range repeatedFields(h) {
+		n.addIf(true, "field "+name+" is repeated")
 	}
 	if id := r.ID(); id != "" {
 		n.addIf(unbracket(id) == id || !strings.Contains(id, ":"), fieldID+" is not a URI in angle brackets")
@@ -101,11 +111,11 @@ func (n *notes) checkFields(r *Record) {
 	url := r.URL()
 	n.addIf(strings.ContainsAny(url, " \t") || strings.ContainsFunc(url, isControl) || !utf8.ValidString(url),
 		fieldURL+" has a space, a control byte or invalid UTF-8")
-	n.addIf(strings.HasSuffix(unbracket(h.Get(fieldProfile)), profileIdentical) && h.Get(fieldPayloadDigest) == "",
-		"mandatory field "+fieldPayloadDigest+" is missing")
+	for _, name := range [...]string{fieldBlockDigest, fieldPayloadDigest} {
+		d := h.digest(name)
+		n.addIf(d.text != "" && d.algorithm == nil, name+" has an unknown algorithm and is not checked")
+	}
 }
-
-const profileIdentical = "identical-payload-digest"
 
 // httpMessage returns the request or response in the record.
 func (r *Record) httpMessage() (*message, error) {

@@ -65,7 +65,7 @@ func (r *Reader) findEnding(rec *Record, from, to int) (ending, error) {
 		r.cutEnding = next > to && s.Bytes()[next-1] == '\r'
 	case err != nil && (r.compressed() || !regular):
 		return end, err
-	case err == nil && next-to < maxLineEnds && r.recordAt(next) == no:
+	case err == nil && next-to < maxLineEnds && !r.recordFollows(to, next):
 		return r.correctLength(rec, from, end, regular)
 	}
 	switch lineEnds := string(s.Bytes()[to:end.record]); {
@@ -80,6 +80,16 @@ func (r *Reader) findEnding(rec *Record, from, to int) (ending, error) {
 		rec.quirks |= oddEnding
 	}
 	return end, nil
+}
+
+// recordFollows reports whether a record may start at next, after a block that
+// ends at to.
+func (r *Reader) recordFollows(to, next int) bool {
+	if r.recordAt(next) == no {
+		return false
+	}
+	rest := r.stream.Bytes()[next:]
+	return next > to || versionLine(rest) != no || hasCommonScheme(rest)
 }
 
 // gatherLineEnds extends a record over following members that hold nothing but
@@ -123,12 +133,23 @@ func (r *Reader) correctLength(rec *Record, from int, end ending, regular bool) 
 			last := i == len(s.Bytes()) && memberEnded(s.Err())
 			if last || r.recordAt(i) == yes {
 				if near, ok := r.endAt(rec, from, i); ok {
-					return near, nil
+					return near, confirm(rec, s.Bytes()[from:near.block])
 				}
 			}
 		}
 	}
 	return end, errWrongLength
+}
+
+// confirm checks a guess at a block against its digest, if it has one.
+func confirm(rec *Record, block []byte) error {
+	if d := rec.header.digest(fieldBlockDigest); d.algorithm != nil {
+		h := d.algorithm.new()
+		if h.Write(block); !d.matches(h.Sum(nil)) {
+			return errAltered
+		}
+	}
+	return nil
 }
 
 // endWithMember ends a record whose length is too large with the verified
@@ -169,6 +190,8 @@ func (r *Reader) abandon(rec *Record, skip int, err error) error {
 		return broken
 	case errors.Is(err, errInterrupted) && start >= int64(skip) && r.compressed():
 		skip = int(start)
+	case errors.Is(err, errAltered):
+		skip += int(max(rec.size-maxExcess, 0))
 	case errors.Is(err, errCut) && holdsArchive(s.Bytes()[skip:]):
 		skip = len(s.Bytes()) // the records in it are not this file's
 	}

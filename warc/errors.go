@@ -41,6 +41,7 @@ var (
 	errCut         = fmt.Errorf("record is cut short: %w", io.ErrUnexpectedEOF)
 	errInterrupted = errors.New("record is cut short by the start of another")
 	errWrongLength = errors.New("record does not end where its length says")
+	errAltered     = errors.New("record matches neither its length nor its digest")
 	errNoLength    = errors.New("record header has no valid length")
 	errLongHeader  = fmt.Errorf("record header %w of %d MiB", ErrTooLarge, maxHeader>>20)
 )

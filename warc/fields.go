@@ -40,6 +40,9 @@ const (
 	mediaRequest  = "application/http; msgtype=request"
 	mediaResponse = "application/http; msgtype=response"
 
+	profileBase      = "http://netpreserve.org/warc/"
+	profileIdentical = "identical-payload-digest"
+
 	crlf      = "\r\n"
 	recordEnd = crlf + crlf
 )

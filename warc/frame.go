@@ -3,6 +3,7 @@ package warc
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/warcmill/warcmill/internal/httpbody"
@@ -31,6 +32,7 @@ func (r *Reader) read() (*Record, error) {
 	quiet := r.lost
 	err := r.seekRecord()
 	offset := r.offset()
+	_, within := r.stream.Locate()
 	if r.syntax == syntaxUnknown && !quiet {
 		if done, err := r.identify(err); done {
 			return nil, err
@@ -50,7 +52,10 @@ func (r *Reader) read() (*Record, error) {
 			return rec, nil
 		}
 	}
-	err = r.fail(offset, r.abandon(rec, head, err))
+	if err = r.abandon(rec, head, err); within > 0 && !isSourceError(err) {
+		err = fmt.Errorf("after %d decompressed bytes: %w", within, plainCut(err))
+	}
+	err = r.fail(offset, err)
 	if quiet && isDamage(err) {
 		return nil, nil // still the same stretch of damage
 	}
@@ -68,7 +73,7 @@ func (r *Reader) offset() int64 {
 // offset.
 func (r *Reader) claimMember() bool {
 	taken := r.taken
-	r.taken = r.stream.Offset() + 1
+	r.taken = max(taken, r.stream.Offset()+1)
 	return taken != r.taken && r.stream.Format() != unpack.Bzip2 && (r.wacz == nil || r.wacz.stored)
 }
 
@@ -124,7 +129,7 @@ func (r *Reader) need(n int) error {
 		if r.recordAt(have) == yes {
 			return errInterrupted
 		}
-		r.taken = s.Offset() + 1
+		r.taken = s.MemberOffset() + 1
 	}
 }
 
@@ -150,7 +155,7 @@ func (r *Reader) readHeader(rec *Record) (int, error) {
 }
 
 func (r *Reader) readWARCHeader(rec *Record) (int, error) {
-	var fields, line, searched int
+	var fields, line, searched, suspect int
 	for next := r.stream.Bytes(); ; {
 		n := bytes.IndexByte(next[searched:min(len(next), maxHeader)], '\n')
 		if n < 0 {
@@ -172,13 +177,20 @@ func (r *Reader) readWARCHeader(rec *Record) (int, error) {
 			all := string(next[:searched])
 			rec.firstLine, rec.header.text, rec.blankLine = all[:fields], all[fields:line], all[line:]
 			rec.version = trimSpace(rec.firstLine)
+			if suspect > 0 && len(repeatedFields(&rec.header)) > 0 {
+				return suspect, errInterrupted
+			}
 			if rec.size = parseLength(rec.header.Get(fieldLength)); rec.size < 0 {
 				return searched, errNoLength
 			}
 			return searched, nil
 		}
-		if at := interruption(next[line:], len(text)); line > 0 && at >= 0 {
-			return line + at, errInterrupted
+		// A file may have been appended to one that was cut in this header. But
+		// a value may end like a version line too.
+		if at := len(text) - len(version10); line > 0 && at >= 0 && text[at] == 'W' && versionLine(next[line+at:]) == yes {
+			if suspect = line + at; bytes.IndexByte(text, ':') < 0 && (at == 0 || !isBlank(text[0])) {
+				return suspect, errInterrupted
+			}
 		}
 		line = searched
 	}

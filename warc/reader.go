@@ -166,11 +166,16 @@ func (r *Reader) fail(offset int64, err error) error {
 		// The ZIP entry is damaged, and there is no way on within it.
 		err, r.wacz.broken = failure.Err, true
 	}
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one says enough
-		err = errCut
-	}
 	r.lost = true
-	return &DamageError{Offset: offset, Err: err}
+	return &DamageError{Offset: offset, Err: plainCut(err)}
+}
+
+// plainCut rewords a decoder's bare report of a cut.
+func plainCut(err error) error {
+	if err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one says enough
+		return errCut
+	}
+	return err
 }
 
 var spareReaders = sync.Pool{New: func() any { return new(Reader) }}
@@ -217,7 +222,7 @@ func (r *Reader) readOne(file io.ReaderAt) (*Record, error) {
 			return nil, err
 		}
 	}
-	if rec.offset != offset || before[0] != '\n' && rec.Type() != TypeWarcinfo {
+	if rec.offset != offset || before[0] != '\n' && rec.Type() != TypeWarcinfo && !hasCommonScheme([]byte(rec.URL())) {
 		return nil, noRecordAt(offset, "")
 	}
 	return rec, nil

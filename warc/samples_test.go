@@ -53,6 +53,7 @@ func TestSamples(t *testing.T) {
 			t.Logf("%s: %d records, damage %v", name, len(got.records), got.damage)
 		}
 		checkOffsets(t, data, got.records)
+		checkCopy(t, got.records)
 		return nil
 	})
 	if err != nil || len(counts) > 0 {

@@ -55,21 +55,6 @@ func versionLine(b []byte) verdict {
 	return no
 }
 
-// interruption returns where another record starts in the header line that
-// takes the first n bytes of b, or -1. That happens when a file is appended to
-// one that was cut. A value may end like a version line, as in "format:
-// WARC/1.0" or a URL, so only a value that runs straight into one counts.
-func interruption(b []byte, n int) int {
-	at := n - len("WARC/1.0")
-	if at < 0 || b[at] != 'W' || versionLine(b[at:]) != yes {
-		return -1
-	}
-	if at > 0 && bytes.IndexByte(b[:at], ':') >= 0 && bytes.ContainsAny(b[at-1:at], " /=") {
-		return -1
-	}
-	return at
-}
-
 // recordAt reports whether a record starts at index i of the window. It looks
 // no further than the current member.
 func (r *Reader) recordAt(i int) verdict {
@@ -104,17 +89,35 @@ func (r *Reader) recordAt(i int) verdict {
 func (r *Reader) junkLength() int {
 	found := r.recordAt(0)
 	next := r.stream.Bytes()
+	if found == yes && versionLine(next) == no && !hasCommonScheme(next) {
+		// The header may follow the previous body without a newline.
+		return max(bytes.Index(next[:bytes.IndexByte(next, '\n')], []byte("http://")), 0)
+	}
 	if found != no {
 		return 0
 	}
-	if r.syntax == syntaxARC {
+	if r.syntax != syntaxWARC {
 		if n := bytes.IndexByte(next, '\n'); n >= 0 {
-			return n + 1
+			next = next[:n+1]
 		}
-	} else if n := bytes.IndexByte(next[1:], warcPrefix[0]); n >= 0 {
-		return n + 1
 	}
-	return len(next)
+	if r.syntax == syntaxARC {
+		return len(next)
+	}
+	// A version line is short, so only the end of a line can be one.
+	from := 1
+	if r.syntax == syntaxUnknown {
+		from = max(len(next)-maxVersionLine, 1)
+	}
+	for ; ; from++ {
+		n := bytes.IndexByte(next[from:], warcPrefix[0])
+		if n < 0 {
+			return len(next)
+		}
+		if from += n; versionLine(next[from:]) != no {
+			return from
+		}
+	}
 }
 
 // holdsRecord reports whether a line of b looks like the start of a record.
@@ -146,7 +149,7 @@ func isSourceError(err error) bool {
 }
 
 // streamBroken reports whether err, from the stream, is more than an end.
-func streamBroken(err error) bool { return err != nil && err != io.EOF && !memberEnded(err) }
+func streamBroken(err error) bool { return err != nil && !memberEnded(err) }
 
 // identify looks at the start of the input, where seekRecord returned err. It
 // is done unless the input should be read as records, damaged or not.

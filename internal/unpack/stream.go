@@ -56,7 +56,7 @@ type codec interface {
 // Stream decodes a file member by member. A plain or bzip2 file is one member.
 // Call Reset, then NextMember.
 //
-// Its errors are ErrMemberEnd, io.EOF after the last member, a *SourceError,
+// Its errors are ErrMemberEnd, a *SourceError,
 // or else damage, which stays until Resync. A cut is io.ErrUnexpectedEOF.
 type Stream struct {
 	window
@@ -64,7 +64,8 @@ type Stream struct {
 	format Format
 	codec  codec
 	origin int64
-	start  int64 // the decoded position of the current member
+	start  int64  // the decoded position of the current member
+	marks  []mark // of the members with unread bytes, and always the current one
 	err    error
 
 	gzip  *inflate.Reader
@@ -72,12 +73,16 @@ type Stream struct {
 	whole wholeCodec
 }
 
+// mark ties the start of a member's output to its place in the file.
+type mark struct{ position, offset int64 }
+
 // Reset starts on r, whose next byte is at offset in its file, and reads the
 // first bytes to find the format. The Stream keeps its buffers.
 func (s *Stream) Reset(r io.Reader, offset int64) {
 	s.window = window{buf: s.buf}
 	s.src = source{r: r}
 	s.origin, s.start, s.err = offset, 0, ErrMemberEnd
+	s.marks = append(s.marks[:0], mark{0, offset})
 	switch s.format = Sniff(s.src.peek()); s.format {
 	case Gzip:
 		if s.gzip == nil {
@@ -128,23 +133,34 @@ func (s *Stream) Fill(n int) error {
 }
 
 // NextMember follows ErrMemberEnd. It opens the next member, whose bytes come
-// after those still unread.
+// after those still unread. If there is none it returns io.EOF, and the last
+// member stays current.
 func (s *Stream) NextMember() error {
-	s.start = s.base + int64(s.end)
-	if s.err = s.codec.NextMember(); s.err != nil && s.err != io.EOF {
-		s.err = s.src.classify(s.err)
+	err := s.codec.NextMember()
+	if err == io.EOF {
+		return err
 	}
+	if s.err = err; err != nil {
+		s.err = s.src.classify(err)
+	}
+	s.start = s.base + int64(s.end)
+	if s.pos == s.end {
+		s.marks = s.marks[:0]
+	} else if last := len(s.marks) - 1; s.marks[last].position == s.start {
+		s.marks = s.marks[:last] // that member was empty
+	}
+	s.marks = append(s.marks, mark{s.start, s.codec.MemberOffset()})
 	return s.err
 }
 
 // Resync follows damage. It drops the unread bytes and finds the next member,
-// which NextMember then opens.
+// if any, for NextMember to open.
 func (s *Stream) Resync() {
 	s.pos = s.end
-	if s.err = s.codec.Resync(); s.err == nil {
+	if err := s.codec.Resync(); err == nil || err == io.EOF {
 		s.err = ErrMemberEnd
 	} else {
-		s.err = s.src.classify(s.err)
+		s.err = s.src.classify(err)
 	}
 }
 
@@ -152,14 +168,28 @@ func (s *Stream) Resync() {
 // It is negative once some of the member is consumed.
 func (s *Stream) MemberStart() int64 { return s.start - s.position() }
 
-// Offset returns the file offset from which the first unread byte is reached:
-// its own in a plain file, and that of the current member in any other.
-func (s *Stream) Offset() int64 {
+// Locate returns the file offset from which the first unread byte is reached,
+// and how many decoded bytes lie between. The offset is the byte's own in a
+// plain file, and that of its member in any other.
+func (s *Stream) Locate() (offset, within int64) {
+	here := s.position()
 	if s.format == Plain {
-		return s.origin + s.position()
+		return s.origin + here, 0
 	}
-	return s.codec.MemberOffset()
+	for len(s.marks) > 1 && s.marks[1].position <= here {
+		s.marks = s.marks[1:]
+	}
+	return s.marks[0].offset, here - s.marks[0].position
 }
+
+// Offset is the first result of Locate.
+func (s *Stream) Offset() int64 {
+	offset, _ := s.Locate()
+	return offset
+}
+
+// MemberOffset returns where the current member starts in the file.
+func (s *Stream) MemberOffset() int64 { return s.marks[len(s.marks)-1].offset }
 
 // Consumed returns the file offset up to which input is used. After
 // ErrMemberEnd in a compressed file, that is the member's end.
@@ -193,7 +223,7 @@ type wholeCodec struct {
 
 func (c *wholeCodec) NextMember() error {
 	if c.opened {
-		return io.EOF
+		return c.src.classify(io.EOF)
 	}
 	c.opened = true
 	return nil
