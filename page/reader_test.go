@@ -67,7 +67,7 @@ func TestLabelBelongsToItsPage(t *testing.T) {
 		r := read(warcFile, page.Language)
 		expect(t, "WARC", outline(r), strings.ReplaceAll(c.want, "X", "WARC"))
 		expect(t, "records", r.Records(), int64(len(c.records)))
-		watFile, _ := derive(t, strings.ReplaceAll(warcFile, "WARC-Type: metadata", "WARC-Type: metadata\r\nContent-Type: application/warc-fields"))
+		watFile, _ := derive(t, warcFile)
 		r = read(watFile, page.Language)
 		expect(t, "WAT", outline(r), strings.ReplaceAll(c.want, "X", "WAT"))
 		expect(t, "WAT records", r.Records(), int64(len(c.records)+1))

@@ -148,7 +148,7 @@ func (w *Writer) describe(rec *warc.Record) (*document, error) {
 
 func (w *Writer) describeBlock(p *payload, rec *warc.Record) error {
 	p.ContentType = rec.Header().Get("Content-Type")
-	isFields := source.MediaType(p.ContentType) == "application/warc-fields"
+	isFields := p.ContentType == "" || source.MediaType(p.ContentType) == "application/warc-fields"
 	switch t := rec.Type(); {
 	case t == warc.TypeWarcinfo:
 		p.Info = headerMap{source.ReadFields(rec)}
