@@ -34,7 +34,7 @@ func Sniff(first []byte) Format {
 		return Gzip
 	case begins(zstdMagic), begins(dictionaryMagic), isSkippable(first):
 		return Zstd
-	case begins("BZh"):
+	case begins("BZh") && (len(first) < 4 || '1' <= first[3] && first[3] <= '9'):
 		return Bzip2
 	}
 	return Plain
