@@ -12,6 +12,10 @@ const (
 	outMargin = 64 // a copy and its overshoot
 )
 
+// literalRun is how many first-level codewords one refill is sure to cover, with
+// a lookup after them.
+const literalRun = 64/litLenBits - 1
+
 // fastLoopGo decodes literals and matches while more than inMargin bytes of
 // input and outMargin bytes of buf are left, as they must be on entry. It stops
 // before any other symbol. A match that reaches too far back or too near the
@@ -22,6 +26,7 @@ const (
 // not branch on it. Each round looks up two entries: a length and its distance,
 // or a literal and perhaps another. It then both stores two literals and copies
 // a match, placed so that the wrong one of these is overwritten or past the end.
+// Only in a block of mostly literals do they get a branch of their own.
 //
 // A refill leaves 56 bits to consume and 64 to look at: enough for a whole
 // match (48) and then the next round's first lookup.
@@ -35,7 +40,15 @@ func (z *Reader) fastLoopGo(buf []byte, n int) int {
 		bits |= load64(in, pos) << (nbits & 63)
 		pos += int(^nbits >> 3 & 7)
 		nbits |= 56
-		if e&isSpecial != 0 {
+		if e&t.branchOn != 0 {
+			if e&isLiteral != 0 {
+				for end := n + literalRun; e&isLiteral != 0 && n < end; n++ {
+					*(*byte)(unsafe.Add(out, n)) = byte(e.base())
+					bits, nbits = bits>>e.width(), nbits-uint(e)
+					e = at(&t.litLen[0], bits&t.litLenMask)
+				}
+				continue
+			}
 			if e = lookup(t.litLen[:], t.litLenMask, bits); e&isSpecial != 0 {
 				break
 			}

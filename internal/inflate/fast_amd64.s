@@ -4,6 +4,7 @@
 #include "textflag.h"
 
 // This is fastLoopGo, whose comment explains the method and the margins.
+// It has no branch for blocks of mostly literals, which gains nothing here.
 
 #define BITS  R8
 #define NBITS R9  // only the low six bits are kept right

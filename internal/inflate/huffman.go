@@ -20,10 +20,15 @@ const (
 // than that count, and the round is not taken for a match that overlaps itself.
 const secondLiterals = 1<<distBits + (distSymbols/8+1)<<7
 
+// A symbol's share of a table is its share of the block. With this many literals
+// in 256 entries, as in a PDF or an image, a branch on them is easy to predict.
+const mostlyLiterals = 208
+
 // tables decodes one block. A second-level table of 2^k entries takes at least
 // k+1 symbols, which bounds the room that they need.
 type tables struct {
 	litLenMask uint64 // of the first level, which is narrower if no codeword needs all of it
+	branchOn   entry  // the flags that take an entry off the Go loop's branch-free path
 	dist       [secondLiterals + 1<<distBits]entry
 	litLen     [1<<litLenBits + (litLenSymbols/5+1)<<4]entry
 }
@@ -35,12 +40,18 @@ func (t *tables) build(litLen, dist *codeSet) bool {
 	if !litLen.build(t.litLen[:], width, &m.litLen) || !dist.build(t.dist[:], distBits, &m.dist) {
 		return false
 	}
+	var literals entry
 	for i, e := range t.litLen[:1<<distBits] {
+		literals += e & isLiteral / isLiteral
 		second := entry(1 << 24)
 		if e&(isLiteral|63)-isLiteral <= distBits {
 			second = e + 2<<24
 		}
 		t.dist[secondLiterals+i] = second
+	}
+	t.branchOn = isSpecial
+	if literals >= mostlyLiterals {
+		t.branchOn |= isLiteral
 	}
 	return true
 }
