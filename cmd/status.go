@@ -1,0 +1,110 @@
+package cmd
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/rundir"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var format formatFlags
+	c := &cobra.Command{
+		Use:   "status DIR",
+		Short: "Show where a run stands",
+		Long: `Show where a run stands: tasks done, counters, damage and failures.
+
+DIR is what the run was given as -o. With --format, the answer is one row.`,
+		Example: examples("warcmill status anchors/\nwarcmill status s3://mine/anchors --format jsonl"),
+		Args:    cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			if _, _, err := format.forStdout(a); err != nil {
+				return err
+			}
+			status, err := rundir.At(store.New(store.Options{Warn: a.console.Notice}), args[0]).Status(ctx)
+			if err != nil {
+				return err
+			}
+			if format.format == "" {
+				_, err := a.stdout.Write(describeStatus(&status))
+				return err
+			}
+			return format.print(a, statusColumns, func(w table.Writer) error { return writeStatus(w, &status) })
+		}),
+	}
+	addFlags(c, flagGroup{"Output", format.register})
+	return c
+}
+
+func stateOf(s *rundir.Status) string {
+	switch {
+	case s.Complete:
+		return "complete"
+	case len(s.Failures) > 0:
+		return "failed"
+	}
+	return "incomplete"
+}
+
+func describeStatus(s *rundir.Status) (text []byte) {
+	var stages []string
+	for stage, tasks := range s.Plan.Tasks {
+		phase := "reduce"
+		if stage == 0 {
+			phase = "map"
+		}
+		stages = append(stages, fmt.Sprintf("%s %d of %d", phase, s.Done[stage], tasks))
+	}
+	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, console.Count(int64(len(s.Plan.Inputs)), "file"), stateOf(s)))
+	text = appendLine(text, "tasks done: "+strings.Join(stages, ", "))
+	for _, line := range describeCounters(&s.Counters) {
+		text = appendLine(text, line)
+	}
+	for _, d := range s.Damage {
+		text = appendLine(text, describeDamage(d))
+	}
+	for _, failure := range s.Failures {
+		text = appendLine(text, "failed: "+failure.Cause)
+	}
+	return text
+}
+
+var statusColumns = []table.Column{
+	{Name: "job"}, {Name: "state"},
+	{Name: "tasks", Type: table.Int}, {Name: "tasks_done", Type: table.Int},
+	{Name: "files", Type: table.Int}, {Name: "bytes", Type: table.Int}, {Name: "records", Type: table.Int},
+	{Name: "pages", Type: table.Int}, {Name: "rows", Type: table.Int}, {Name: "damaged", Type: table.Int},
+	{Name: "skipped", Type: table.JSON}, {Name: "counters", Type: table.JSON}, {Name: "failures", Type: table.Strings},
+}
+
+func writeStatus(w table.Writer, s *rundir.Status) error {
+	var tasks, done int64
+	for stage := range s.Plan.Tasks {
+		tasks, done = tasks+int64(s.Plan.Tasks[stage]), done+int64(s.Done[stage])
+	}
+	var failures []string
+	for _, failure := range s.Failures {
+		failures = append(failures, failure.Cause)
+	}
+	c := &s.Counters
+	return w.Write([]table.Cell{
+		textCell(s.Plan.Job), textCell(stateOf(s)), {Int: tasks}, {Int: done},
+		{Int: c.Files}, {Int: c.Bytes}, {Int: c.Records}, {Int: c.Pages}, {Int: c.Rows}, {Int: c.Damaged},
+		countsCell(c.Skipped), countsCell(c.Job), {List: failures},
+	})
+}
+
+func countsCell(counts map[string]int64) table.Cell {
+	if len(counts) == 0 {
+		return textCell("{}")
+	}
+	text, _ := json.Marshal(counts) // strings and integers always encode
+	return table.Cell{Text: text}
+}

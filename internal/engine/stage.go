@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/warcmill/warcmill/internal/rundir"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// haltError is a failure after which no other task is worth running.
+type haltError struct{ error }
+
+func (e *haltError) Unwrap() error { return e.error }
+
+// FailedError says that tasks failed, while the others were finished.
+type FailedError struct {
+	Causes []error
+	Tasks  int
+}
+
+func (e *FailedError) Error() string {
+	if len(e.Causes) == 1 {
+		return e.Causes[0].Error()
+	}
+	return fmt.Sprintf("%d of %d tasks failed, the first with: %v", len(e.Causes), e.Tasks, e.Causes[0])
+}
+
+func (e *FailedError) Unwrap() []error { return e.Causes }
+
+// After this many failures in a row, other than of single missing or foreign
+// files, the cause is taken to be common to all tasks.
+const maxFailuresInARow = 16
+
+// stageRun takes one stage from whatever is committed to all of it.
+type stageRun struct {
+	run    *Run
+	index  int
+	before []*rundir.Commit
+	// turns limits how many tasks compute at once, when more than that read.
+	turns   chan struct{}
+	workers int
+
+	mu       sync.Mutex
+	commits  []*rundir.Commit
+	pending  []int
+	failures []error
+	inARow   int
+}
+
+func (s *stageRun) isLast() bool { return s.index == len(s.run.pipeline.Stages)-1 }
+
+func (s *stageRun) complete(ctx context.Context) (err error) {
+	r := s.run
+	if s.commits, err = r.dir.Commits(ctx, s.index); err != nil {
+		return err
+	}
+	defer s.addToResult()
+	r.Progress.startStage(s)
+	for task, c := range s.commits {
+		if c == nil {
+			s.pending = append(s.pending, task)
+		} else if err := s.resume(ctx, c); err != nil {
+			return err
+		}
+	}
+	if err := s.runPending(ctx); err != nil || s.isLast() || r.stdout != nil {
+		return err
+	}
+	return r.dir.Seal(ctx, s.index, s.commits)
+}
+
+func (s *stageRun) addToResult() {
+	for _, c := range s.commits {
+		if c != nil {
+			s.run.result.Add(&c.Account)
+		}
+	}
+}
+
+func (s *stageRun) resume(ctx context.Context, c *rundir.Commit) error {
+	r := s.run
+	r.result.Resumed++
+	r.Progress.resumeTask(s, c)
+	if s.index == 0 {
+		from, to := r.dir.Plan.InputRange(c.Task)
+		if err := r.checkUnchanged(ctx, c.Inputs, r.files[from:to]); err != nil {
+			return err
+		}
+	}
+	return s.checkCommit(c)
+}
+
+func (s *stageRun) checkCommit(c *rundir.Commit) error {
+	for _, in := range c.Inputs {
+		if err := s.run.twins.add(in); err != nil {
+			return err
+		}
+	}
+	return s.run.checkStrict(c.Damage)
+}
+
+func (s *stageRun) runPending(ctx context.Context) error {
+	config := &s.run.config
+	if s.workers = config.Workers; s.index == 0 {
+		s.workers = config.streams(s.run.files)
+	}
+	if s.workers = min(s.workers, len(s.pending)); s.workers > config.Workers {
+		s.turns = make(chan struct{}, config.Workers)
+	}
+	ctx, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	var group sync.WaitGroup
+	for range s.workers {
+		group.Go(func() {
+			if err := s.work(ctx); err != nil {
+				halt(err)
+			}
+		})
+	}
+	group.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if len(s.failures) > 0 {
+		return &FailedError{s.failures, len(s.commits)}
+	}
+	return nil
+}
+
+// work runs tasks until none is left. Its error halts the stage.
+func (s *stageRun) work(ctx context.Context) (err error) {
+	w := &worker{stage: s}
+	defer func() {
+		if closeErr := w.close(); err == nil {
+			err = closeErr
+		}
+	}()
+	for task, ok := s.take(); ok && ctx.Err() == nil; task, ok = s.take() {
+		c, err := w.attempt(ctx, task)
+		if err == nil {
+			err = s.succeed(c)
+		} else if ctx.Err() == nil {
+			err = s.fail(ctx, task, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stageRun) take() (task int, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pending) == 0 {
+		return 0, false
+	}
+	task, s.pending = s.pending[0], s.pending[1:]
+	return task, true
+}
+
+func (s *stageRun) succeed(c *rundir.Commit) error {
+	s.run.Progress.tasksDone.Add(1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.commits[c.Task], s.inARow = c, 0
+	return s.checkCommit(c)
+}
+
+func (s *stageRun) fail(ctx context.Context, task int, err error) error {
+	r := s.run
+	if done, _ := r.dir.Manifest(ctx); done != nil {
+		return err // to a worker that comes late, this is no news
+	}
+	r.dir.NoteFailure(ctx, s.index, task, err)
+	// On standard output, an aggregate that lacks a task can never be printed.
+	if _, halts := errors.AsType[*haltError](err); halts || r.stdout != nil && !s.isLast() {
+		return err
+	}
+	if r.config.OnFailure != nil && len(s.commits) > 1 {
+		r.config.OnFailure(err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failures = append(s.failures, err)
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, warc.ErrNotArchive) {
+		if s.inARow++; s.inARow == maxFailuresInARow {
+			return fmt.Errorf("stopped after %d failures in a row, the last with: %w", s.inARow, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/codec"
+	"github.com/warcmill/warcmill/internal/shuffle"
+	"github.com/warcmill/warcmill/internal/table"
+)
+
+// withTop sends the rows through one more shuffle, whose keys put the largest
+// first and ties in row order, and keeps the first n.
+func withTop(p *Pipeline, n int) (*Pipeline, error) {
+	rank := p.Layout.Index(p.RankBy)
+	if rank < 0 || p.Layout.Columns[rank].Type != table.Int && p.Layout.Columns[rank].Type != table.Float {
+		return nil, errors.New("has no number to rank its rows by")
+	}
+	ranked := *p
+	ranked.Stages = append(slices.Clone(p.Stages), Stage{Bind: func(t *Task) Handler {
+		left := n
+		return Handler{Key: func(s *shuffle.Stream) error {
+			for ; left > 0 && s.NextValue(); left-- {
+				t.Emit(nil, s.Key()[s.Value()[0]:])
+			}
+			return nil
+		}}
+	}})
+	ranked.Stages[len(p.Stages)-1].keep = n
+	return &ranked, nil
+}
+
+// ranker makes keys of rows, and passes on few of those that cannot be among
+// the first. A key is the rank and then the row; its value is the rank's length.
+type ranker struct {
+	pipeline *Pipeline
+	column   int
+	keep     int
+	cells    []table.Cell
+	key      []byte
+	length   [1]byte
+	// ranks holds recent ranks. No row below bar can be among the first.
+	ranks []float64
+	bar   float64
+	full  bool
+	pass  func(key, value []byte) error
+}
+
+// maxRemembered bounds a ranker's memory. A larger --top sorts every row.
+const maxRemembered = 1 << 20
+
+func rankInto(out *sink, p *Pipeline, keep int) {
+	r := &ranker{pipeline: p, column: p.Layout.Index(p.RankBy), keep: keep, cells: make([]table.Cell, len(p.Layout.Columns)), pass: out.add}
+	out.add = r.add
+}
+
+func (r *ranker) add(_, row []byte) error {
+	if err := r.pipeline.Layout.Decode(row, r.cells); err != nil {
+		return err
+	}
+	cell := &r.cells[r.column]
+	rank := cell.Float
+	if r.pipeline.Layout.Columns[r.column].Type == table.Int {
+		rank, r.key = float64(cell.Int), codec.AppendInt(r.key[:0], ^cell.Int)
+	} else {
+		r.key = codec.AppendFloat(r.key[:0], -rank)
+	}
+	if r.full && rank < r.bar {
+		return nil
+	}
+	r.remember(rank)
+	r.length[0] = byte(len(r.key))
+	r.key = append(r.key, row...)
+	return r.pass(r.key, r.length[:])
+}
+
+func (r *ranker) remember(rank float64) {
+	if r.keep > maxRemembered || r.full && rank == r.bar {
+		return
+	}
+	if r.ranks = append(r.ranks, rank); len(r.ranks) == 2*r.keep {
+		slices.Sort(r.ranks)
+		r.ranks = slices.Delete(r.ranks, 0, r.keep)
+		r.bar, r.full = r.ranks[0], true
+	}
+}

@@ -1,0 +1,52 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+// Label returns the name by which rows, messages and plans call the file.
+func (f File) Label() string { return store.Redact(f.Name) }
+
+// Open returns the file's bytes from the start.
+func (o *Opener) Open(ctx context.Context, f File) (store.Reader, error) {
+	switch {
+	case f.Err != nil:
+		return nil, f.Err
+	case f.Name == Stdin && o.Stdin == nil:
+		return nil, errors.New("there is no standard input")
+	case f.Name == Stdin:
+		return stream{interruptible(ctx, io.NopCloser(o.Stdin)), f.Name}, nil
+	}
+	r, err := o.Store.Open(ctx, f.Name, 0, -1)
+	if err != nil || !f.Stream {
+		return r, err
+	}
+	return stream{interruptible(ctx, r), f.Name}, nil
+}
+
+// stream is an input whose size is not known.
+type stream struct {
+	io.ReadCloser
+	name string
+}
+
+func (s stream) Info() store.Info { return store.Info{Name: s.name, Size: -1} }
+
+func (stream) Seek(int64, int) (int64, error) { return 0, errors.New("a pipe cannot seek") }
+
+// interruptible lets ctx end a read that waits on a silent pipe.
+func interruptible(ctx context.Context, src io.ReadCloser) io.ReadCloser {
+	r, w := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	go func() {
+		defer src.Close()
+		defer stop()
+		_, err := io.CopyBuffer(w, struct{ io.Reader }{src}, make([]byte, 256<<10))
+		w.CloseWithError(err)
+	}()
+	return r
+}

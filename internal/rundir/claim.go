@@ -1,0 +1,142 @@
+package rundir
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+// RefusedError means that an output holds something else than this run.
+// Nothing was changed.
+type RefusedError struct{ Reason string }
+
+func (e *RefusedError) Error() string { return e.Reason }
+
+// Refuse says that the stored run is not the one asked for.
+func (d *Dir) Refuse(difference string) error {
+	return &RefusedError{fmt.Sprintf("%s belongs to a different run: %s; choose another -o, or start afresh with --overwrite", d.Output(), difference)}
+}
+
+var (
+	idPattern = regexp.MustCompile(`^[0-9a-f]{16}$`)
+	// statePattern matches what runs keep under _run/ID.
+	statePattern = regexp.MustCompile(`^_run/[0-9a-f]{16}/(discarded|(data|commit|failure|sealed)/[^/]+)$`)
+)
+
+func newID() string {
+	var id [8]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}
+
+// Load reads the plan, and leaves d.Plan nil if there is none.
+func (d *Dir) Load(ctx context.Context) error {
+	plan, err := load[Plan](ctx, d.Store, d.name(planName))
+	if plan == nil && err == nil && d.File == "" {
+		plan, err = d.planOfResult(ctx)
+	}
+	if plan == nil {
+		return err
+	}
+	if err := d.checkVersion(plan.FormatVersion); err != nil {
+		return err
+	}
+	if !idPattern.MatchString(plan.ID) || len(plan.Tasks) == 0 || slices.Min(plan.Tasks) < 1 || plan.FilesPerTask < 1 {
+		return fmt.Errorf("%s is damaged, or not from warcmill", store.Redact(d.name(planName)))
+	}
+	d.Plan = plan
+	return nil
+}
+
+// planOfResult stands in for the plan of a complete run whose _run directory
+// was tidied away or not copied along.
+func (d *Dir) planOfResult(ctx context.Context) (*Plan, error) {
+	m, err := load[Manifest](ctx, d.Store, d.name(manifestName))
+	if m == nil || !idPattern.MatchString(m.ID) {
+		return nil, err
+	}
+	return &Plan{FormatVersion: m.FormatVersion, ID: m.ID, Recipe: m.Recipe, Tasks: []int{len(m.Parts)}, FilesPerTask: len(m.Inputs)}, nil
+}
+
+func (d *Dir) checkVersion(version int) error {
+	if version > FormatVersion {
+		return &RefusedError{fmt.Sprintf("%s has format version %d, and this warcmill knows up to %d; use a newer one", d.Output(), version, FormatVersion)}
+	}
+	return nil
+}
+
+// Claim makes the directory that of want: it resumes the same run, or starts
+// one where there is none. If the run is complete, it returns the manifest.
+func (d *Dir) Claim(ctx context.Context, want *Plan, overwrite bool) (*Manifest, error) {
+	if info, err := d.Store.Stat(ctx, d.Path); err == nil && !info.IsDir {
+		return nil, &RefusedError{d.Output() + " is a file; -o takes a directory, or a file whose name ends like a format (.jsonl, .csv, .parquet)"}
+	}
+	if err := d.Load(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.discardIfDue(ctx, overwrite); err != nil {
+		return nil, err
+	}
+	if d.Plan != nil || d.File != "" {
+		if done, err := d.Manifest(ctx); err != nil {
+			return nil, err
+		} else if done != nil {
+			return done, d.compare(&done.Recipe, want)
+		}
+	}
+	if d.Plan == nil {
+		if err := d.checkVacant(ctx, overwrite); err != nil {
+			return nil, err
+		}
+	}
+	if err := store.Probe(ctx, d.Store, d.Path); err != nil {
+		return nil, err
+	}
+	if d.Plan == nil {
+		want.FormatVersion, want.ID, want.Created = FormatVersion, newID(), time.Now().UTC()
+		want.Replace = overwrite && d.File != ""
+		plan, err := create(ctx, d.Store, d.name(planName), want, true)
+		if err != nil {
+			return nil, err
+		}
+		d.Plan = plan
+	}
+	return nil, d.compare(&d.Plan.Recipe, want)
+}
+
+func (d *Dir) compare(stored *Recipe, want *Plan) error {
+	if difference := stored.Difference(&want.Recipe); difference != "" {
+		return d.Refuse(difference)
+	}
+	return nil
+}
+
+// checkVacant accepts only what a killed run can have left.
+func (d *Dir) checkVacant(ctx context.Context, overwrite bool) error {
+	if d.File != "" {
+		if info, err := d.Store.Stat(ctx, d.File); err == nil && info.IsDir {
+			return &RefusedError{d.Output() + " is a directory; end the name with / to use it as a run directory"}
+		} else if err == nil && !overwrite {
+			return &RefusedError{d.Output() + " exists; choose another -o, or replace it with --overwrite"}
+		}
+	}
+	for info, err := range d.Store.List(ctx, d.Path) {
+		if err != nil {
+			return err
+		}
+		rel := store.Rel(d.Path, info.Name)
+		if rel == planName {
+			return d.Load(ctx) // another process has just started the run
+		}
+		if !store.IsTemporary(rel) && !statePattern.MatchString(rel) {
+			return &RefusedError{fmt.Sprintf("%s is not empty and is not a run directory (it holds %s); choose another -o", store.Redact(d.Path), rel)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+// Package rundir is the stored state of a run, and the protocol that lets any
+// process stop at any moment. It rests on one primitive: create if absent.
+//
+//	part-00000.jsonl ...
+//	_manifest.json
+//	_SUCCESS
+//	_run/plan.json
+//	_run/ID/data/STAGE-TASK-ATTEMPT   what an attempt wrote
+//	_run/ID/commit/STAGE-TASK         the attempt that counts
+//	_run/ID/failure/STAGE-TASK        why the last attempt failed
+//	_run/ID/sealed/STAGE              all commits of a stage
+//	_run/ID/discarded                 the run is being removed
+package rundir
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
+)
+
+const (
+	stateDir     = "_run"
+	planName     = stateDir + "/plan.json"
+	manifestName = "_manifest.json"
+	successName  = "_SUCCESS"
+)
+
+// Dir is a run directory.
+type Dir struct {
+	Store store.Store
+	Path  string
+	// File is the run's single result file, if it has one. The directory then
+	// lasts only until that is written.
+	File string
+	// Plan is set by Claim and Load.
+	Plan *Plan
+}
+
+// At returns the directory for an output name: a single file if it ends like a
+// format, else a run directory.
+func At(s store.Store, output string) *Dir {
+	if _, single := table.FormatOfName(output); !single {
+		return &Dir{Store: s, Path: output}
+	}
+	split := strings.LastIndexAny(output, `/\`) + 1
+	return &Dir{Store: s, Path: output[:split] + "." + output[split:] + ".run", File: output}
+}
+
+// Output returns the name that the user gave, fit for messages.
+func (d *Dir) Output() string {
+	if d.File != "" {
+		return store.Redact(d.File)
+	}
+	return store.Redact(d.Path)
+}
+
+func (d *Dir) name(rel string) string { return store.Join(d.Path, rel) }
+
+// own names something that belongs to this run and to no other in its place.
+func (d *Dir) own(elems ...string) string {
+	return d.name(path.Join(stateDir, d.Plan.ID, path.Join(elems...)))
+}
+
+func taskName(stage, task int) string { return fmt.Sprintf("%d-%05d", stage, task) }
+
+// load returns nil for an object that is absent.
+func load[T any](ctx context.Context, s store.Store, name string) (*T, error) {
+	data, err := store.ReadAll(ctx, s, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	if err := json.Unmarshal(data, value); err != nil {
+		return nil, fmt.Errorf("%s is damaged, or not from warcmill: %w", store.Redact(name), err)
+	}
+	return value, nil
+}
+
+// create stores value unless the name is taken, and returns whichever is there
+// afterwards. After a lost reply that is the caller's own.
+func create[T any](ctx context.Context, s store.Store, name string, value *T, indent bool) (*T, error) {
+	data, err := json.Marshal(value)
+	if indent {
+		data, err = json.MarshalIndent(value, "", "  ")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = store.Put(ctx, s, name, append(data, '\n')); err == nil {
+		return value, nil
+	}
+	if stored, _ := load[T](ctx, s, name); stored != nil {
+		return stored, nil
+	}
+	return nil, err
+}
+
+func (d *Dir) exists(ctx context.Context, name string) (bool, error) {
+	_, err := d.Store.Stat(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// mark creates an empty object, unless it is there.
+func (d *Dir) mark(ctx context.Context, name string) error {
+	if err := store.Put(ctx, d.Store, name, nil); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func (d *Dir) list(ctx context.Context, dir string) (names []string, err error) {
+	for info, err := range d.Store.List(ctx, dir) {
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, info.Name)
+	}
+	return names, nil
+}

@@ -1,0 +1,97 @@
+package jobs
+
+import (
+	"strings"
+
+	"golang.org/x/text/cases"
+
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// AnchorsOptions are the options of [Anchors].
+type AnchorsOptions struct {
+	ByTarget bool `doc:"count each text separately for each URL it links to"`
+	External bool `doc:"count only links to another registered domain"`
+	FoldCase bool `doc:"ignore letter case"`
+}
+
+type textAndTarget struct{ Text, Target string }
+
+// Anchors counts the text of links.
+func Anchors(defaults AnchorsOptions) *mapreduce.Job {
+	spec := mapreduce.Spec{
+		Name: "anchors",
+		Doc: `Count the text of links.
+
+The text of each <a href> has its entities decoded and its whitespace collapsed.
+Links without text are left out. Input is WARC or WAT; WAT is several times
+smaller, but cuts long texts.`,
+		Example: `warcmill run anchors crawl/ --top 20
+warcmill run anchors 'crawl/*.warc.gz' --external --by-target -o anchors/`,
+		Version: 1,
+	}
+	return mapreduce.WithOptions(spec, defaults, func(spec mapreduce.Spec, o AnchorsOptions) (*mapreduce.Job, error) {
+		text := mapreduce.Column{Name: "text", Doc: "the link's text"}
+		count := mapreduce.Column{Name: "count", Doc: "how many links have it"}
+		if !o.ByTarget {
+			spec.Columns = []mapreduce.Column{text, count}
+			return countAnchors(spec, o, func(text, _ string) string { return text }), nil
+		}
+		spec.Columns = []mapreduce.Column{text, {Name: "target", Doc: "the resolved URL"}, count}
+		return countAnchors(spec, o, func(text, target string) textAndTarget { return textAndTarget{text, target} }), nil
+	})
+}
+
+func countAnchors[K any](spec mapreduce.Spec, o AnchorsOptions, key func(text, target string) K) *mapreduce.Job {
+	return mapreduce.Aggregate(spec, mapreduce.Pages(page.Links), func(t *mapreduce.Task, p *page.Page, emit func(K, int64)) error {
+		if !p.IsHTML() {
+			t.Skip("not-html")
+			return nil
+		}
+		links, err := p.Anchors()
+		outside := outsideOf(p)
+		for _, link := range links {
+			text, target := link.Text, ""
+			if text == "" {
+				continue
+			}
+			if o.ByTarget || o.External {
+				target = link.URL()
+			}
+			if o.External && !outside(target) {
+				continue
+			}
+			if o.FoldCase {
+				text = foldCase(text)
+			}
+			emit(key(text, target), 1)
+		}
+		return err
+	}, mapreduce.Sum)
+}
+
+// outsideOf returns a test for URLs on another registered domain than p's.
+func outsideOf(p *page.Page) func(url string) bool {
+	var own, lastHost string
+	var lastOutside bool
+	return func(url string) bool {
+		if own == "" {
+			own = p.Domain()
+		}
+		if host := page.Host(url); host != lastHost {
+			lastHost, lastOutside = host, host != "" && page.RegisteredDomain(host) != own
+		}
+		return lastOutside
+	}
+}
+
+// folder keeps no state, so all workers can share it.
+var folder = cases.Fold()
+
+func foldCase(s string) string {
+	if strings.ContainsFunc(s, func(r rune) bool { return r >= 0x80 }) {
+		return folder.String(s)
+	}
+	return strings.ToLower(s)
+}

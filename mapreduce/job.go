@@ -1,0 +1,169 @@
+package mapreduce
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/codec"
+	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/rows"
+	"github.com/warcmill/warcmill/internal/table"
+)
+
+// Job is a named computation over archives. Give it to [Run], or to cmd.Main
+// for a command line. A fault in its definition is reported when it is run.
+type Job engine.Job
+
+// Spec describes a job.
+type Spec struct {
+	// Name is the JOB of "warcmill run JOB".
+	Name string
+	// Doc is the help text. Its first line stands alone in lists.
+	Doc string
+	// Example holds command lines for the help text.
+	Example string
+	// Version must change whenever the job's answer does, so that a run is not
+	// resumed by code that disagrees with its first half.
+	Version int
+	// Columns, if given, name the fields of a row in order, in place of their
+	// tags. They are needed for [Cells].
+	Columns []Column
+	// RankBy is the numeric column whose largest rows --top keeps. For an
+	// aggregate it is the last column, unless set.
+	RankBy string
+	// CrawlKind is the kind of Common Crawl file that --crawl selects, such as
+	// "robotstxt". If empty, it is the smallest that serves the job.
+	CrawlKind string
+}
+
+// Column describes a column of the result.
+type Column struct {
+	Name, Doc string
+	// Type applies to the columns of [Cells]. Others have their field's type.
+	Type ColumnType
+}
+
+// ColumnType says how the text of one of [Cells] is read. Except in a Text
+// column, an empty cell is null.
+type ColumnType int
+
+// The types of run-time columns.
+const (
+	Text ColumnType = iota
+	Int
+	Float
+	Bool
+	JSON
+)
+
+// Cells is a row, or one field of it, for columns that are chosen at run time.
+// It stands for all of Spec.Columns that the other fields leave over. Missing
+// cells at its end are null.
+type Cells []string
+
+// Extract returns a job that turns each item into any number of rows, which
+// come out in input order.
+//
+// A row is a struct. Its fields are the columns, named in snake case or by a
+// `col:"name"` tag and described by a `doc:"text"` tag; nested structs are
+// flattened. A field is a string, []byte, integer, float, bool, time.Time,
+// []string, json.RawMessage or [Cells]. Rows of pages and records get the
+// columns of a [Location] too, unless they have one called file.
+//
+// Emit copies the row. If fn returns an error or panics, nothing that it
+// emitted or counted for that item is kept.
+func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit func(R)) error) *Job {
+	return newJob(spec, func() (*engine.Pipeline, error) {
+		row, err := codec.For[R]()
+		if err = errors.Join(src.check(), err); err != nil {
+			return nil, err
+		}
+		p := src.then(engine.Stage{Shape: row.Shape(), Bind: func(t *engine.Task) engine.Handler {
+			row, encoded := row.Clone(), []byte(nil)
+			emit := func(r R) {
+				encoded = row.Append(encoded[:0], r)
+				t.Emit(nil, encoded)
+			}
+			return src.handler(func(item T) error { return fn((*Task)(t), item, emit) })
+		}})
+		p.RankBy = spec.RankBy
+		return &p, layOut[R](&p, spec)
+	})
+}
+
+func layOut[R any](p *engine.Pipeline, spec Spec) (err error) {
+	cells := reflect.TypeFor[Cells]()
+	if p.Layout, err = rows.Of(reflect.TypeFor[R](), spec.tableColumns(), cells); err != nil {
+		return err
+	}
+	if spec.RankBy != "" && p.Layout.Index(spec.RankBy) < 0 {
+		return fmt.Errorf("there is no column %q to rank by", spec.RankBy)
+	}
+	if p.Locate = len(p.Stages) == 1 && p.Layout.Index("file") < 0; p.Locate {
+		location, err := rows.Of(reflect.TypeFor[Location](), nil, cells)
+		p.Layout.Columns = slices.Concat(p.Layout.Columns, location.Columns)
+		return err
+	}
+	return nil
+}
+
+// Aggregate returns a job that merges the values emitted for each key into one
+// row, a [Pair], in key order within each part. See [Combined] for the rules.
+func Aggregate[T, K, V any](spec Spec, src Source[T], fn func(t *Task, item T, emit func(K, V)) error, merge func(a, b V) V) *Job {
+	pairs := Extract(spec, Combined(src, fn, merge), func(_ *Task, pair Pair[K, V], emit func(Pair[K, V])) error {
+		emit(pair)
+		return nil
+	})
+	return newJob(spec, func() (*engine.Pipeline, error) {
+		p, err := pairs.build()
+		if err == nil && p.RankBy == "" && len(p.Layout.Columns) > 0 {
+			p.RankBy = p.Layout.Columns[len(p.Layout.Columns)-1].Name
+		}
+		return p, err
+	})
+}
+
+// Group returns a job that calls reduce once for each key that fn emitted. See
+// [Grouped] for the rules.
+func Group[T, K, V, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit func(K, V)) error,
+	reduce func(t *Task, key K, values iter.Seq[V], emit func(R)) error) *Job {
+	return Extract(spec, Grouped(src, fn), func(t *Task, group Pair[K, iter.Seq[V]], emit func(R)) error {
+		return reduce(t, group.Key, group.Value, emit)
+	})
+}
+
+// Sum is the merge that adds. It takes only integers, since a sum of floats
+// depends on their order.
+func Sum[N ~int | ~int32 | ~int64 | ~uint32 | ~uint64](a, b N) N { return a + b }
+
+func newJob(spec Spec, build func() (*engine.Pipeline, error)) *Job {
+	return (*Job)(engine.NewJob(spec.description(), func() (*engine.Instance, error) {
+		return &engine.Instance{Build: build}, nil
+	}))
+}
+
+func (j *Job) build() (*engine.Pipeline, error) {
+	if j == nil {
+		return nil, errors.New("no job was built from the options")
+	}
+	instance, err := (*engine.Job)(j).Instantiate()
+	if err != nil {
+		return nil, err
+	}
+	return instance.Build()
+}
+
+func (s *Spec) description() engine.Description {
+	return engine.Description{Name: s.Name, Doc: s.Doc, Example: s.Example, Version: s.Version, CrawlKind: s.CrawlKind, Columns: s.tableColumns()}
+}
+
+func (s *Spec) tableColumns() (columns []table.Column) {
+	types := map[ColumnType]table.Type{Int: table.Int, Float: table.Float, Bool: table.Bool, JSON: table.JSON}
+	for _, c := range s.Columns {
+		columns = append(columns, table.Column{Name: c.Name, Doc: c.Doc, Type: types[c.Type]})
+	}
+	return columns
+}

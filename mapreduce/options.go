@@ -1,0 +1,37 @@
+package mapreduce
+
+import (
+	"reflect"
+
+	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/options"
+)
+
+// File is an option that names a side file, such as a list of domains. Data is
+// loaded before the job is built, unless it is set already. It is copied into
+// the plan, and a rerun must bring the same contents.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// WithOptions returns a job that is built from a struct of options, which start
+// as defaults. An error from build is a usage error.
+//
+// Each field is a flag, named in kebab case or by a `flag:"name"` or
+// `flag:"name,n"` tag and described by a `doc:"text"` tag. A field is a bool,
+// string, []string (a repeatable flag), integer, float64, time.Duration or
+// [File]. A job's flag hides a common flag of the same name.
+func WithOptions[O any](spec Spec, defaults O, build func(spec Spec, options O) (*Job, error)) *Job {
+	return (*Job)(engine.NewJob(spec.description(), func() (*engine.Instance, error) {
+		chosen := defaults
+		all, err := options.Of(reflect.ValueOf(&chosen))
+		return &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
+			job, err := build(spec, chosen)
+			if err != nil {
+				return nil, err
+			}
+			return job.build()
+		}}, err
+	}))
+}

@@ -1,0 +1,110 @@
+// Package mapreduce defines typed jobs over WARC, WAT and WET files, and runs
+// them on all cores.
+//
+// A job has one of three shapes. [Extract] turns each page or record into rows.
+// [Aggregate] merges the values of each key. [Group] hands over a key's values
+// as a stream. [Combined] and [Grouped] chain several shuffles, and
+// [WithOptions] adds flags.
+//
+// A run's rows and counters do not depend on the number of workers, on memory
+// or on interruptions. With an output directory or file, a run that was stopped
+// at any moment is resumed by running it again.
+package mapreduce
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
+)
+
+// Config describes a run. Its fields are the command line's flags.
+type Config struct {
+	// Inputs are files, directories, globs, URLs, or "-" for standard input.
+	Inputs []string
+	// Output is a run directory, or a single file if it ends like a format.
+	Output string
+	// Writer takes the rows if Output is empty. Such a run cannot be resumed.
+	Writer io.Writer
+	// Format is jsonl (the default), csv, tsv, table, parquet or arrow.
+	Format string
+	// RawCells leaves spreadsheet formulas and control characters in CSV and
+	// TSV cells as they are.
+	RawCells bool
+	Filter   Filter
+	// Top keeps only so many rows, the largest by Spec.RankBy.
+	Top int
+	// Workers defaults to the number of cores, and Partitions to one for every
+	// eight files.
+	Workers, Partitions int
+	// Memory is in bytes, and defaults to 256 MiB per worker but at least 1 GiB.
+	Memory int64
+	TmpDir string
+	// Strict fails the run at the first damage.
+	Strict bool
+	// Overwrite removes what an earlier run wrote to Output.
+	Overwrite bool
+}
+
+// Filter chooses captures, with the values of the flags of the same names. A
+// capture must pass every field that is set.
+type Filter struct {
+	Domains, Statuses, MediaTypes, Languages []string
+	Since, Until                             string
+	Where                                    string
+}
+
+// Result accounts for all input of a run.
+type Result struct {
+	// Bytes counts the input as stored, and Pages the captures that were used.
+	Files, Bytes, Records, Pages, Rows int64
+	// Skipped counts what was passed over on purpose, by reason.
+	Skipped map[string]int64
+	// Counters holds the totals of [Task.Count].
+	Counters map[string]int64
+	// Damage lists the input that could not be used.
+	Damage []Damage
+}
+
+// Damage is a record that was broken, or on which the job failed.
+type Damage struct {
+	File   string
+	Offset int64
+	Cause  string
+}
+
+// Run runs a job to its end. Damage is no error unless config.Strict is set, so
+// look at Result.Damage. After an error, the Result covers the finished tasks.
+func Run(ctx context.Context, job *Job, config Config) (Result, error) {
+	instance, err := (*engine.Job)(job).Instantiate()
+	if err != nil {
+		return Result{}, err
+	}
+	run, err := engine.Prepare(ctx, instance, engine.Config{
+		Opener: &input.Opener{Store: store.New(store.Options{}), Stdin: os.Stdin, TmpDir: config.TmpDir},
+		Output: config.Output, Stdout: config.Writer,
+		Format: table.Format(config.Format), Table: table.Options{RawCells: config.RawCells},
+		Filter: filter.Spec(config.Filter), Top: config.Top,
+		Workers: config.Workers, Partitions: config.Partitions, Memory: config.Memory,
+		Strict: config.Strict, Overwrite: config.Overwrite,
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	inputs, err := run.Opener().Resolve(ctx, config.Inputs)
+	if err != nil {
+		return Result{}, err
+	}
+	account, err := run.Execute(ctx, inputs)
+	c := account.Counters
+	result := Result{c.Files, c.Bytes, c.Records, c.Pages, c.Rows, c.Skipped, c.Job, nil}
+	for _, d := range account.Damage {
+		result.Damage = append(result.Damage, Damage(d))
+	}
+	return result, err
+}

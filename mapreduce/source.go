@@ -1,0 +1,143 @@
+package mapreduce
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/codec"
+	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/shuffle"
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Source supplies a job's items: from the input, or from an earlier shuffle.
+type Source[T any] struct {
+	// before is the input and the stages that come before the items.
+	before  engine.Pipeline
+	handler func(take func(T) error) engine.Handler
+	err     error
+}
+
+func (s *Source[T]) check() error {
+	if s.handler == nil && s.err == nil {
+		return errors.New("the Source is not made by Pages, Records, Combined or Grouped")
+	}
+	return s.err
+}
+
+func (s *Source[T]) then(stage engine.Stage) engine.Pipeline {
+	p := s.before
+	p.Stages = append(slices.Clone(p.Stages), stage)
+	return p
+}
+
+// Pages supplies the captures of WARC, WAT or WET input: 2xx responses and
+// resources, unless a filter says otherwise. Input that cannot serve need is
+// an error. A page is valid until the job's function returns.
+func Pages(need page.Need) Source[*page.Page] {
+	return Source[*page.Page]{
+		before:  engine.Pipeline{Need: need},
+		handler: func(take func(*page.Page) error) engine.Handler { return engine.Handler{Page: take} },
+	}
+}
+
+// Records supplies every record of the input. A record is valid until the
+// job's function returns.
+func Records() Source[*warc.Record] {
+	return Source[*warc.Record]{
+		before:  engine.Pipeline{Records: true},
+		handler: func(take func(*warc.Record) error) engine.Handler { return engine.Handler{Record: take} },
+	}
+}
+
+// Pair is a key and what a shuffle gathered for it.
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// Combined supplies each key that fn emits, once, with its values merged. Use
+// it as the source of another job or shuffle.
+//
+// Keys and values are made of strings, numbers, bools, times, slices, arrays
+// and structs with exported fields; keys are ordered field by field. Emit
+// copies both. Merge must be associative and commutative, because it is applied
+// wherever two values meet, starting in the task that emits them.
+func Combined[T, K, V any](src Source[T], fn func(t *Task, item T, emit func(K, V)) error, merge func(a, b V) V) Source[Pair[K, V]] {
+	s := newShuffle(src, fn)
+	if s.err != nil {
+		return Source[Pair[K, V]]{err: s.err}
+	}
+	s.stage.NewMerge = func() shuffle.Merge {
+		values := s.values.Clone()
+		return func(dst, a, b []byte) []byte { return values.Append(dst, merge(values.Decode(a), values.Decode(b))) }
+	}
+	return Source[Pair[K, V]]{before: src.then(s.stage), handler: func(take func(Pair[K, V]) error) engine.Handler {
+		keys, values := s.keys.Clone(), s.values.Clone()
+		return engine.Handler{Key: func(stream *shuffle.Stream) error {
+			if !stream.NextValue() {
+				return stream.Err()
+			}
+			return take(Pair[K, V]{keys.Decode(stream.Key()), values.Decode(stream.Value())})
+		}}
+	}}
+}
+
+// Grouped supplies each key that fn emits, once, with its values in input
+// order. They are streamed, so there may be more than fit in memory; each comes
+// once, and only until the function that was given them returns. Keys and
+// values are as for [Combined].
+func Grouped[T, K, V any](src Source[T], fn func(t *Task, item T, emit func(K, V)) error) Source[Pair[K, iter.Seq[V]]] {
+	type group = Pair[K, iter.Seq[V]]
+	s := newShuffle(src, fn)
+	if s.err != nil {
+		return Source[group]{err: s.err}
+	}
+	return Source[group]{before: src.then(s.stage), handler: func(take func(group) error) engine.Handler {
+		keys, values := s.keys.Clone(), s.values.Clone()
+		return engine.Handler{Key: func(stream *shuffle.Stream) error {
+			spent := false
+			defer func() { spent = true }()
+			return take(group{keys.Decode(stream.Key()), func(yield func(V) bool) {
+				if spent {
+					panic("a key's values can be read only once, before the next key")
+				}
+				for stream.NextValue() {
+					if !yield(values.Decode(stream.Value())) {
+						return
+					}
+				}
+				spent = true
+			}})
+		}}
+	}}
+}
+
+// shuffleStart is the stage that feeds a shuffle.
+type shuffleStart[K, V any] struct {
+	stage  engine.Stage
+	keys   *codec.Codec[K]
+	values *codec.Codec[V]
+	err    error
+}
+
+func newShuffle[T, K, V any](src Source[T], fn func(*Task, T, func(K, V)) error) shuffleStart[K, V] {
+	keys, keyErr := codec.For[K]()
+	values, valueErr := codec.For[V]()
+	if err := errors.Join(src.check(), keyErr, valueErr); err != nil {
+		return shuffleStart[K, V]{err: err}
+	}
+	bind := func(t *engine.Task) engine.Handler {
+		keys, values, pair := keys.Clone(), values.Clone(), []byte(nil)
+		emit := func(key K, value V) {
+			pair = keys.Append(pair[:0], key)
+			split := len(pair)
+			pair = values.Append(pair, value)
+			t.Emit(pair[:split], pair[split:])
+		}
+		return src.handler(func(item T) error { return fn((*Task)(t), item, emit) })
+	}
+	return shuffleStart[K, V]{engine.Stage{Bind: bind, Shape: keys.Shape() + ":" + values.Shape()}, keys, values, nil}
+}

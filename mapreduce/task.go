@@ -1,0 +1,79 @@
+package mapreduce
+
+import (
+	"context"
+	"io"
+
+	"github.com/warcmill/warcmill/internal/engine"
+)
+
+// Task is the work that a call of a job's function belongs to. It is not safe
+// for concurrent use. Tasks run in parallel, and one may be run again after an
+// interruption, so a job's result should leave only through emit.
+type Task engine.Task
+
+func (t *Task) engine() *engine.Task { return (*engine.Task)(t) }
+
+// Context ends when the run is interrupted.
+func (t *Task) Context() context.Context { return t.engine().Context() }
+
+// Count adds n to a counter, which appears in the summary and the manifest.
+func (t *Task) Count(name string, n int64) { t.engine().Count(name, n) }
+
+// Skip counts the present item as passed over, for a short reason such as
+// "not-html".
+func (t *Task) Skip(reason string) { t.engine().Skip(reason) }
+
+// Location is where a record is stored: enough for "warcmill cat" to show it.
+type Location struct {
+	File   string `doc:"the archive"`
+	Offset int64  `doc:"where the record starts in the archive as stored"`
+	Length int64  `doc:"its stored length"`
+}
+
+// Location returns where the present page or record is, or the zero Location
+// after a shuffle. It reads to the record's end, so take the body first.
+func (t *Task) Location() Location {
+	file, offset, length := t.engine().Location()
+	return Location{file, offset, length}
+}
+
+// Fatal marks an error that is not the input's fault. It fails the task, where
+// any other error on a page or record is counted as damage and passed over.
+func Fatal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &engine.FatalError{Err: err}
+}
+
+// PerWorker returns a function that gives each worker a state of its own, such
+// as a buffer or a subprocess. Setup is called on a worker's first use, and its
+// error is [Fatal]. Teardown, which may be nil, is called when the worker ends
+// or its task has failed.
+func PerWorker[S any](setup func() (S, error), teardown func(S) error) func(*Task) (S, error) {
+	key := new(engine.StateKey)
+	create := func() (io.Closer, error) {
+		value, err := setup()
+		return &workerState[S]{value, teardown}, err
+	}
+	return func(t *Task) (value S, err error) {
+		state, err := t.engine().State(key, create)
+		if err != nil {
+			return value, err
+		}
+		return state.(*workerState[S]).value, nil
+	}
+}
+
+type workerState[S any] struct {
+	value    S
+	teardown func(S) error
+}
+
+func (s *workerState[S]) Close() error {
+	if s.teardown == nil {
+		return nil
+	}
+	return s.teardown(s.value)
+}
