@@ -3,11 +3,13 @@ package page
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/warcmill/warcmill/internal/extract"
+	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/weburl"
 )
 
@@ -87,44 +89,58 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 		find = (*extract.Extractor).Anchors
 	}
 	baseHref, found := find(&p.reader.extractor, html)
-	links := list.start(len(found))
+	list.reset()
 	for i := range found {
-		l := &found[i]
-		links[i].Element, links[i].Attr = l.Element, l.Attr
-		list.add(l.Href)
-		list.add(l.Text)
-		list.add(l.Rel)
+		list.add(found[i].Href)
+		list.add(found[i].Text)
+		list.add(found[i].Rel)
 	}
-	return list.finish(links, &base{url: p.url, href: string(baseHref), charset: charset}), nil
+	links := list.finish(&base{url: p.url, href: string(baseHref), charset: charset})
+	for i := range links {
+		links[i].Element, links[i].Attr = found[i].Element, found[i].Attr
+	}
+	return links, nil
 }
 
 // linkStrings gathers the Href, Text and Rel of each link of a page in turn, to
 // make one string of them all.
 type linkStrings struct {
-	bytes []byte
-	ends  []int
+	bytes  []byte
+	ends   []int
+	chosen []watjson.Link // of a WAT page
 }
 
-func (s *linkStrings) start(n int) []Link {
-	s.bytes, s.ends = s.bytes[:0], s.ends[:0]
-	if n == 0 {
-		return nil
-	}
-	return make([]Link, n)
-}
+func (s *linkStrings) reset() { s.bytes, s.ends = s.bytes[:0], s.ends[:0] }
 
 func (s *linkStrings) add(b []byte) {
-	s.bytes = append(s.bytes, b...)
+	if len(b) > 0 {
+		s.bytes = append(s.bytes, b...)
+	}
 	s.ends = append(s.ends, len(s.bytes))
 }
 
 func (s *linkStrings) addCollapsed(b []byte) {
-	s.bytes = extract.CollapseSpace(s.bytes, b)
+	if len(b) > 0 {
+		s.bytes = extract.CollapseSpace(s.bytes, b)
+	}
 	s.ends = append(s.ends, len(s.bytes))
 }
 
-func (s *linkStrings) finish(links []Link, b *base) []Link {
-	all, start := string(s.bytes), 0
+// isUTF8 reports whether each of the strings is valid.
+func (s *linkStrings) isUTF8() bool {
+	for _, end := range s.ends {
+		if end < len(s.bytes) && !utf8.RuneStart(s.bytes[end]) {
+			return false
+		}
+	}
+	return utf8.Valid(s.bytes)
+}
+
+func (s *linkStrings) finish(b *base) []Link {
+	if len(s.ends) == 0 {
+		return nil
+	}
+	links, all, start := make([]Link, len(s.ends)/3), string(s.bytes), 0
 	for i := range links {
 		l, ends := &links[i], s.ends[3*i:3*i+3]
 		l.Href, l.Text, l.Rel, l.base = all[start:ends[0]], all[ends[0]:ends[1]], all[ends[1]:ends[2]], b

@@ -171,6 +171,7 @@ func contentErrors(p *page.Page) map[string]error {
 	errs := map[string]error{}
 	_, errs["Title"] = p.Title()
 	_, errs["Anchors"] = p.Anchors()
+	_, errs["AppendAnchorTexts"] = p.AppendAnchorTexts(nil)
 	_, errs["Links"] = p.Links()
 	_, errs["Text"] = p.Text()
 	_, errs["HTML"] = p.HTML()
@@ -215,4 +216,17 @@ func TestDeepPages(t *testing.T) {
 	}
 	p := first(response("text/html", "<main>"+strings.Repeat("<div>", 1000)+strings.Repeat("</div>", 1000)+"<p>in</p></main><p>out"))
 	expect(t, "structure after the deep part", must(p.Document()).Find("main > p").Text(), "in")
+}
+
+func TestWATStringsAreValidUTF8(t *testing.T) {
+	for members, want := range map[string]string{
+		"\"url\":\"a\xc3\",\"text\":\"\xa9b\"":    "a\ufffd|\ufffdb", // valid if joined
+		"\"url\":\"a\",\"text\":\"b \xe2\x80\"":   "a|b \ufffd\ufffd",
+		`"url":"\ud83d","text":"\ud83d\ude00\t!"`: "\ufffd|😀 !",
+	} {
+		p := first(watRecord(`{"Links":[{"path":"A@/href",` + members + `}]}`))
+		l := must(p.Anchors())[0]
+		expect(t, "text alone", must(p.AppendAnchorTexts(nil))[0], l.Text)
+		expect(t, members, l.Href+"|"+l.Text, want)
+	}
 }

@@ -25,6 +25,23 @@ func TestAnchorsOfRealWAT(t *testing.T) {
 	expect(t, "records", r.Records(), 400)
 }
 
+func TestAnchorTextsAreThoseOfAnchors(t *testing.T) {
+	for _, name := range []string{pairWAT, "samples/commoncrawl/wat/webindex/wat-18.warc", "samples/commoncrawl/warc/resiliparse-2020-34/warcfile.warc.gz"} {
+		var got, want []string
+		for p, err := range read(shared(t, name), page.Links).All() {
+			got = must(must(p, err).AppendAnchorTexts(got))
+			for _, a := range must(p.Anchors()) {
+				if a.Text != "" {
+					want = append(want, a.Text)
+				}
+			}
+		}
+		if len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: the %d texts differ from the %d of Anchors", name, len(got), len(want))
+		}
+	}
+}
+
 func TestRealWATAndWETAgree(t *testing.T) {
 	type facts struct {
 		url, languages string
@@ -85,17 +102,23 @@ func BenchmarkAnchors(b *testing.B) {
 				}
 			}
 		})
-		b.Run(name+"/anchors", func(b *testing.B) {
-			b.SetBytes(size)
-			b.ReportAllocs()
-			r := page.NewReader(records, nil)
-			for b.Loop() {
-				records.Reset(strings.NewReader(data), nil)
-				r.Reset(records)
-				for p, err := range r.All() {
-					must(must(p, err).Anchors())
+		var texts []string
+		for work, do := range map[string]func(*page.Page){
+			"anchors": func(p *page.Page) { must(p.Anchors()) },
+			"texts":   func(p *page.Page) { texts = must(p.AppendAnchorTexts(texts[:0])) },
+		} {
+			b.Run(name+"/"+work, func(b *testing.B) {
+				b.SetBytes(size)
+				b.ReportAllocs()
+				r := page.NewReader(records, nil)
+				for b.Loop() {
+					records.Reset(strings.NewReader(data), nil)
+					r.Reset(records)
+					for p, err := range r.All() {
+						do(must(p, err))
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

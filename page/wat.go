@@ -43,33 +43,42 @@ func newWATHead(doc *watjson.Doc, rec *warc.Record) *watHead {
 
 func (p *Page) watLinks(anchorsOnly bool) []Link {
 	doc, list := &p.reader.doc, &p.reader.links
-	lists, n := [][]watjson.Link{doc.HeadLinks, doc.Links}, len(doc.HeadLinks)+len(doc.Links)
-	if anchorsOnly {
-		lists, n = lists[1:], 0
-		for i := range doc.Links {
-			if doc.Links[i].IsAnchor() {
-				n++
-			}
+	chosen := list.chosen[:0]
+	if !anchorsOnly {
+		chosen = append(chosen, doc.HeadLinks...)
+	}
+	for i := range doc.Links {
+		if !anchorsOnly || doc.Links[i].Anchor {
+			chosen = append(chosen, doc.Links[i])
 		}
 	}
+	list.chosen = chosen
+
+	// Checking all the strings at once costs less than checking each.
 	entities := watjson.EntitiesOf(p.rec)
-	links := list.start(n)[:0]
-	for _, found := range lists {
-		for i := range found {
-			l := &found[i]
-			if anchorsOnly && !l.IsAnchor() {
-				continue
-			}
-			links = links[:len(links)+1]
-			link := &links[len(links)-1]
-			link.Element, link.Attr = watjson.SplitPath(l.Path)
-			list.add(entities.Attribute(l.URL))
-			list.addCollapsed(entities.Text(l.Text))
-			list.add(entities.Attribute(l.Rel))
+	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8() {
+		list.addWAT(doc, entities, false)
+	}
+	links := list.finish(&base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})
+	for i := range links {
+		links[i].Element, links[i].Attr = watjson.SplitPath(doc.At(chosen[i].Path))
+	}
+	return links
+}
+
+func (s *linkStrings) addWAT(doc *watjson.Doc, entities watjson.Entities, unchecked bool) {
+	s.reset()
+	for i := range s.chosen {
+		if l := &s.chosen[i]; unchecked && l.Literal {
+			s.add(doc.Inside(l.URL))
+			s.addCollapsed(doc.Inside(l.Text))
+			s.add(doc.Inside(l.Rel))
+		} else {
+			s.add(entities.Attribute(doc.At(l.URL)))
+			s.addCollapsed(entities.Text(doc.At(l.Text)))
+			s.add(entities.Attribute(doc.At(l.Rel)))
 		}
 	}
-	b := &base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()}
-	return list.finish(links, b)
 }
 
 // watCharset returns the page's charset as far as WAT shows it.

@@ -129,10 +129,10 @@ func decodeHTML(doc *watjson.Doc, entities watjson.Entities) *HTML {
 		})
 	}
 	for _, l := range doc.Links {
-		html.Links = append(html.Links, decodeLink(l, entities))
+		html.Links = append(html.Links, decodeLink(doc, l, entities))
 	}
 	for _, l := range doc.HeadLinks {
-		if link := decodeLink(l, entities); link.Path == "SCRIPT@/src" {
+		if link := decodeLink(doc, l, entities); link.Path == "SCRIPT@/src" {
 			html.Scripts = append(html.Scripts, link)
 		} else {
 			html.Head = append(html.Head, link)
@@ -141,9 +141,13 @@ func decodeHTML(doc *watjson.Doc, entities watjson.Entities) *HTML {
 	return html
 }
 
-func decodeLink(l watjson.Link, entities watjson.Entities) Link {
-	link := Link{Path: l.Path.String(), URL: string(entities.Attribute(l.URL)), Text: string(entities.Text(l.Text))}
-	for name, value := range l.Object.Members() {
+func decodeLink(doc *watjson.Doc, l watjson.Link, entities watjson.Entities) Link {
+	link := Link{
+		Path: doc.At(l.Path).String(),
+		URL:  string(entities.Attribute(doc.At(l.URL))),
+		Text: string(entities.Text(doc.At(l.Text))),
+	}
+	for name, value := range doc.At(l.Object).Members() {
 		if field := link.extra(name.Bytes()); field != nil {
 			*field = string(entities.Attribute(value))
 		}

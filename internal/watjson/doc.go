@@ -6,6 +6,7 @@ package watjson
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // ErrNoEnvelope is the error for well-formed JSON that describes no record.
@@ -14,7 +15,10 @@ var ErrNoEnvelope = errors.New("JSON has no WAT envelope")
 // ErrNoCapture is how ParseCapture declines a record.
 var ErrNoCapture = errors.New("WAT record describes no capture")
 
-var errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", maxDepth)
+var (
+	errTooDeep = fmt.Errorf("JSON is nested more than %d levels deep", maxDepth)
+	errTooLong = errors.New("JSON is longer than 2 GiB")
+)
 
 // Doc locates the parts of one record's JSON. It can be reused.
 type Doc struct {
@@ -52,6 +56,9 @@ func (d *Doc) ParseCapture(block []byte) error { return d.parse(block, true) }
 
 func (d *Doc) parse(block []byte, capturesOnly bool) error {
 	*d = Doc{Text: block, HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}
+	if len(block) > math.MaxInt32 {
+		return errTooLong
+	}
 	s := &scanner{b: block}
 	for more := s.open('{'); more; more = s.next('}') {
 		switch string(s.name()) {

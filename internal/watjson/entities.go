@@ -14,19 +14,21 @@ var decodedSince = time.Date(2019, time.June, 13, 0, 0, 0, 0, time.UTC)
 
 // Entities decodes the character references that old WAT files left in values
 // taken from HTML, and leaves those of newer files alone.
-type Entities struct{ raw bool }
+type Entities struct {
+	Raw bool // the values hold references
+}
 
 // EntitiesOf goes by the date of the WAT record, so that a record fetched alone
 // reads the same as in its file.
 func EntitiesOf(rec *warc.Record) Entities {
 	date := rec.Date()
-	return Entities{raw: !date.IsZero() && date.Before(decodedSince)}
+	return Entities{Raw: !date.IsZero() && date.Before(decodedSince)}
 }
 
 // Attribute returns the value of an attribute, in place if possible.
 func (e Entities) Attribute(v Value) []byte {
 	b := v.Bytes()
-	if !e.raw || bytes.IndexByte(b, '&') < 0 {
+	if !e.Raw || bytes.IndexByte(b, '&') < 0 {
 		return b
 	}
 	var buf []byte
@@ -36,7 +38,7 @@ func (e Entities) Attribute(v Value) []byte {
 // Text returns the text of an element, in place if possible.
 func (e Entities) Text(v Value) []byte {
 	b := v.Bytes()
-	if !e.raw {
+	if !e.Raw {
 		return b
 	}
 	var out []byte

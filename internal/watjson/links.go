@@ -6,15 +6,35 @@ import (
 	"strings"
 )
 
-// Link is one entry of a list of links.
-type Link struct {
-	Object               Value // the whole entry
-	Path, URL, Text, Rel Value
+// Span is where a value lies in the JSON; the zero Span is an absent one. A page
+// has hundreds of links, and spans spare the garbage collector their pointers.
+type Span struct{ start, end uint32 }
+
+func span(start, end int) Span { return Span{uint32(start), uint32(end)} }
+
+// At returns the value in a span.
+func (d *Doc) At(s Span) Value {
+	if s.end == 0 {
+		return nil
+	}
+	return d.Text[s.start:s.end]
 }
 
-// IsAnchor reports whether the link is the href of an <a>.
-func (l *Link) IsAnchor() bool {
-	return string(l.Path) == `"A@/href"` || len(l.Path) > len(`"A@/href"`) && l.Path[1] == 'A' && l.Path.Is("A@/href")
+// Inside returns what lies between the quotes of a Literal link's value. It is
+// not checked for being UTF-8.
+func (d *Doc) Inside(s Span) []byte {
+	if s.end == 0 {
+		return nil
+	}
+	return d.Text[s.start+1 : s.end-1]
+}
+
+// Link is one entry of a list of links.
+type Link struct {
+	Object               Span // the whole entry
+	Path, URL, Text, Rel Span
+	Anchor               bool // it is the href of an <a>
+	Literal              bool // its values are strings without escapes
 }
 
 // links appends the entries of a list, leaving out those that have no URL.
@@ -27,10 +47,13 @@ func (s *scanner) links(list []Link) []Link {
 		if !s.compact(link) {
 			s.link(link)
 		}
-		if link.URL == nil {
+		if link.URL.end == 0 {
 			list = list[:len(list)-1]
-		} else {
-			link.Object = s.b[start:s.i]
+			continue
+		}
+		link.Object = span(start, s.i)
+		if path := Value(s.b[link.Path.start:link.Path.end]); !link.Anchor && string(path) != `"IMG@/src"` {
+			link.Anchor = path.Is("A@/href")
 		}
 	}
 	return list
@@ -39,7 +62,8 @@ func (s *scanner) links(list []Link) []Link {
 func (s *scanner) link(link *Link) {
 	*link = Link{}
 	for more := s.open('{'); more; more = s.next('}') {
-		name, value := s.name(), s.value()
+		name, size := s.name(), len(s.value())
+		value := span(s.i-size, s.i)
 		switch string(name) {
 		case "path":
 			link.Path = value
@@ -73,10 +97,11 @@ func (s *scanner) compact(link *Link) bool {
 	if i+len(anchorStart) > len(b) || b[i] != '{' {
 		return false
 	}
-	var member *Value
+	var member *Span
+	link.Literal = true
 	// Comparisons of up to 16 bytes compile to loads.
 	if w := b[i : i+len(anchorStart)]; string(w[:16]) == anchorStart[:16] && string(w[16:]) == anchorStart[16:] {
-		link.Path, member = b[i+8:i+17], &link.URL
+		link.Path, link.Anchor, member = span(i+8, i+17), true, &link.URL
 		i += len(anchorStart)
 	} else if member, i = link.member(b, i+1); i < 0 {
 		return false
@@ -102,12 +127,13 @@ func (s *scanner) compact(link *Link) bool {
 				return false
 			}
 			i += n
+			link.Literal = false
 		}
 		if i++; i >= len(b) {
 			return false
 		}
 		if member != nil {
-			*member = b[start:i]
+			*member = span(start, i)
 		}
 		if b[i] == '}' {
 			s.i = i + 1
@@ -124,7 +150,7 @@ func (s *scanner) compact(link *Link) bool {
 
 // member passes over `"name":"` at b[i]. It returns the field that takes the
 // value, if any, and the index after the quote, or -1.
-func (l *Link) member(b []byte, i int) (*Value, int) {
+func (l *Link) member(b []byte, i int) (*Span, int) {
 	if i+8 > len(b) {
 		return nil, -1
 	}
@@ -132,6 +158,7 @@ func (l *Link) member(b []byte, i int) (*Value, int) {
 	case next == textMember:
 		return &l.Text, i + 8
 	case next == pathMember:
+		l.Anchor = false
 		return &l.Path, i + 8
 	case next<<8 == urlMember<<8:
 		return &l.URL, i + 7

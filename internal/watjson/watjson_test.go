@@ -129,11 +129,12 @@ func agree(t *testing.T, block []byte) {
 	}
 	payload := member(block, "Envelope", "Payload-Metadata")
 	if member(payload, "HTML-Metadata") == nil && member(payload, "HTTP-Request-Metadata") == nil {
-		sameLinks(t, doc.Links, member(payload, "HTTP-Response-Metadata", "HTML-Metadata", "Links"))
+		sameLinks(t, &doc, member(payload, "HTTP-Response-Metadata", "HTML-Metadata", "Links"))
 	}
 }
 
-func sameLinks(t *testing.T, got []Link, list json.RawMessage) {
+func sameLinks(t *testing.T, doc *Doc, list json.RawMessage) {
+	got := doc.Links
 	var want []map[string]json.RawMessage
 	_ = json.Unmarshal(list, &want) // an absent list is empty
 	want = slices.DeleteFunc(want, func(l map[string]json.RawMessage) bool { return l["url"] == nil && l["href"] == nil })
@@ -142,9 +143,17 @@ func sameLinks(t *testing.T, got []Link, list json.RawMessage) {
 	}
 	for i, l := range got {
 		w := want[i]
-		if !bytes.Equal(l.Path, w["path"]) || !bytes.Equal(l.Text, w["text"]) || !bytes.Equal(l.Rel, w["rel"]) ||
-			!bytes.Equal(l.URL, w["url"]) && !bytes.Equal(l.URL, w["href"]) {
-			t.Fatalf("link %d is %s, want %s", i, l, w)
+		if !bytes.Equal(doc.At(l.Path), w["path"]) || !bytes.Equal(doc.At(l.Text), w["text"]) || !bytes.Equal(doc.At(l.Rel), w["rel"]) ||
+			!bytes.Equal(doc.At(l.URL), w["url"]) && !bytes.Equal(doc.At(l.URL), w["href"]) {
+			t.Fatalf("link %d is %s, want %s", i, doc.At(l.Object), w)
+		}
+		if l.Anchor != (Value(w["path"]).String() == "A@/href") {
+			t.Fatalf("%s: Anchor is %v", w, l.Anchor)
+		}
+		for _, s := range []Span{l.URL, l.Text, l.Rel} {
+			if l.Literal && string([]rune(string(doc.Inside(s)))) != doc.At(s).String() {
+				t.Fatalf("%s is not literal", doc.At(s))
+			}
 		}
 	}
 }
