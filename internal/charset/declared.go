@@ -89,23 +89,41 @@ func (d *Decoder) declared(body []byte, isHTML, validUTF8 bool) string {
 
 var metaTags = htmlscan.NewSet(htmlscan.Meta)
 
+// prescanSize is how far the standard's first, cruder pass looks.
+const prescanSize = 1024
+
 func (d *Decoder) fromMeta(body []byte) string {
 	s := &d.scan
-	s.Reset(body)
-	for s.Seek(metaTags) {
-		label := s.Attr("charset")
-		if htmlscan.EqualFold(label, nameUTF8) {
-			return nameUTF8
-		}
-		name := lookup(string(label))
-		if name == "" && htmlscan.EqualFold(s.Attr("http-equiv"), "content-type") {
-			name = lookup(charsetParam(string(s.Attr("content"))))
-		}
-		if name != "" {
+	for s.Reset(body); s.Seek(metaTags); {
+		if name := metaCharset(s); name != "" {
 			return name
 		}
 	}
+	// That pass knows no raw text, and so believes a <meta> in a script.
+	body = body[:min(len(body), prescanSize)]
+	for s.Reset(body); s.Next(); {
+		if s.Tag() == htmlscan.Meta {
+			if name := metaCharset(s); name != "" {
+				return name
+			}
+		} else if s.NextMode() != htmlscan.Normal {
+			body = body[s.Offset()+len(s.Markup()):]
+			s.Reset(body)
+		}
+	}
 	return ""
+}
+
+func metaCharset(s *htmlscan.Scanner) string {
+	label := s.Attr("charset")
+	if htmlscan.EqualFold(label, nameUTF8) {
+		return nameUTF8
+	}
+	name := lookup(string(label))
+	if name == "" && htmlscan.EqualFold(s.Attr("http-equiv"), "content-type") {
+		name = lookup(charsetParam(string(s.Attr("content"))))
+	}
+	return name
 }
 
 func fromXMLDeclaration(body []byte) string {

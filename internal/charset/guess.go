@@ -2,32 +2,51 @@ package charset
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/saintfish/chardet"
 )
 
-const sampleSize = 2 << 10
+const (
+	sampleSize  = 1 << 10
+	sampleWords = 4 << 10
+	// domainBonus favours the languages of the host's country. Like all scores
+	// it is the natural logarithm of a ratio of likelihoods.
+	domainBonus = 7
+)
 
 // guess names the likeliest encoding of a body that declares none.
 func (d *Decoder) guess(body []byte, host string, isHTML, valid bool) string {
 	switch {
-	case valid && (bytes.Contains(body, []byte("\x1b$B")) || bytes.Contains(body, []byte("\x1b$@"))) && asciiPrefix(body) == len(body):
+	case valid && isJIS(body):
 		return nameJIS
 	case valid || mostlyUTF8(body, isHTML):
 		return nameUTF8
 	}
+	host = strings.ToLower(strings.TrimSuffix(host, "."))
+	domain := host[strings.LastIndexByte(host, '.')+1:]
 	d.sample = appendSample(d.sample[:0], body)
-	if best, err := chardet.NewTextDetector().DetectBest(d.sample); err == nil && best.Confidence >= 30 {
-		if name := lookup(strings.Replace(best.Charset, "GB-", "GB", 1)); name != "" {
-			return name
+	best, bestScore := nameWestern, math.Inf(-1)
+	for _, m := range models() {
+		prior := m.prior
+		if slices.Contains(m.domains, domain) {
+			prior += domainBonus
+		}
+		for _, name := range m.encodings {
+			d.out = appendDecoded(d.out[:0], d.sample, name)
+			if score := prior + m.score(d.out); score > bestScore {
+				best, bestScore = name, score
+			}
 		}
 	}
-	if strings.HasSuffix(host, ".ru") {
-		return "windows-1251"
-	}
-	return nameWestern
+	return best
+}
+
+// isJIS reports whether body is ASCII whose first escape shifts to kanji.
+func isJIS(body []byte) bool {
+	_, rest, _ := bytes.Cut(body, []byte{0x1B})
+	return (bytes.HasPrefix(rest, []byte("$B")) || bytes.HasPrefix(rest, []byte("$@"))) && asciiPrefix(body) == len(body)
 }
 
 // mostlyUTF8 reports whether body is UTF-8 but for a character cut in half at
@@ -50,26 +69,23 @@ func mostlyUTF8(body []byte, isHTML bool) bool {
 	return good >= 4*bad
 }
 
-// appendSample appends the words of body that hold bytes beyond ASCII, with
-// some of what surrounds them. Markup would otherwise outweigh them.
+// appendSample appends the words of body that hold bytes beyond ASCII, each
+// once: a sign that a page repeats says no more for that.
 func appendSample(dst, body []byte) []byte {
-	const margin = 24
-	for len(dst) < sampleSize {
+	for words := 0; len(dst) < sampleSize && words < sampleWords; words++ {
 		first := asciiPrefix(body)
 		if first == len(body) {
 			break
 		}
-		from := first
-		for from > 0 && first-from < margin && body[from-1] != '>' && body[from-1] != '"' {
-			from--
+		// No encoding has a second byte below "@", but for rare forms of gb18030.
+		from, to := max(first-1, 0), first
+		for to < len(body) && to-from < sampleSize && body[to] >= '@' {
+			to++
 		}
-		to := first
-		for last := first; to < len(body) && to-last < margin && to-from < sampleSize && body[to] != '<' && body[to] != '"'; to++ {
-			if body[to] >= utf8.RuneSelf {
-				last = to
-			}
+		if !bytes.Contains(dst, body[from:to]) {
+			dst = append(append(dst, body[from:to]...), ' ')
 		}
-		dst, body = append(append(dst, body[from:to]...), ' '), body[to:]
+		body = body[to:]
 	}
 	return dst
 }

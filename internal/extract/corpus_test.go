@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -144,5 +145,40 @@ func TestCorpusAgreement(t *testing.T) {
 				t.Error("fewer than 99.5% agree")
 			}
 		})
+	}
+}
+
+// Layout aside, Text must hold what the tree holds, in the same order.
+func TestCorpusText(t *testing.T) {
+	squeeze := func(s string) string {
+		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r <= ' ' || r == 0x7F || unicode.IsSpace(r) }), "")
+	}
+	var d charset.Decoder
+	var e Extractor
+	pages, same := htmltest.Corpus(t), 0
+	for _, p := range pages {
+		page, _ := d.ToUTF8(p.Body, p.ContentType, "", true)
+		checkAny(t, &e, page)
+		root, err := html.ParseWithOptions(bytes.NewReader(page), html.ParseOptionEnableScripting(false))
+		if err != nil {
+			t.Fatalf("%s: %v", p.URL, err)
+		}
+		var b strings.Builder
+		for n := range root.ChildNodes() {
+			writeText(&b, n)
+		}
+		got, want := squeeze(string(e.Text(page))), squeeze(b.String())
+		if got == want {
+			same++
+			continue
+		}
+		i := 0
+		for i < min(len(got), len(want)) && got[i] == want[i] {
+			i++
+		}
+		t.Logf("%s: %d bytes with %.60q, want %d with %.60q", p.URL, len(got), got[i:], len(want), want[i:])
+	}
+	if t.Logf("%d of %d pages agree", same, len(pages)); same*100 < len(pages)*99 {
+		t.Error("fewer than 99% agree")
 	}
 }

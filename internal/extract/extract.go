@@ -2,7 +2,11 @@
 // tree. docs/html.md states the rules.
 package extract
 
-import "github.com/warcmill/warcmill/internal/htmlscan"
+import (
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/htmlscan"
+)
 
 // An Extractor holds the memory that extraction reuses from page to page. The
 // zero value is ready. It serves one goroutine at a time.
@@ -50,9 +54,13 @@ func (l *linkList) reset() {
 
 // add appends a link and returns it for filling in.
 func (l *linkList) add(element, attr string) *Link {
-	l.links = append(l.links, Link{})
-	link := &l.links[len(l.links)-1]
-	link.Element, link.Attr = element, attr
+	n := len(l.links)
+	if n == cap(l.links) {
+		l.links = slices.Grow(l.links, n+1) // links are large, so double
+	}
+	l.links = l.links[:n+1]
+	link := &l.links[n]
+	*link = Link{Element: element, Attr: attr}
 	return link
 }
 
