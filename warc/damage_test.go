@@ -103,6 +103,16 @@ func TestEveryFlippedByte(t *testing.T) {
 	}
 }
 
+func TestChecksumComesBeforeTheRecord(t *testing.T) {
+	for _, tail := range []string{"", "W", "junk", strings.Repeat("\n", 300<<10)} {
+		member := []byte(gzipped(record("a", noise(500<<10)) + tail))
+		member[len(member)-8]++
+		if got := readAll(t, append(member, gzipped(record("b", ""))...)); got.names() != "b" || len(got.damage) != 1 {
+			t.Errorf("%.9q: %q, damage %v", tail, got.names(), got.damage)
+		}
+	}
+}
+
 func TestResumesAfterDamage(t *testing.T) {
 	bad := record("bad", noise(400))
 	for cause, part := range map[string]string{

@@ -3,6 +3,7 @@ package warc
 import (
 	"bytes"
 	"errors"
+	"io"
 )
 
 const (
@@ -67,6 +68,11 @@ func (r *Reader) findEnding(rec *Record, from, to int) (ending, error) {
 		return end, err
 	case err == nil && next-to < maxLineEnds && !r.recordFollows(to, next):
 		return r.correctLength(rec, from, end, regular)
+	case err == nil && r.compressed() && rec.seekable && r.recordAt(next) != yes:
+		// Unless the member really is shared, its checksum has the last word.
+		if err := s.Fill(from + maxBuffered); streamBroken(err) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return end, err
+		}
 	}
 	switch lineEnds := string(s.Bytes()[to:end.record]); {
 	case r.syntax == syntaxARC:

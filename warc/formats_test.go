@@ -120,6 +120,7 @@ func TestWACZ(t *testing.T) {
 	data := wacz(
 		entry{"archive/1.warc.gz", gzipped(record("a", "1")) + gzipped(record("b", noise(300<<10))), false},
 		entry{"archive/2.warc", record("c", "3") + record("d", "marker"), false},
+		entry{"archive/empty.warc.gz", "", false},
 		entry{"archive/.DS_Store", "junk", false},
 		entry{"archive/3.warc", record("e", "5"), true},
 	)

@@ -21,7 +21,15 @@ type field struct{ name, value string }
 // ParseFields parses an application/warc-fields block, such as that of a
 // warcinfo record. It passes over lines that are not fields.
 func ParseFields(block []byte) *Header {
-	return &Header{text: terminated(string(block))}
+	var text strings.Builder
+	text.Grow(len(block) + len(crlf))
+	for lines, rest := "", terminated(string(block)); rest != ""; {
+		lines, rest = cutField(rest)
+		if name, _ := splitField(lines); name != "" {
+			text.WriteString(lines)
+		}
+	}
+	return &Header{text: text.String()}
 }
 
 func terminated(lines string) string {

@@ -15,9 +15,12 @@ import (
 // stay valid for ever. Its block can be read until the Reader moves on, and
 // gives ErrStale after that unless the record came from Keep.
 //
-// A block of up to 8 MiB is verified already, and can be read any number of
-// times. A larger one streams from the input: it can be read once, and the
-// read that reaches its end reports any damage.
+// A block of up to 8 MiB is in memory and can be read any number of times. Its
+// checksum has passed, unless it shares a compressed member with later records.
+// A larger block streams from the input: it can be read once, and the read that
+// reaches its end reports any damage.
+//
+// A Record is not safe for concurrent use.
 type Record struct {
 	header      Header
 	firstLine   string // as stored

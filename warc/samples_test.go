@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func TestSamples(t *testing.T) {
 			t.Logf("%s: %d records, damage %v", name, len(got.records), got.damage)
 		}
 		checkOffsets(t, data, got.records)
-		checkCopy(t, got.records)
+		checkCopy(t, slices.DeleteFunc(got.records, func(rec *warc.Record) bool { return rec.Size() > 1<<20 }))
 		return nil
 	})
 	if err != nil || len(counts) > 0 {

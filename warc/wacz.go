@@ -93,7 +93,7 @@ func (r *Reader) openWACZ() error {
 		return r.err
 	}
 	for _, f := range files.File {
-		if isArchiveEntry(f.Name) {
+		if f.UncompressedSize64 > 0 && isArchiveEntry(f.Name) {
 			w.entries = append(w.entries, f)
 		}
 	}
