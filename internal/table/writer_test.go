@@ -146,15 +146,12 @@ func TestMemoryIsBounded(t *testing.T) {
 	live := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // drops pooled zstd encoders, whose number depends on scheduling
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
 	r := rand.New(rand.NewPCG(5, 6))
 	row := []Cell{{Text: make([]byte, 50_000)}}
-	// All Parquet writers share one zstd encoder for each core, made on first use.
-	for range runtime.GOMAXPROCS(0) {
-		write(t, Parquet, oneText, Options{}, texts(strings.Repeat("x", batchBytes)))
-	}
 	for _, f := range []Format{Parquet, Arrow, "jsonl.zst"} {
 		before := live()
 		w, _ := NewWriter(io.Discard, f, oneText, Options{})
@@ -168,7 +165,7 @@ func TestMemoryIsBounded(t *testing.T) {
 			if i%200 != 0 {
 				continue
 			}
-			if held := live() - before; held > 64<<20 {
+			if held := live() - before; held > 48<<20 {
 				t.Fatalf("%s holds %d MiB after %d rows", f, held>>20, i)
 			}
 		}
