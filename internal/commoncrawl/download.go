@@ -84,17 +84,20 @@ type downloader struct {
 func (d *downloader) fetchAll(ctx context.Context, files []string) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(max(d.opts.Files, 0), 8))
-	taken := make(map[string]bool, len(files))
+	taken := make(map[string]string, len(files))
 	for _, file := range files {
 		if groupCtx.Err() != nil {
 			break
 		}
 		key, err := d.keyOf(file)
-		if err != nil || taken[key] {
+		if first, ok := taken[key]; ok && first != file {
+			err = fmt.Errorf("%q and %q would be the same file in the mirror", store.Redact(first), store.Redact(file))
+		}
+		if err != nil || taken[key] != "" {
 			d.report(file, true, err)
 			continue
 		}
-		taken[key] = true
+		taken[key] = file
 		group.Go(func() error {
 			wasThere, err := d.fetchOne(groupCtx, file, key)
 			if err != nil && groupCtx.Err() != nil {

@@ -113,7 +113,7 @@ func (d *download) refused(err error) error {
 		return nil
 	case d.version == nil:
 		return err
-	case pastEnd && d.version.size < 0:
+	case pastEnd && d.version.size < 0 && (d.pos == d.start || !d.version.anonymous()):
 		d.end = d.pos
 		return nil
 	case pastEnd, polite.Status(err) == http.StatusPreconditionFailed, errors.Is(err, fs.ErrNotExist):
@@ -135,11 +135,11 @@ func (d *download) accept(resp *http.Response, from int64) error {
 	v := replyVersion(resp.Header, got.size)
 	if d.version == nil {
 		d.version = &v
-		if v.size >= 0 && (d.end < 0 || d.end > v.size) {
-			d.end = v.size
-		}
-	} else if !d.version.matches(v) {
+	} else if !d.version.matches(v) || v.size >= 0 && v.size < d.pos && d.pos > d.start {
 		return ErrChanged
+	}
+	if v.size >= 0 && (d.end < 0 || d.end > v.size) {
+		d.end = v.size
 	}
 	if from-got.start > 16<<20 {
 		d.host.Warn(fmt.Sprintf("%s: the server ignores ranges; reading past %d bytes", Redact(d.name), from-got.start))
@@ -213,6 +213,8 @@ func (d *download) catchUp() error {
 	return err
 }
 
+var errEndedEarly = polite.Transient(errors.New("the reply ended early"))
+
 // bodyEnded returns nil if the body ended properly, at the end of the object or
 // of the piece that the server chose to send.
 func (d *download) bodyEnded(err error) error {
@@ -222,10 +224,14 @@ func (d *download) bodyEnded(err error) error {
 	case d.partial && d.at == d.bodyEnd:
 		return nil
 	case d.bodyEnd > d.at || d.version.size >= 0:
-		return polite.Transient(errors.New("the reply ended early"))
+		return errEndedEarly
 	case d.unframed && d.lastCut != d.at:
-		d.lastCut = d.at // it is the end if a second reply agrees
-		return nil
+		// It is the end if a second reply agrees.
+		furthest := d.at > d.lastCut && d.at == d.pos
+		if d.lastCut = d.at; furthest {
+			return nil
+		}
+		return errEndedEarly
 	case d.at < d.pos && d.pos > d.start:
 		return ErrChanged // it has shrunk
 	}

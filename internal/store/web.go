@@ -54,7 +54,7 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 			defer resp.Body.Close()
 			return replyVersion(resp.Header, resp.ContentLength).info(name), nil
 		}
-		if status := polite.Status(err); status != http.StatusMethodNotAllowed && status != http.StatusNotImplemented {
+		if !refusesHEAD(err) {
 			return Info{}, err
 		}
 	}
@@ -67,6 +67,12 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 	defer closeShort(resp.Body)
 	got, err := replySpan(resp)
 	return replyVersion(resp.Header, got.size).info(name), err
+}
+
+func refusesHEAD(err error) bool {
+	e, ok := errors.AsType[*polite.StatusError](err)
+	return ok && (e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusNotImplemented ||
+		e.Status == http.StatusForbidden && e.Redirected)
 }
 
 func firstByte() http.Header { return http.Header{"Range": {"bytes=0-0"}} }

@@ -113,8 +113,12 @@ func (h *Host) Request(ctx context.Context, method, rawURL string, header http.H
 	}
 	req.Header.Set("Accept-Encoding", "identity")
 	resp, err := h.Send(h.client.http, req)
-	if err != nil || resp.StatusCode/100 == 2 {
-		return resp, err
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode/100 == 2 {
+		h.lastServed.Store(&rawURL)
+		return resp, nil
 	}
 	defer resp.Body.Close()
 	return nil, readStatusError(resp)

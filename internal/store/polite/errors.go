@@ -64,6 +64,8 @@ type StatusError struct {
 	// Detail is more of the server's explanation, safe to print.
 	Detail string
 	Header http.Header
+	// Redirected says that the reply came from another URL than the one asked for.
+	Redirected bool
 	// Body is the start of the reply. It may hold secrets.
 	Body []byte
 }
@@ -98,6 +100,7 @@ func Status(err error) int {
 func readStatusError(resp *http.Response) *StatusError {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 16<<10)) // the status says enough
 	e := &StatusError{Status: resp.StatusCode, Header: resp.Header, Body: body}
+	e.Redirected = resp.Request != nil && resp.Request.Response != nil
 	_, code, _ := bytes.Cut(body, []byte("<Code>"))
 	code, _, found := bytes.Cut(code, []byte("</Code>"))
 	isWord := !bytes.ContainsFunc(code, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })

@@ -21,6 +21,10 @@ type Host struct {
 	pace              *rate.Limiter
 	// answered counts replies, and served those that were no refusal.
 	answered, served atomic.Int64
+	lastServed       atomic.Pointer[string]
+
+	warnings *rate.Limiter
+	unwarned atomic.Int64
 
 	mu          sync.Mutex
 	pausedUntil time.Time
@@ -42,6 +46,7 @@ type slots struct {
 
 func newHost(c *Client, name string, m manners) *Host {
 	h := &Host{manners: m, client: c, name: name, pace: newLimiter(m.rate)}
+	h.warnings = rate.NewLimiter(rate.Every(warningGap), warningBurst)
 	h.downloads.taken = make(chan struct{}, m.connections)
 	h.others.taken = make(chan struct{}, m.connections)
 	return h
@@ -170,6 +175,17 @@ func (h *Host) standingRefusal() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.refusal
+}
+
+// stillServes asks again for the URL that was served last, to tell a block from
+// one forbidden file.
+func (h *Host) stillServes(ctx context.Context) bool {
+	last := h.lastServed.Load()
+	if last == nil {
+		return false
+	}
+	resp, err := h.Request(ctx, http.MethodHead, *last, nil)
+	return err == nil && resp.Body.Close() == nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

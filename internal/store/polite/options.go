@@ -40,7 +40,7 @@ type Options struct {
 
 // withEnvironment fills in what is the same for every host.
 func (o Options) withEnvironment() (Options, error) {
-	err := errors.Join(
+	err := cmp.Or(
 		durationFromEnv(&o.Patience, "WARCMILL_PATIENCE"),
 		durationFromEnv(&o.Stall, "WARCMILL_STALL"),
 		durationFromEnv(&o.Backoff, "WARCMILL_BACKOFF"))

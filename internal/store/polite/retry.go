@@ -13,8 +13,10 @@ import (
 const (
 	// minAttempts are made whatever the patience, which one stall can use up.
 	minAttempts = 3
-	// maxRefusals is how many 403s one request may get from a host that has served others.
+	// A 403 from a host that has served others is retried so often, and for at
+	// least so long, which outlasts a limit that is counted by the second.
 	maxRefusals = 8
+	minRefused  = 3 * time.Second
 )
 
 // Retry calls try until it succeeds, fails for good, or patience runs out.
@@ -67,7 +69,7 @@ func (r *Retrier) Wait(ctx context.Context, err error) error {
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%w: the server wants credentials, or rejects those given", err)
 	case status == http.StatusForbidden && !strings.HasPrefix(h.name, "s3://"):
-		final = r.refused(err, wait)
+		final = r.refused(ctx, err, wait)
 	case !IsTransient(err):
 		return err
 	default:
@@ -79,8 +81,22 @@ func (r *Retrier) Wait(ctx context.Context, err error) error {
 	if final != nil {
 		return final
 	}
-	h.Warn(fmt.Sprintf("%s: %v; retrying in %v", Redact(r.name), err, rounded(wait)))
+	h.warnOfRetry(fmt.Sprintf("%s: %v; retrying in %v", Redact(r.name), err, rounded(wait)))
 	return sleep(ctx, wait)
+}
+
+// After warningBurst warnings about a host, one comes every warningGap.
+const warningBurst, warningGap = 5, 10 * time.Second
+
+func (h *Host) warnOfRetry(message string) {
+	if !h.warnings.Allow() {
+		h.unwarned.Add(1)
+		return
+	}
+	if n := h.unwarned.Swap(0); n > 0 {
+		message += fmt.Sprintf(" (and %d more retries since the last warning)", n)
+	}
+	h.Warn(message)
 }
 
 // backoff adds its jitter on top, so that the first wait is a true minimum.
@@ -110,7 +126,7 @@ func (r *Retrier) exhausted(err error, asked time.Duration) error {
 
 // refused judges a 403 from a web server, which can mean too many requests,
 // missing credentials or a block. Only the first passes.
-func (r *Retrier) refused(err error, wait time.Duration) error {
+func (r *Retrier) refused(ctx context.Context, err error, wait time.Duration) error {
 	h := r.host
 	e, _ := errors.AsType[*StatusError](err)
 	if HasSecret(r.name) {
@@ -120,6 +136,7 @@ func (r *Retrier) refused(err error, wait time.Duration) error {
 		return fmt.Errorf("%w: this looks like credentials; a bucket is read with them through an s3:// URL", err)
 	}
 	if standing := h.standingRefusal(); standing != nil {
+		h.setRefusal(standing)
 		return standing
 	}
 	served := h.served.Load()
@@ -127,15 +144,18 @@ func (r *Retrier) refused(err error, wait time.Duration) error {
 	r.refusals++
 	r.servedBefore = served
 
+	hopeful := (r.refusals < maxRefusals || time.Since(r.since) < minRefused) && !r.outOfPatience()
+	if served == 0 {
+		hopeful = r.refusals == 1 // the refusal may have overtaken the first success
+	}
 	var final error
 	switch {
-	case served == 0 && r.refusals < 2, served > 0 && r.refusals < maxRefusals && !r.outOfPatience():
-		// The first retry also covers a refusal that overtook the first success.
+	case hopeful:
 		if !othersServed || r.refusals <= minAttempts {
 			h.pause(wait, served > 0)
 		}
 		return nil
-	case othersServed:
+	case othersServed || h.stillServes(ctx):
 		return fmt.Errorf("%w: other files are served, so this looks like missing credentials for this one, not a block", err)
 	case served > 0:
 		final = fmt.Errorf("%w, after earlier requests were served: %w; wait a while, then use a lower --rate", err, ErrBlocked)

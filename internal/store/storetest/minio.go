@@ -4,6 +4,7 @@ package storetest
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -154,11 +155,11 @@ func (m *MinIO) NamedBucket(t testing.TB, name string) string {
 }
 
 // Uploads returns the keys of the unfinished multipart uploads in the bucket of
-// an s3:// URL.
+// an s3:// URL. It works in a cleanup function too.
 func (m *MinIO) Uploads(t testing.TB, url string) []string {
 	t.Helper()
 	name, _, _ := strings.Cut(strings.TrimPrefix(url, "s3://"), "/")
-	out, err := m.Client.ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &name})
+	out, err := m.Client.ListMultipartUploads(context.WithoutCancel(t.Context()), &s3.ListMultipartUploadsInput{Bucket: &name})
 	if err != nil {
 		t.Fatal(err)
 	}
