@@ -13,7 +13,7 @@ func (p *Page) AppendAnchorTexts(dst []string) ([]string, error) {
 	list.reset()
 	if p.kind == WAT {
 		entities := watjson.EntitiesOf(p.rec)
-		if list.addWATTexts(&p.reader.doc, entities, !entities.Raw); !list.isUTF8() {
+		if list.addWATTexts(&p.reader.doc, entities, !entities.Raw); !list.isUTF8(&p.reader.decoder) {
 			list.addWATTexts(&p.reader.doc, entities, false)
 		}
 	} else {

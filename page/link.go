@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/warcmill/warcmill/internal/charset"
 	"github.com/warcmill/warcmill/internal/extract"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/weburl"
@@ -53,8 +54,8 @@ func (b *base) parse() {
 }
 
 // queryEncoding returns nil where browsers use UTF-8.
-func queryEncoding(charset string) encoding.Encoding {
-	enc, err := htmlindex.Get(charset)
+func queryEncoding(label string) encoding.Encoding {
+	enc, err := htmlindex.Get(label)
 	if err != nil {
 		return nil
 	}
@@ -80,7 +81,7 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 	if p.kind == WAT {
 		return p.watLinks(anchorsOnly), nil
 	}
-	html, charset, err := p.html()
+	html, charsetName, err := p.html()
 	if len(html) == 0 {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 		list.add(found[i].Text)
 		list.add(found[i].Rel)
 	}
-	links := list.finish(&base{url: p.url, href: string(baseHref), charset: charset})
+	links := list.finish(&base{url: p.url, href: string(baseHref), charset: charsetName})
 	for i := range links {
 		links[i].Element, links[i].Attr = found[i].Element, found[i].Attr
 	}
@@ -127,13 +128,16 @@ func (s *linkStrings) addCollapsed(b []byte) {
 }
 
 // isUTF8 reports whether each of the strings is valid.
-func (s *linkStrings) isUTF8() bool {
+func (s *linkStrings) isUTF8(d *charset.Decoder) bool {
 	for _, end := range s.ends {
 		if end < len(s.bytes) && !utf8.RuneStart(s.bytes[end]) {
 			return false
 		}
 	}
-	return utf8.Valid(s.bytes)
+	// The decoder checks several times faster than utf8.Valid, and returns
+	// valid text in place.
+	out, _ := d.ToUTF8(s.bytes, "text/plain; charset=utf-8", "", false)
+	return len(out) == len(s.bytes) && (len(out) == 0 || &out[0] == &s.bytes[0])
 }
 
 func (s *linkStrings) finish(b *base) []Link {

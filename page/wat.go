@@ -56,7 +56,7 @@ func (p *Page) watLinks(anchorsOnly bool) []Link {
 
 	// Checking all the strings at once costs less than checking each.
 	entities := watjson.EntitiesOf(p.rec)
-	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8() {
+	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8(&p.reader.decoder) {
 		list.addWAT(doc, entities, false)
 	}
 	links := list.finish(&base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})

@@ -52,8 +52,8 @@ func (s *scanner) links(list []Link) []Link {
 			continue
 		}
 		link.Object = span(start, s.i)
-		if path := Value(s.b[link.Path.start:link.Path.end]); !link.Anchor && string(path) != `"IMG@/src"` {
-			link.Anchor = path.Is("A@/href")
+		if path := Value(s.b[link.Path.start:link.Path.end]); !link.Anchor {
+			link.Anchor = string(path) == `"A@/href"` || !link.Literal && path.Is("A@/href")
 		}
 	}
 	return list
@@ -87,7 +87,13 @@ const (
 	relMember  = '"' | 'r'<<8 | 'e'<<16 | 'l'<<24 | '"'<<32 | ':'<<40 | '"'<<48
 )
 
-const anchorStart = `{"path":"A@/href","url":"`
+// The start of an anchor is in two parts, since comparisons with constants of up
+// to 16 bytes compile to loads.
+const (
+	anchorPath  = `{"path":"A@/href`
+	anchorURL   = `","url":"`
+	anchorStart = anchorPath + anchorURL
+)
 
 // compact is the fast path for what nine tenths of a WAT file consist of: an
 // object of strings, written without spaces. It notes the members that a link
@@ -99,8 +105,7 @@ func (s *scanner) compact(link *Link) bool {
 	}
 	var member *Span
 	link.Literal = true
-	// Comparisons of up to 16 bytes compile to loads.
-	if w := b[i : i+len(anchorStart)]; string(w[:16]) == anchorStart[:16] && string(w[16:]) == anchorStart[16:] {
+	if w := b[i : i+len(anchorStart)]; string(w[:len(anchorPath)]) == anchorPath && string(w[len(anchorPath):]) == anchorURL {
 		link.Path, link.Anchor, member = span(i+8, i+17), true, &link.URL
 		i += len(anchorStart)
 	} else if member, i = link.member(b, i+1); i < 0 {
