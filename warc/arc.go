@@ -46,7 +46,7 @@ func parseARCLine(line []byte) (arc arcLine, ok bool) {
 		rest, arc.v2 = rest[:n], rest[n:]
 	}
 	arc.url, arc.ip, arc.date, arc.mediaType = strings.Join(words[:i], " "), words[i], words[i+1], strings.Join(rest, " ")
-	return arc, true
+	return arc, strings.Trim(arc.url, "- \t\r") != ""
 }
 
 // findAddress returns the index of the IP address, or -1. Any two of a scheme,

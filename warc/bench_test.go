@@ -2,6 +2,7 @@ package warc_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"testing"
 
@@ -44,7 +45,7 @@ func BenchmarkInflateAlone(b *testing.B) {
 	z, buf := new(inflate.Reader), make([]byte, 8<<20)
 	for b.Loop() {
 		for z.Reset(bytes.NewReader(stored), 0); z.NextMember() == nil; {
-			if _, err := z.Inflate(buf, 0); err != io.EOF {
+			if _, err := z.Inflate(buf, 0); !errors.Is(err, io.EOF) {
 				b.Fatal(err)
 			}
 		}

@@ -106,7 +106,7 @@ func (d *decodedReader) Read(p []byte) (int, error) {
 		return 0, ErrStale
 	}
 	n, err := d.body.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		d.m.decoded, d.m.cut = true, d.body.Cut()
 	} else if errors.Is(err, httpbody.ErrLimit) {
 		err = d.m.rec.tooLarge("decompressed body")

@@ -38,7 +38,7 @@ func (r *Reader) read() (*Record, error) {
 			return nil, err
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	rec := &Record{offset: offset, maxBodySize: r.opts.MaxBodySize, seekable: r.claimMember()}
@@ -121,7 +121,7 @@ func (r *Reader) need(n int) error {
 			return err
 		}
 		have := len(s.Bytes())
-		if err = s.NextMember(); err == io.EOF {
+		if err = s.NextMember(); errors.Is(err, io.EOF) {
 			return errCut
 		} else if err != nil {
 			return err

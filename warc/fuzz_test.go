@@ -66,6 +66,7 @@ func FuzzWARC(f *testing.F) {
 
 func FuzzARC(f *testing.F) {
 	seedArchive(f, fixtures["ARC"])
+	f.Add(" 0.0.0.0 00000000 1\nx\n", uint16(0))
 	f.Add("http://a.test/ 192.0.2.1 19961104142103 text/html 200 - - 9 a.arc 1\nx\n", uint16(0))
 	f.Fuzz(checkAnyInput)
 }

@@ -41,7 +41,7 @@ func (r *Reader) readOne(file io.ReaderAt) (*Record, error) {
 		return r.Next()
 	}
 	if err := r.stream.UseDictionary(file); err != nil {
-		return nil, err
+		return nil, unpack.HideEOF(err)
 	}
 	rec, err := r.Next()
 	if err != nil || r.stream.Format() != unpack.Plain {
@@ -54,7 +54,7 @@ func (r *Reader) readOne(file io.ReaderAt) (*Record, error) {
 		_, err = file.ReadAt(before, offset-1)
 	}
 	if err != nil {
-		return nil, err
+		return nil, unpack.HideEOF(err)
 	}
 	midLine := before[0] != '\n' && rec.Type() != TypeWarcinfo && (!strings.Contains(rec.URL(), ":") || !hasCommonScheme([]byte(rec.URL())))
 	if rec.offset != offset || midLine || unpack.Sniff(start) != unpack.Plain {

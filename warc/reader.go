@@ -112,7 +112,7 @@ func (r *Reader) Next() (*Record, error) {
 	}
 	for r.err == nil {
 		rec, err := r.read()
-		if err == io.EOF && r.wacz != nil {
+		if errors.Is(err, io.EOF) && r.wacz != nil {
 			err = r.nextEntry()
 		}
 		if rec != nil || err != nil {
@@ -129,7 +129,7 @@ func (r *Reader) All() iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {
 		for {
 			rec, err := r.Next()
-			if err == io.EOF || !yield(rec, err) || err != nil && !isDamage(err) {
+			if errors.Is(err, io.EOF) || !yield(rec, err) || err != nil && !isDamage(err) {
 				return
 			}
 		}
@@ -165,7 +165,7 @@ func (r *Reader) fail(offset int64, err error) error {
 		err, r.wacz.broken = failure.Err, true
 	}
 	r.lost = true
-	return &DamageError{Offset: offset, Err: plainCut(err)}
+	return &DamageError{Offset: offset, Err: unpack.HideEOF(plainCut(err))}
 }
 
 // plainCut rewords a decoder's bare report of a cut.

@@ -239,6 +239,16 @@ func TestSourceErrorIsFinal(t *testing.T) {
 	}
 }
 
+func TestFailureIsNeverEOF(t *testing.T) {
+	failure := fmt.Errorf("get: %w", io.EOF)
+	for name, member := range containers {
+		src := io.MultiReader(strings.NewReader(member(record("a", "one"))), iotest.ErrReader(failure))
+		if got := collect(warc.NewReader(src, nil)); got.err == nil || errors.Is(got.err, io.EOF) {
+			t.Errorf("%s: error %v", name, got.err)
+		}
+	}
+}
+
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }

@@ -2,6 +2,7 @@ package warc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -140,7 +141,7 @@ func appendAll(dst []byte, src io.Reader) ([]byte, error) {
 			out = slices.Grow(out, max(len(out)-len(dst), 4096))
 		}
 		n, err := src.Read(out[len(out):cap(out)])
-		if out = out[:len(out)+n]; err == io.EOF {
+		if out = out[:len(out)+n]; errors.Is(err, io.EOF) {
 			return out, nil
 		} else if err != nil {
 			return dst, err
@@ -224,7 +225,7 @@ func (b *blockReader) WriteTo(w io.Writer) (written int64, err error) {
 	}
 	for {
 		next, err := b.view(scratch)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return written, nil
 		} else if err != nil {
 			return written, err

@@ -68,7 +68,7 @@ func TestCorpusOffsets(t *testing.T) {
 	want, files := map[entry]bool{}, map[string]bool{}
 	for line := range bytes.Lines(readFile(t, filepath.Join(root, "expected.cdxj"))) {
 		var e entry
-		if err := json.Unmarshal(line[bytes.Index(line, []byte(" {")):], &e); err != nil {
+		if err := json.Unmarshal(bytes.SplitN(line, []byte(" "), 3)[2], &e); err != nil {
 			t.Fatal(err)
 		}
 		want[e], files[e.Filename] = true, true

@@ -159,7 +159,7 @@ func (r *Reader) identify(err error) (done bool, _ error) {
 		s.Discard(len(byteOrderMark))
 		return true, nil
 	}
-	if err != io.EOF && (err != nil || r.recordAt(0) != no) {
+	if !errors.Is(err, io.EOF) && (err != nil || r.recordAt(0) != no) {
 		return false, nil
 	}
 	if r.compressed() {

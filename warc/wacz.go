@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 const zipMagic = "PK\x03\x04"
@@ -45,8 +46,9 @@ func (s *seekingReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		read, err = io.ReadAtLeast(s.r, p[n:], 1)
 		n += read
 	}
-	if s.at = offset + int64(n); err != io.EOF {
-		s.err = err
+	if s.at = offset + int64(n); err != io.EOF { //nolint:errorlint // only a bare one is the end
+		s.err = unpack.HideEOF(err)
+		err = s.err
 	}
 	return n, err
 }
@@ -89,7 +91,7 @@ func (r *Reader) openWACZ() error {
 		err = w.source.err
 	}
 	if err != nil {
-		r.err = fmt.Errorf("read WACZ file: %w", err)
+		r.err = fmt.Errorf("read WACZ file: %w", unpack.HideEOF(err))
 		return r.err
 	}
 	for _, f := range files.File {

@@ -3,6 +3,7 @@ package httpbody
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 )
 
@@ -88,7 +89,7 @@ func (d *dechunker) Read(p []byte) (int, error) {
 	}
 	n, err := d.in.Read(p[:min(int64(len(p)), d.left)])
 	d.left -= int64(n)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

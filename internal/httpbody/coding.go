@@ -68,7 +68,7 @@ func decodes(open opener, start []byte) bool {
 	}
 	n, err := io.CopyN(io.Discard, r, trialOutput)
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		const trailer = 8 // some servers add gzip's to raw deflate
 		return in.Len() == 0 || in.Len() <= trailer && !text
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -95,14 +95,14 @@ func (r *Reader) buffered() *bufio.Reader {
 }
 
 func (r *Reader) finish(err error) {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		// The source may have a verdict to give at its end.
 		_, _ = io.Copy(io.Discard, &r.source)
 	}
 	if r.err == nil {
 		r.err = err
 	}
-	if r.source.err != nil && r.source.err != io.EOF {
+	if r.source.err != nil && !errors.Is(r.source.err, io.EOF) {
 		r.err = r.source.err
 	}
 	for _, b := range r.buffers {
@@ -145,7 +145,7 @@ func (l *layer) Read(p []byte) (n int, err error) {
 		l.err = ErrLimit
 		return 0, ErrLimit
 	}
-	if l.err != nil && l.err != io.EOF {
+	if l.err != nil && !errors.Is(l.err, io.EOF) {
 		l.owner.cut, l.err = true, io.EOF
 	}
 	return n, l.err

@@ -123,7 +123,7 @@ func (s *Stream) Fill(n int) error {
 		}
 		buf := s.room(n, history)
 		var err error
-		if s.end, err = s.codec.Inflate(buf, s.end); err == io.EOF {
+		if s.end, err = s.codec.Inflate(buf, s.end); errors.Is(err, io.EOF) {
 			s.err = ErrMemberEnd
 		} else if err != nil {
 			s.err = s.src.classify(err)
@@ -137,7 +137,7 @@ func (s *Stream) Fill(n int) error {
 // member stays current.
 func (s *Stream) NextMember() error {
 	err := s.codec.NextMember()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return err
 	}
 	if s.err = err; err != nil {
@@ -157,7 +157,7 @@ func (s *Stream) NextMember() error {
 // if any, for NextMember to open.
 func (s *Stream) Resync() {
 	s.pos = s.end
-	if err := s.codec.Resync(); err == nil || err == io.EOF {
+	if err := s.codec.Resync(); err == nil || errors.Is(err, io.EOF) {
 		s.err = ErrMemberEnd
 	} else {
 		s.err = s.src.classify(err)
@@ -231,7 +231,7 @@ func (c *wholeCodec) NextMember() error {
 
 func (c *wholeCodec) Inflate(buf []byte, n int) (int, error) {
 	read, err := c.r.Read(buf[n:])
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = c.src.classify(err)
 	}
 	return n + read, err

@@ -2,6 +2,7 @@ package unpack
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/warcmill/warcmill/internal/inflate"
@@ -47,6 +48,15 @@ func (w *window) room(n, history int) []byte {
 // SourceError is a failure to read the input, as opposed to damage in it.
 type SourceError = inflate.SourceError
 
+// HideEOF keeps a failure that wraps io.EOF, as those of net/http can, from
+// passing for the end of the input.
+func HideEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", err.Error(), io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
 const maxEmptyReads = 100
 
 var errBadCount = errors.New("source returned an impossible byte count")
@@ -81,6 +91,9 @@ func (s *source) Read(p []byte) (n int, err error) {
 		} else if n == 0 && s.err == nil && tries == maxEmptyReads {
 			s.err = io.ErrNoProgress
 		}
+		if s.err != io.EOF { //nolint:errorlint // only a bare one is the end
+			s.err = HideEOF(s.err)
+		}
 	}
 	s.served += int64(n)
 	return n, nil
@@ -88,7 +101,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 
 // classify returns the source's failure in place of err, if there was one.
 func (s *source) classify(err error) error {
-	if s.err != nil && s.err != io.EOF {
+	if s.err != nil && !errors.Is(s.err, io.EOF) {
 		return &SourceError{Err: s.err}
 	}
 	return err

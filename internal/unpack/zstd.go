@@ -201,7 +201,7 @@ func (c *zstdCodec) Inflate(buf []byte, n int) (int, error) {
 	switch {
 	case err != nil && c.cut:
 		err = io.ErrUnexpectedEOF
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		err = fmt.Errorf("corrupt zstd data: %w", err)
 	}
 	return n + read, err
