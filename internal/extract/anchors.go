@@ -24,23 +24,16 @@ func (e *Extractor) Anchors(html []byte) (base []byte, links []Link) {
 
 // addAnchor adds the scanner's <a> if it is a start tag with an href.
 func (l *linkList) addAnchor(s *h.Scanner) bool {
-	if s.Kind() != h.StartTag {
-		return false
-	}
-	var href, rel h.Value
-	for _, a := range s.Attrs() {
-		switch string(a.Name) {
-		case "href":
-			href = a.Value
-		case "rel":
-			rel = a.Value
-		}
-	}
+	attrs := s.Pick(anchorAttrs)
+	href := attrs.Value(attrHref)
 	if href == nil {
 		return false
 	}
 	link := l.add("a", "href")
-	link.Href, link.Rel = href.Decode(&l.values), rel.Decode(&l.values)
+	link.Href = href.Decode(&l.values)
+	if rel := attrs.Value(attrRel); rel != nil {
+		link.Rel = rel.Decode(&l.values)
+	}
 	return true
 }
 

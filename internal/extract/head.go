@@ -59,9 +59,9 @@ func (e *Extractor) Head(html []byte) *Head {
 		case h.Meta:
 			head.Metas = append(head.Metas, readMeta(s, values))
 		case h.Link:
-			head.Links = appendResource(head.Links, s, "href", values)
+			head.Links = appendResource(head.Links, s, attrHref, values)
 		case h.Script:
-			head.Scripts = appendResource(head.Scripts, s, "src", values)
+			head.Scripts = appendResource(head.Scripts, s, attrSrc, values)
 		}
 	}
 	head.Base = base.href
@@ -86,10 +86,11 @@ func readMeta(s *h.Scanner, values *[]byte) (m Meta) {
 	return m
 }
 
-func appendResource(links []Link, s *h.Scanner, attr string, values *[]byte) []Link {
-	if href := s.Attr(attr); href != nil {
-		links = append(links, Link{Element: s.Tag().String(), Attr: attr, Href: href.Decode(values)})
-		describe(&links[len(links)-1], s, values)
+func appendResource(links []Link, s *h.Scanner, attr int, values *[]byte) []Link {
+	attrs := s.Pick(linkAttrs)
+	if href := attrs.Value(attr); href != nil {
+		links = append(links, Link{Element: s.Tag().String(), Attr: attrNames[attr], Href: href.Decode(values)})
+		describe(&links[len(links)-1], attrs, values)
 	}
 	return links
 }

@@ -2,22 +2,6 @@ package extract
 
 import h "github.com/warcmill/warcmill/internal/htmlscan"
 
-// urlAttrs lists the attributes that hold a URL, by element.
-var urlAttrs = [256][]string{
-	h.A: {"href"}, h.Area: {"href"}, h.Link: {"href"},
-	h.Img:   {"src", "longdesc"},
-	h.Form:  {"action"},
-	h.Frame: {"src"}, h.Iframe: {"src"}, h.Embed: {"src"}, h.Script: {"src"},
-	h.Audio: {"src"}, h.Track: {"src"}, h.Source: {"src"},
-	h.Video:    {"src", "poster"},
-	h.Input:    {"src", "formaction"},
-	h.Button:   {"formaction"},
-	h.Menuitem: {"icon"},
-	h.Object:   {"codebase", "cdata", "data"},
-	h.Applet:   {"codebase", "cdata"},
-	h.Q:        {"cite"}, h.Blockquote: {"cite"}, h.Del: {"cite"}, h.Ins: {"cite"},
-}
-
 // Links returns every URL that the page's elements name, in the order of their
 // start tags, and the href of its <base>, or nil. They are those of a WAT
 // file's Links, and also each <link href> and <script src>.
@@ -52,37 +36,37 @@ func (e *Extractor) Links(html []byte) (base []byte, links []Link) {
 // addElement adds the links of a start tag. It reports whether the last of
 // them is in one of the element's urlAttrs.
 func (l *linkList) addElement(s *h.Scanner) (own bool) {
-	tag, attrs := s.Tag(), s.Attrs()
-	for _, a := range attrs {
-		switch string(a.Name) {
-		case "background":
-			l.add(elementName(s), "background").Href = a.Value.Decode(&l.values)
-		case "data-href":
-			l.add(elementName(s), "data-href").Href = a.Value.Decode(&l.values)
-		case "data-uri":
-			l.add(elementName(s), "data-uri").Href = a.Value.Decode(&l.values)
-		case "onclick":
-			if tag != h.Div && tag != h.Input {
-				continue
-			}
-			if url := clickTarget(a.Value.Decode(&l.values)); url != nil {
-				l.add(tag.String(), "onclick").Href = url
-			}
-		}
+	tag, attrs := s.Tag(), s.Pick(linkAttrs)
+	if attrs.Found == 0 {
+		return false
 	}
-	for i, name := range urlAttrs[tag] {
-		for _, a := range attrs {
-			if string(a.Name) != name {
-				continue
-			}
-			link := l.add(tag.String(), name)
-			link.Href, own = a.Value.Decode(&l.values), true
+	if attrs.Found >= 1<<attrBackground {
+		l.addUnusual(s, attrs)
+	}
+	for i, attr := range urlAttrs[tag] {
+		if href := attrs.Value(attr); href != nil {
+			link := l.add(tag.String(), attrNames[attr])
+			link.Href, own = href.Decode(&l.values), true
 			if i == 0 {
-				describe(link, s, &l.values)
+				describe(link, attrs, &l.values)
 			}
 		}
 	}
 	return own
+}
+
+// addUnusual adds the links of the attributes from attrBackground on.
+func (l *linkList) addUnusual(s *h.Scanner, attrs *h.Picks) {
+	for _, attr := range [...]int{attrBackground, attrDataHref, attrDataURI} {
+		if href := attrs.Value(attr); href != nil {
+			l.add(elementName(s), attrNames[attr]).Href = href.Decode(&l.values)
+		}
+	}
+	if script := attrs.Value(attrOnclick); script != nil && (s.Tag() == h.Div || s.Tag() == h.Input) {
+		if url := clickTarget(script.Decode(&l.values)); url != nil {
+			l.add(s.Tag().String(), attrNames[attrOnclick]).Href = url
+		}
+	}
 }
 
 func elementName(s *h.Scanner) string {
@@ -90,26 +74,4 @@ func elementName(s *h.Scanner) string {
 		return s.Tag().String()
 	}
 	return string(s.AppendName(nil))
-}
-
-// describe copies the attributes that say more about an element's link.
-func describe(link *Link, s *h.Scanner, values *[]byte) {
-	for _, a := range s.Attrs() {
-		switch string(a.Name) {
-		case "rel":
-			link.Rel = a.Value.Decode(values)
-		case "alt":
-			link.Alt = a.Value.Decode(values)
-		case "title":
-			link.Title = a.Value.Decode(values)
-		case "target":
-			link.Target = a.Value.Decode(values)
-		case "hreflang":
-			link.Hreflang = a.Value.Decode(values)
-		case "type":
-			link.Type = a.Value.Decode(values)
-		case "method":
-			link.Method = a.Value.Decode(values)
-		}
-	}
 }

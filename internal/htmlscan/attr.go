@@ -24,12 +24,6 @@ func (v Value) Decode(buf *[]byte) []byte {
 	return (*buf)[n:len(*buf):len(*buf)]
 }
 
-// quotedAttrs holds the positions of the quotes of attributes in the usual
-// form: one space, a name in lower case, "=" and a value in double quotes.
-type quotedAttrs [maxQuoted]struct{ open, close int }
-
-const maxQuoted = 8
-
 // readAttr reads the attribute whose name starts at b[i]. It returns the end
 // of the name, the extent of the value, and the position after the attribute.
 func readAttr(b []byte, i int) (nameEnd, from, to, next int) {
@@ -69,46 +63,27 @@ func (s *Scanner) Attr(name string) Value {
 }
 
 // Attrs returns the attributes of a start tag in order, without repeats.
-// The slice and the names are valid until the scanner moves.
+// The slice and the names are valid until the next call. Pick is faster.
 func (s *Scanner) Attrs() []Attribute {
 	if s.kind != StartTag {
 		return nil
 	}
-	if s.attrsAt == s.end {
-		return s.attrs
-	}
-	s.attrs, s.names, s.attrsAt = s.attrs[:0], s.names[:0], s.end
+	s.attrs, s.names = s.attrs[:0], s.names[:0]
 	var seen, repeated uint64 // a bit for each hash of a name
-	src, attrs := s.src, s.attrs
-	add := func(name, value []byte) {
-		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
-		repeated |= seen & bit
-		seen |= bit
-		attrs = append(attrs, Attribute{name, value})
-	}
-	i := s.start + 1 + max(len(tagNames[s.tag]), 1)
-	if s.tag == Unknown {
-		i = until(src, i, endsTagName)
-	}
-	for i < s.end-1 {
-		for _, quotes := range s.quoted[:findQuoted(&s.quoted, src, i, s.end)] {
-			add(src[i+1:quotes.open-1], src[quotes.open+1:quotes.close])
-			i = quotes.close + 1
-		}
-		if i = skip(src, i, space|slash); i == s.end-1 {
-			break
-		}
-		nameEnd, from, to, next := readAttr(src, i)
-		name := src[i:nameEnd]
+	for i := s.firstAttr(); i < s.end-1; {
+		nameEnd, from, to, next := readAttr(s.src, i)
+		name := s.src[i:nameEnd]
 		if until(name, 0, rewrites) < len(name) {
 			n := len(s.names)
 			s.names = appendName(s.names, name)
 			name = s.names[n:]
 		}
-		add(name, src[from:to])
-		i = next
+		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
+		repeated |= seen & bit
+		seen |= bit
+		s.attrs = append(s.attrs, Attribute{name, s.src[from:to]})
+		i = skip(s.src, next, space|slash)
 	}
-	s.attrs = attrs
 	if repeated != 0 {
 		s.attrs = dropRepeats(s.attrs)
 	}

@@ -65,10 +65,10 @@ type Scanner struct {
 
 	dataFrom, dataTo int // content of a comment, doctype or CDATA section
 
-	attrs   []Attribute
-	attrsAt int // the value of end for which attrs was parsed
-	names   []byte
-	quoted  quotedAttrs
+	attrs  []Attribute
+	picks  Picks
+	names  []byte
+	quoted quotedAttrs
 
 	foreign foreignStack
 	index   tagIndex
@@ -76,8 +76,8 @@ type Scanner struct {
 
 // Reset starts on a new document, which must not change while it is scanned.
 func (s *Scanner) Reset(src []byte) {
-	s.src = src
-	s.from, s.start, s.end, s.attrsAt = 0, 0, 0, 0
+	s.src, s.picks.src = src, src
+	s.from, s.start, s.end = 0, 0, 0
 	s.kind, s.tag, s.mode, s.nextMode, s.code = None, Unknown, Normal, Normal, false
 	s.foreign.depth = 0
 	s.index.next, s.index.count = 0, 0

@@ -24,7 +24,8 @@ var pieces = []string{
 
 var oddPieces = append([]string{
 	"<svg>", "</svg>", "<math>", "<mi>", "<foreignObject>", "</foreignObject>", "<![CDATA[", "]]>", "<!DOCTYPE x",
-	"\x00", "\r", "\r\n", "\x01", "\x11",
+	` b="c"`, ` href="x y='z'"`, ` ID=""`, ` x-y="` + strings.Repeat("v", 70) + `"`, strings.Repeat(` t="u"`, 9),
+	" " + strings.Repeat("a", 32), "\x00", "\r", "\r\n", "\x01", "\x11",
 }, pieces...)
 
 // compareWithXNet runs x/net's tokenizer beside the scanner. That one leaves
@@ -37,6 +38,7 @@ func compareWithXNet(t *testing.T, src []byte) {
 	after := map[int]state{}
 	for s.Reset(src); s.Next(); {
 		got.addStep(&s)
+		checkPicks(t, &s)
 		after[s.end] = state{s.nextMode != Normal, s.foreign.depth > 0}
 	}
 	z := html.NewTokenizer(bytes.NewReader(src))
@@ -125,6 +127,20 @@ func checkFastPaths(t *testing.T, src []byte) {
 	}
 }
 
+var (
+	pickedList  = strings.Fields("a b t id href class x-y h1 data-src")
+	pickedNames = NewNames(pickedList...)
+)
+
+func checkPicks(t *testing.T, s *Scanner) {
+	picks := s.Pick(pickedNames)
+	for i, name := range pickedList {
+		if got, want := picks.Value(i), s.Attr(name); !bytes.Equal(got, want) || (got == nil) != (want == nil) {
+			t.Fatalf("Pick gives %s=%q, want %q, in %q", name, got, want, s.Markup())
+		}
+	}
+}
+
 // checkAny holds for any bytes at all.
 func checkAny(t *testing.T, src []byte) {
 	t.Helper()
@@ -138,6 +154,7 @@ func checkAny(t *testing.T, src []byte) {
 		if name := s.AppendName(nil); s.Tag() != Tag(max(0, slices.Index(tagNames[:], string(name)))) {
 			t.Fatalf("%q is taken for %q", name, s.Tag())
 		}
+		checkPicks(t, &s)
 		for _, a := range s.Attrs() {
 			if v := s.Attr(string(a.Name)); !bytes.Contains(a.Name, []byte(replacement)) && (v == nil || !bytes.Equal(v, a.Value)) {
 				t.Fatalf("Attr and Attrs differ on %q in %q", a.Name, s.Markup())
