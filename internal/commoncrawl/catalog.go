@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -38,8 +39,19 @@ func (s *Source) Crawls(ctx context.Context) ([]Crawl, error) {
 	return crawls, err
 }
 
+// catalogURL prefers a local mirror's own copy to the default index server, so
+// that "latest" still means the crawl that was downloaded.
+func (s *Source) catalogURL() string {
+	if own := store.Join(s.Data(), catalogKey); s.Index() == DefaultIndexURL && store.IsLocal(own) {
+		if _, err := os.Stat(own); err == nil {
+			return own
+		}
+	}
+	return store.Join(s.Index(), catalogKey)
+}
+
 func (s *Source) catalog(ctx context.Context) ([]Crawl, []byte, error) {
-	url := store.Join(s.Index(), catalogKey)
+	url := s.catalogURL()
 	cache := s.cacheFile(url)
 	cached, age := cache.read()
 	old, oldErr := parseCatalog(cached)

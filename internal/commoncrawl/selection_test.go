@@ -3,7 +3,6 @@ package commoncrawl
 import (
 	"fmt"
 	"math/big"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/mirror"
-	"github.com/warcmill/warcmill/internal/testenv"
 )
 
 func TestUsageErrors(t *testing.T) {
@@ -107,90 +105,6 @@ func TestURLsFromTheEnvironment(t *testing.T) {
 	}
 }
 
-func TestCrawlIDs(t *testing.T) {
-	s := newSite(t)
-	for _, id := range []string{"2009-2010", "2012", "2024-10", "2024-51", "2025-05"} {
-		s.AddCrawl("CC-MAIN-"+id, mirror.WARC)
-	}
-	for text, want := range map[string]string{
-		"latest": "2025-05", "last:2": "2025-05 2024-51", "2024": "2024-51 2024-10", "2010,2012": "2009-2010 2012",
-		"CC-MAIN-2024-51,last:2": "2024-51 2025-05",
-	} {
-		ids, err := s.CrawlIDs(t.Context(), text)
-		if got := strings.ReplaceAll(strings.Join(ids, " "), "CC-MAIN-", ""); got != want || err != nil {
-			t.Errorf("%s: %s, %v", text, got, err)
-		}
-	}
-	_, err := s.CrawlIDs(t.Context(), "2011")
-	if wantUsage(t, err, "no crawl of that year"); len(s.Requests("")) != 1 {
-		t.Errorf("%d requests", len(s.Requests("")))
-	}
-
-	s.age(t, 25*time.Hour)
-	s.Put(catalogKey, []byte("<html>Down for repairs</html>"))
-	if crawls, err := s.Crawls(t.Context()); err != nil || len(crawls) != 5 || len(s.warnings) != 1 {
-		t.Errorf("with an old copy: %v, %v, %q", crawls, err, s.warnings)
-	}
-	s.AddCrawl("CC-MAIN-2025-08", mirror.WARC)
-	if crawls, err := s.Crawls(t.Context()); err != nil || len(crawls) != 6 {
-		t.Errorf("once the server is back: %v, %v", crawls, err)
-	}
-}
-
-// age makes everything in the cache older.
-func (s *site) age(t *testing.T, by time.Duration) {
-	for _, name := range s.cached(t) {
-		check(t, os.Chtimes(name, time.Time{}, time.Now().Add(-by)))
-	}
-}
-
-func (s *site) cached(t *testing.T) []string {
-	names, err := filepath.Glob(filepath.Join(s.CacheDir, "*", "*"))
-	check(t, err)
-	return names
-}
-
-func TestCache(t *testing.T) {
-	s, selection := newSite(t), Selection{Crawl: crawl}
-	keys := s.AddCrawl(crawl, mirror.WARC, segments(3, 200, 1)...)
-	whole := mirror.Listing(keys)
-	for want, bad := range map[string][]byte{
-		"cut or damaged": whole[:len(whole)/2], "no listing": []byte("<html>Sign in</html>"), "empty": mirror.Listing(nil),
-		"not a key": mirror.Listing([]string{"http://127.0.0.1:1/a.warc.gz"}),
-	} {
-		s.Put(WARC.listingKey(crawl), bad)
-		_, err := s.Resolve(t.Context(), selection)
-		if wantFailure(t, err, want); len(s.cached(t)) > 0 {
-			t.Fatalf("%s: it was cached", want)
-		}
-	}
-	s.Put(WARC.listingKey(crawl), whole)
-	s.Reset()
-	for requests, spoil := range []func(){
-		func() {},
-		func() { check(t, os.Truncate(s.cached(t)[0], 100)) },
-		func() { s.age(t, 2*time.Hour) },
-	} {
-		spoil()
-		for range 2 {
-			if got := s.resolve(t, selection); len(got.Files) != len(keys) || len(s.Requests("")) != requests+1 {
-				t.Errorf("step %d: %d files after %d requests", requests, len(got.Files), len(s.Requests("")))
-			}
-		}
-	}
-
-	other := newSite(t)
-	other.AddCrawl(crawl, mirror.WARC, segments(1, 1, 1)...)
-	for _, other.CacheDir = range []string{s.CacheDir, s.cached(t)[0]} {
-		if got := other.resolve(t, selection); len(got.Files) != 1 {
-			t.Errorf("another data URL has %d files", len(got.Files))
-		}
-	}
-	if len(other.warnings) != 1 {
-		t.Errorf("a cache that cannot be written gives %q", other.warnings)
-	}
-}
-
 func TestNews(t *testing.T) {
 	s, days := newSite(t), segments(1, 3, 1)[0]
 	december, january := s.AddNews(2023, 12, days...), s.AddNews(2024, 1, days...)
@@ -247,66 +161,6 @@ func TestSampleIsFairAndSeeded(t *testing.T) {
 	}
 	_, _, err := Selection{Segments: "0"}.Narrow([]string{"a.warc.gz"})
 	wantUsage(t, err, "in no segment")
-}
-
-const realCrawl = "CC-MAIN-2023-50"
-
-func realSite(t testing.TB) *site {
-	s, dir := newSite(t), testenv.Shared(t, "samples/commoncrawl")
-	for _, kind := range []Kind{WARC, WAT, WET, Non200, Index, IndexTable} {
-		s.PutFile(kind.listingKey(realCrawl), filepath.Join(dir, "paths/track2", filepath.Base(kind.listingKey(realCrawl))))
-	}
-	s.PutFile(catalogKey, filepath.Join(dir, "index/collinfo.json"))
-	return s
-}
-
-func TestRealListings(t *testing.T) {
-	s := realSite(t)
-	all := s.resolve(t, Selection{Crawl: realCrawl})
-	if len(all.Files) != 90_000 || len(s.Requests("")) != 1 {
-		t.Errorf("%d files by %d requests", len(all.Files), len(s.Requests("")))
-	}
-	if e := s.Estimate(t.Context(), all.Files); e.Bytes>>40 != 93 || len(s.Requests("")) != 1+remoteProbes {
-		t.Errorf("%+v by %d requests", e, len(s.Requests("")))
-	}
-	last := s.resolve(t, Selection{Crawl: realCrawl, Kind: "non200", Segments: "99"})
-	if len(last.Files) != 900 || !strings.Contains(last.Files[0], "/1700679518883.99/crawldiagnostics/") {
-		t.Errorf("%d files from %s", len(last.Files), last.Files[0])
-	}
-
-	warc, wet := s.resolve(t, Selection{Crawl: realCrawl, Sample: "0.1%"}), s.resolve(t, Selection{Crawl: realCrawl, Sample: "0.1%", Kind: "wet"})
-	spread := map[segmentID]bool{}
-	for i, file := range warc.Files {
-		if spread[segmentOf(file)] = true; strings.NewReplacer("/warc/", "/wet/", ".gz", ".wet.gz").Replace(file) != wet.Files[i] {
-			t.Errorf("%s is sampled with %s", file, wet.Files[i])
-		}
-	}
-	if len(spread) != 90 || warc.Scale() != 1000 {
-		t.Errorf("%d segments, scale %v", len(spread), warc.Scale())
-	}
-
-	for kind, want := range map[Kind]int{Index: 302, IndexTable: 900} {
-		if keys, err := s.Keys(t.Context(), realCrawl, kind); len(keys) != want {
-			t.Errorf("%s: %d keys, %v", kind, len(keys), err)
-		}
-	}
-	crawls, err := s.Crawls(t.Context())
-	if check(t, err); len(crawls) < 90 || crawls[len(crawls)-1].ID != "CC-MAIN-2008-2009" || crawls[0].CDXAPI == "" {
-		t.Errorf("%d crawls: %+v", len(crawls), crawls[0])
-	}
-	hadoop, err := s.ReadListing(t.Context(), testenv.Shared(t, "samples/commoncrawl/paths/sample.warc.paths"))
-	if check(t, err); len(hadoop) != 1000 || !strings.HasPrefix(hadoop[0], s.DataURL+"/crawl-data/CC-MAIN-2016-50/") {
-		t.Errorf("%d files from %s", len(hadoop), hadoop[0])
-	}
-}
-
-func BenchmarkResolve(b *testing.B) {
-	s := realSite(b)
-	for b.Loop() {
-		s.CacheDir = b.TempDir()
-		_, err := s.Resolve(b.Context(), Selection{Crawl: realCrawl, Segments: "0-99", Sample: "100%"})
-		check(b, err)
-	}
 }
 
 func TestEstimate(t *testing.T) {

@@ -80,8 +80,9 @@ func (b *bucket) translate(err error) error {
 		// Copies and completions can fail after their 200, and any reply can be cut.
 		return polite.Transient(errors.New(polite.Scrub(err.Error())))
 	}
+	isHEAD := resp.Request != nil && resp.Request.Method == http.MethodHead
 	status := &polite.StatusError{Status: resp.StatusCode, Header: resp.Header}
-	if e, ok := errors.AsType[smithy.APIError](err); ok && e.ErrorMessage() != http.StatusText(resp.StatusCode) {
+	if e, ok := errors.AsType[smithy.APIError](err); ok && !isHEAD && e.ErrorMessage() != http.StatusText(resp.StatusCode) {
 		status.Code, status.Detail = polite.Scrub(e.ErrorCode()), strings.TrimSuffix(polite.Scrub(e.ErrorMessage()), ".")
 	}
 	switch code := errorCode(err); {
@@ -89,7 +90,7 @@ func (b *bucket) translate(err error) error {
 		return fmt.Errorf("the bucket %s does not exist", b.name)
 	case code == "NoSuchUpload":
 		return errUploadGone
-	case resp.StatusCode == http.StatusNotFound && code != "NoSuchKey" && resp.Request != nil && resp.Request.Method != http.MethodHead:
+	case resp.StatusCode == http.StatusNotFound && code != "NoSuchKey" && !isHEAD:
 		return errors.New("404 Not Found, but not in the words of S3; check the endpoint")
 	case code == "RequestTimeout", code == "BadDigest", code == "IncompleteBody", code == "OperationAborted":
 		return polite.Transient(status)

@@ -353,6 +353,21 @@ func TestBucketInAnotherRegion(t *testing.T) {
 	check(t, err)
 }
 
+// AWS names the region in a 301 without a Location, where MinIO sends a 400.
+func TestRegionFromARedirect(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if !strings.Contains(req.Header.Get("Authorization"), "/eu-west-3/") {
+			w.Header().Set("X-Amz-Bucket-Region", "eu-west-3")
+			w.WriteHeader(http.StatusMovedPermanently)
+		}
+	}))
+	defer server.Close()
+	storetest.Endpoint{URL: server.URL}.Setenv(t)
+	_, err := New(impatient).Stat(t.Context(), "s3://bucket/file")
+	check(t, err)
+	check(t, Put(t.Context(), New(impatient), "s3://bucket/file", []byte("x")))
+}
+
 func TestPartsHoldTerabytes(t *testing.T) {
 	var total int64
 	for part := range maxParts {
