@@ -61,9 +61,10 @@ type openAnchor struct {
 	floor int // where its text starts in the list's texts
 	cut   int // where its text ends if it is never closed; -1 if not yet known
 
-	inner    [256]int32 // by tag, the elements opened in it and not closed
-	hasInner bool
-	scratch  []byte
+	inner      [256]int32 // by tag, the elements opened in it and not closed
+	hasInner   bool
+	wrapsItems bool
+	scratch    []byte
 }
 
 // open begins the text of the list's last link, unless that has no content.
@@ -71,7 +72,7 @@ func (a *openAnchor) open(s *h.Scanner, l *linkList) bool {
 	if s.InForeign() && s.SelfClosing() {
 		return false
 	}
-	a.link, a.floor, a.cut = len(l.links)-1, len(l.texts), -1
+	a.link, a.floor, a.cut, a.wrapsItems = len(l.links)-1, len(l.texts), -1, false
 	if a.hasInner {
 		clear(a.inner[:])
 		a.hasInner = false
@@ -92,8 +93,12 @@ func (a *openAnchor) step(s *h.Scanner, l *linkList) bool {
 		return false
 	case tag == h.Unknown || h.Void[tag]:
 	case isStart:
-		if a.endsItem(tag) {
-			a.markCut(l)
+		if a.isBareItem(tag) {
+			// Before any text, the link is taken to stand around list items;
+			// after some, in one that this tag ends.
+			if a.wrapsItems = a.wrapsItems || len(l.texts) == a.floor; !a.wrapsItems {
+				a.markCut(l)
+			}
 		}
 		a.inner[tag]++
 		a.hasInner = true
@@ -108,9 +113,8 @@ func (a *openAnchor) step(s *h.Scanner, l *linkList) bool {
 	return true
 }
 
-// endsItem reports whether a start tag implies the end of a list item that
-// holds the link.
-func (a *openAnchor) endsItem(tag h.Tag) bool {
+// isBareItem reports whether tag is an item of a list that is outside the link.
+func (a *openAnchor) isBareItem(tag h.Tag) bool {
 	switch tag {
 	case h.Li:
 		return a.inner[h.Ul] == 0 && a.inner[h.Ol] == 0 && a.inner[h.Menu] == 0

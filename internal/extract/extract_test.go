@@ -37,6 +37,7 @@ var anchorCases = []struct{ name, html, want string }{
 	{"unclosed at the end", `<a href=1>a <b>b`, "1=a b"},
 	{"unclosed in its parent", `<div><a href=1>a<div>b</div></div>c<a href=2>d</a>`, "1=a b|2=d"},
 	{"unclosed in an item", `<ul><li><a href=1>a<li>b</ul>`, "1=a"},
+	{"unclosed around items", `<ul><a href=1> <li>a</li><li>b<a href=2>c</a></ul>`, "1=a b|2=c"},
 	{"unclosed in a cell", `<table><td><a href=1>a<td>b</a></table>`, "1=a"},
 	{"table inside", `<a href=1><table><tr><td>a<td>b</table>c</a>`, "1=a b c"},
 	{"stray end tag", `<a href=1>a</span> b</a>`, "1=a b"},
