@@ -29,6 +29,12 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 		a.jobsCommand(),
 		a.statusCommand(),
 		a.lsCommand(),
+		a.catCommand(),
+		a.checkCommand(),
+		a.filterCommand(),
+		a.convertCommand(),
+		a.catalogCommand(),
+		a.downloadCommand(),
 		a.versionCommand(),
 	)
 	root.InitDefaultCompletionCmd()

@@ -1,0 +1,94 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/warcmill/warcmill/internal/archive"
+)
+
+type catFlags struct {
+	archiveFlags
+	// offset and length are text, since a number with a leading zero is not octal.
+	offset, length   string
+	ids, urls        []string
+	headers, payload bool
+}
+
+func (a *app) catCommand() *cobra.Command {
+	var f catFlags
+	c := &cobra.Command{
+		Use:   "cat [INPUT...]",
+		Short: "Print records, their headers or their payloads",
+		Long: `Print the records at an offset, with an id or with a URL, or else all of them.
+
+Whole records come uncompressed, and together are a WARC file. It is an error if
+nothing is found.
+
+` + inputHelp,
+		Example: examples(`warcmill cat crawl.warc.gz --offset 1534
+warcmill cat crawl/ --url https://example.com/ --payload > page.html
+warcmill cat s3://bucket/crawl.warc.gz --offset 81234 --length 912 --headers`),
+	}
+	c.RunE = action(func(ctx context.Context, args []string) error {
+		query, err := f.query(c.Flags().Changed("offset"))
+		if err != nil {
+			return usage(err)
+		}
+		query.Terminal = a.width > 0 && isStdout(f.output)
+		return a.runPass(ctx, &f.archiveFlags, args, archiveWork{activity: "searching", do: func(p *archive.Pass) error {
+			return p.WriteTo(ctx, f.destination(a), func(w io.Writer) error { return p.Cat(ctx, w, query) })
+		}})
+	})
+	addFlags(c, append([]flagGroup{{"Records", f.registerRecords}}, f.groups("write to this `FILE`", f.registerParts)...)...)
+	return c
+}
+
+func (f *catFlags) registerRecords(flags *pflag.FlagSet) {
+	flags.StringVar(&f.offset, "offset", "", "the record at byte `N` of the file as stored, as ls and indexes give it")
+	flags.StringVar(&f.length, "length", "", "with --offset, fetch no more than `N` bytes")
+	flags.StringArrayVar(&f.ids, "id", nil, "the record with this `ID`; may be repeated")
+	flags.StringArrayVar(&f.urls, "url", nil, "the records of this `URL`; may be repeated")
+}
+
+func (f *catFlags) registerParts(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.headers, "headers", false, "only the WARC and HTTP headers")
+	flags.BoolVar(&f.payload, "payload", false, "only the payload, without chunking and compression")
+}
+
+func (f *catFlags) query(byOffset bool) (q archive.Query, err error) {
+	q = archive.Query{Offset: -1, IDs: f.ids, URLs: f.urls}
+	switch {
+	case f.headers && f.payload:
+		return q, errors.New("give either --headers or --payload; without them both are printed")
+	case !byOffset && f.length != "":
+		return q, errors.New("--length needs --offset")
+	case byOffset && f.narrows():
+		return q, errors.New("--offset names a record, and takes no filters")
+	case f.headers:
+		q.Part = archive.Headers
+	case f.payload:
+		q.Part = archive.Payload
+	}
+	if byOffset {
+		q.Offset, err = parseByteCount("--offset", f.offset)
+	}
+	if err == nil && f.length != "" {
+		q.Length, err = parseByteCount("--length", f.length)
+	}
+	return q, err
+}
+
+// parseByteCount leaves room to add two of them.
+func parseByteCount(flag, text string) (int64, error) {
+	n, err := strconv.ParseUint(text, 10, 61)
+	if err != nil {
+		return 0, errors.New(flag + " must be a number of bytes, not " + strconv.Quote(text))
+	}
+	return int64(n), nil
+}

@@ -1,0 +1,121 @@
+package archive
+
+import (
+	"cmp"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// The kinds of archive that can be written.
+const (
+	kindWARC = "warc"
+	kindWAT  = "wat"
+	kindWET  = "wet"
+)
+
+// Target is the archives that Convert writes. As, Compress and Level are the
+// flags as typed, and may be zero.
+type Target struct {
+	Output
+	As, Compress string
+	Level        int
+	// Terminal says that Stdout is one.
+	Terminal bool
+}
+
+// format is a Target once checked.
+type format struct {
+	kind        string // empty to copy whatever comes
+	compression warc.Compression
+	level       int
+	directory   bool
+}
+
+var (
+	compressions = map[string]warc.Compression{
+		"gzip": warc.Gzip, "gz": warc.Gzip, "zstd": warc.Zstd, "zst": warc.Zstd, "none": warc.Uncompressed, "plain": warc.Uncompressed,
+	}
+	extensions = map[warc.Compression]string{warc.Gzip: ".gz", warc.Zstd: ".zst"}
+	maxLevels  = map[warc.Compression]int{warc.Gzip: 9, warc.Zstd: 22}
+
+	// ending matches at the end of every name, and captures kind and compression.
+	ending = regexp.MustCompile(`(?i)(?:(?:\.warc)?\.(warc|wat|wet|arc|wacz))?(?:\.(gz|zst|bz2|xz|zip))?$`)
+)
+
+// splitName takes apart a name such as "a.warc.wet.gz".
+func splitName(name string) (stem, kind, compression string) {
+	m := ending.FindStringSubmatch(name)
+	return strings.TrimSuffix(name, m[0]), strings.ToLower(m[1]), strings.ToLower(m[2])
+}
+
+func isWritable(kind string) bool { return kind == kindWARC || kind == kindWAT || kind == kindWET }
+
+// IsDirectory checks t, and reports whether it takes a file for each input.
+func (t Target) IsDirectory() (bool, error) {
+	f, err := t.format()
+	return f.directory, err
+}
+
+func (t Target) format() (format, error) {
+	f := format{kind: strings.ToLower(t.As), level: t.Level}
+	var known bool
+	if f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]; !known {
+		return f, usagef("--compress %q: use gzip, zstd or none", t.Compress)
+	}
+	if f.kind != "" && !isWritable(f.kind) {
+		return f, usagef("--as %q: use warc, wat or wet", t.As)
+	}
+	if err := t.applyName(&f); err != nil {
+		return f, err
+	}
+	switch limit := maxLevels[f.compression]; {
+	case t.Level != 0 && limit == 0:
+		return f, UsageError("--level needs a compressed output")
+	case t.Level < 0 || t.Level > limit:
+		return f, usagef("--level must be from 1 to %d", limit)
+	case t.Name == "" && t.Terminal:
+		return f, UsageError("an archive is not for a terminal; use -o or a pipe, or cat to look at records")
+	}
+	return f, nil
+}
+
+func (t Target) applyName(f *format) error {
+	_, kind, suffix := splitName(t.Name)
+	compression, known := compressions[cmp.Or(suffix, "none")]
+	_, holdsRows := table.FormatOfName(t.Name)
+	name := store.Redact(t.Name)
+	switch {
+	case t.Name == "":
+		return nil
+	case holdsRows, !known, kind != "" && !isWritable(kind):
+		return usagef("cannot write %s: an archive's name ends in .warc, .wat or .wet, and then .gz, .zst or nothing", name)
+	case kind == "" && suffix == "":
+		info, err := os.Stat(t.Name)
+		if f.directory = err != nil || info.IsDir(); !f.directory && info.Mode().IsRegular() {
+			return usagef("%s is a file, but not named like an archive", name)
+		}
+		return nil
+	case kind != "" && f.kind != "" && kind != f.kind:
+		return usagef("--as is %s, but the name %s ends like %s", f.kind, name, kind)
+	case t.Compress != "" && compression != f.compression:
+		return usagef("--compress is %s, but the name %s says otherwise", t.Compress, name)
+	}
+	f.kind, f.compression = cmp.Or(f.kind, kind), compression
+	return nil
+}
+
+// rename gives an input's name the ending of the format, as Common Crawl would.
+func (f format) rename(name string) string {
+	stem, kind, _ := splitName(name)
+	if kind = cmp.Or(f.kind, kind); kind == kindWAT || kind == kindWET {
+		stem += ".warc." + kind
+	} else {
+		stem += ".warc"
+	}
+	return stem + extensions[f.compression]
+}

@@ -1,0 +1,171 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/safetext"
+	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Part is what is shown of a record.
+type Part int
+
+// The parts.
+const (
+	Whole   Part = iota
+	Headers      // of the record, and of the HTTP message in it
+	Payload      // decoded
+)
+
+// sniffSize is how much of a body tells text from binary.
+const sniffSize = 1024
+
+// shower writes a part of each record.
+type shower struct {
+	*reading
+	dst      io.Writer
+	part     Part
+	terminal *safetext.Writer // nil for other destinations
+	whole    *warc.Writer
+}
+
+func newShower(r *reading, dst io.Writer, part Part, terminal bool) *shower {
+	s := &shower{reading: r, dst: dst, part: part}
+	if terminal {
+		s.terminal = safetext.NewWriter(dst)
+		s.dst = &lineEnds{w: s.terminal}
+	}
+	s.whole = warc.NewWriter(s.dst, &warc.WriterOptions{Compression: warc.Uncompressed, TempDir: r.Opener.TmpDir})
+	return s
+}
+
+// record shows nothing of a record that is damaged.
+func (s *shower) record(rec *warc.Record) (err error) {
+	switch {
+	case s.part == Headers:
+		err = s.headers(rec)
+	case s.part == Payload:
+		err = s.payload(rec)
+	case s.terminal != nil && isBinary(bufio.NewReader(contentOf(rec, message.Payload))):
+		if err = s.headers(rec); err == nil {
+			_, err = fmt.Fprintf(s.dst, "[binary content in a block of %s is not shown; use --payload, -o or a pipe]\n\n", console.Bytes(rec.Size()))
+		}
+	default:
+		_, err = s.whole.Copy(rec)
+	}
+	if s.terminal != nil {
+		err = cmp.Or(err, s.terminal.Close())
+	}
+	return err
+}
+
+func (s *shower) headers(rec *warc.Record) error {
+	text, err := rec.Header().AppendText([]byte(rec.Version() + "\r\n"))
+	if err != nil {
+		return err
+	}
+	text = append(text, "\r\n"...)
+	if m := messageOf(rec); m != nil {
+		first, err := bufio.NewReader(rec.Block()).ReadBytes('\n')
+		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			return err
+		}
+		text = append(append(text, bytes.TrimRight(first, "\r\n")...), "\r\n"...)
+		if text, err = m.Header().AppendText(text); err != nil {
+			return err
+		}
+		text = append(text, "\r\n"...)
+	}
+	if _, err := rec.Finish(); err != nil {
+		return err
+	}
+	_, err = s.dst.Write(text)
+	return err
+}
+
+func (s *shower) payload(rec *warc.Record) (err error) {
+	if rec.Size() > maxInMemory {
+		if rec, err = rec.Keep(); err != nil {
+			return err
+		}
+	}
+	content := contentOf(rec, message.Decoded)
+	if s.terminal != nil {
+		buffered := bufio.NewReader(content)
+		if content = buffered; isBinary(buffered) {
+			return outputError{usagef("the payload at offset %d of %s is binary, and not for a terminal; use -o or a pipe", rec.Offset(), s.file.Label())}
+		}
+	}
+	if _, err := io.Copy(s.dst, content); errors.Is(err, warc.ErrTooLarge) {
+		return fmt.Errorf("payload at offset %d: %w; without --payload it comes as stored", rec.Offset(), err)
+	} else if err != nil {
+		return err
+	}
+	if m := messageOf(rec); m != nil && m.Truncated() {
+		s.OnNotice(fmt.Sprintf("the payload at offset %d of %s was probably cut short when it was captured", rec.Offset(), s.file.Label()))
+	}
+	if watjson.Holds(rec) {
+		_, err = io.WriteString(s.dst, "\n") // which makes JSON lines of a WAT file
+	}
+	return err
+}
+
+// message is an HTTP request or response.
+type message interface {
+	Header() *warc.Header
+	Payload() io.Reader
+	Decoded() io.Reader
+	Truncated() bool
+}
+
+// messageOf returns nil if the block is not HTTP.
+func messageOf(rec *warc.Record) message {
+	if resp, err := rec.Response(); err == nil {
+		return resp
+	}
+	if req, err := rec.Request(); err == nil {
+		return req
+	}
+	return nil
+}
+
+// contentOf returns the body of a record's HTTP message, or else its block.
+func contentOf(rec *warc.Record, body func(message) io.Reader) io.Reader {
+	if m := messageOf(rec); m != nil {
+		return body(m)
+	}
+	return rec.Block()
+}
+
+// isBinary goes by bytes that text does not have. An escape alone is no sign,
+// since text with one is shown safely.
+func isBinary(content *bufio.Reader) bool {
+	start, _ := content.Peek(sniffSize) // the next read gives the error
+	return bytes.ContainsAny(start, "\x00\x01\x02\x03\x04\x05\x06\x1f") || bytes.HasPrefix(start, []byte("%PDF-"))
+}
+
+// lineEnds drops the CR of each CRLF, which a terminal would be shown as \r.
+type lineEnds struct {
+	w       io.Writer
+	afterCR bool
+}
+
+func (l *lineEnds) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	text := p
+	if l.afterCR {
+		text = append([]byte{'\r'}, p...)
+	}
+	text, l.afterCR = bytes.CutSuffix(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"))
+	_, err := l.w.Write(text)
+	return len(p), err
+}
