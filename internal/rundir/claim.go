@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -130,13 +131,22 @@ func (d *Dir) checkVacant(ctx context.Context, overwrite bool) error {
 		if err != nil {
 			return err
 		}
-		rel := store.Rel(d.Path, info.Name)
-		if rel == planName {
-			return d.Load(ctx) // another process has just started the run
-		}
-		if !store.IsTemporary(rel) && !statePattern.MatchString(rel) {
-			return &RefusedError{fmt.Sprintf("%s is not empty and is not a run directory (it holds %s); choose another -o", store.Redact(d.Path), rel)}
+		if rel := store.Rel(d.Path, info.Name); !store.IsTemporary(rel) && !statePattern.MatchString(rel) {
+			return d.checkOurs(ctx, rel)
 		}
 	}
 	return nil
+}
+
+// checkOurs accepts a directory with other files in it if a rival has just
+// started a run there, or one was discarded.
+func (d *Dir) checkOurs(ctx context.Context, other string) error {
+	if err := d.Load(ctx); err != nil || d.Plan != nil {
+		return err
+	}
+	state, err := d.list(ctx, d.name(stateDir))
+	if err != nil || slices.ContainsFunc(state, func(name string) bool { return filepath.Base(name) == discardedName }) {
+		return err
+	}
+	return &RefusedError{fmt.Sprintf("%s is not empty and is not a run directory (it holds %s); choose another -o", store.Redact(d.Path), other)}
 }

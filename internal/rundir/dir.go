@@ -26,10 +26,11 @@ import (
 )
 
 const (
-	stateDir     = "_run"
-	planName     = stateDir + "/plan.json"
-	manifestName = "_manifest.json"
-	successName  = "_SUCCESS"
+	stateDir      = "_run"
+	planName      = stateDir + "/plan.json"
+	manifestName  = "_manifest.json"
+	successName   = "_SUCCESS"
+	discardedName = "discarded"
 )
 
 // Dir is a run directory.

@@ -63,7 +63,7 @@ func (d *Dir) checkCurrent(ctx context.Context) error {
 	if err := stored.Load(ctx); err != nil {
 		return err
 	}
-	discarded, err := d.exists(ctx, d.own("discarded"))
+	discarded, err := d.exists(ctx, d.own(discardedName))
 	if err == nil && (discarded || stored.Plan == nil || stored.Plan.ID != d.Plan.ID) {
 		return fmt.Errorf("%s was overwritten or removed while this run was working", d.Output())
 	}

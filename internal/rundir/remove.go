@@ -9,8 +9,8 @@ import (
 )
 
 // discardIfDue removes the stored run if that is asked for, or was begun. The
-// marker goes first and the plan last, so that a half-removed run is neither
-// resumed nor taken for somebody else's files.
+// marker comes first and stays until the next run concludes, so that a
+// half-removed run is neither resumed nor taken for somebody else's files.
 func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 	if d.Plan == nil {
 		if overwrite && d.File != "" {
@@ -18,7 +18,7 @@ func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 		}
 		return nil
 	}
-	marker := d.own("discarded")
+	marker := d.own(discardedName)
 	if overwrite {
 		if err := d.mark(ctx, marker); err != nil {
 			return err
@@ -42,11 +42,8 @@ func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 	if err := d.removeState(ctx, func(name string) bool { return name == marker }); err != nil {
 		return err
 	}
-	if err := d.Store.Remove(ctx, d.name(planName)); err != nil {
-		return err
-	}
 	d.Plan = nil
-	return d.removeAndPrune(ctx, marker)
+	return d.Store.Remove(ctx, d.name(planName))
 }
 
 // removeState removes what runs keep under _run/ID, and unfinished objects.

@@ -1,0 +1,102 @@
+package run
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testenv"
+)
+
+func TestWaysToNameInputs(t *testing.T) {
+	sh := clitest.New(t)
+	archive := sites(1, 1)[0]
+	for _, name := range []string{"d/a.warc.gz", "d/deep/er/b.warc.gz", "d/no-ending", "odd[1].warc.gz"} {
+		sh.Write(name, archive)
+	}
+	sh.Write("d/README", []byte("not an archive"))
+	sh.Write("d/._a.warc.gz", []byte("\x00\x05\x16\x07"))
+	for args, want := range map[string]string{
+		"d":                          "d/a.warc.gz d/deep/er/b.warc.gz d/no-ending",
+		"d/*.gz":                     "d/a.warc.gz",
+		"d/**/*.gz":                  "d/a.warc.gz d/deep/er/b.warc.gz",
+		"./d/no-ending d/deep/ -":    "d/no-ending d/deep/er/b.warc.gz -",
+		"odd[1].warc.gz":             "odd[1].warc.gz",
+		"d --max-files 2":            "d/a.warc.gz d/deep/er/b.warc.gz",
+		"d/no-ending d/no-ending -q": "d/no-ending d/no-ending",
+		"":                           "-",
+	} {
+		sh.Stdin = bytes.NewReader(archive)
+		var files []string
+		for _, row := range clitest.Rows[struct{ File string }](t, sh.Run(0, words("ls "+args)...).Stdout) {
+			files = append(files, filepath.ToSlash(row.File))
+		}
+		if !slices.Equal(files, words(want)) {
+			t.Errorf("ls %s read %v", args, files)
+		}
+	}
+	sh.Run(0, "ls", "d").Says("skipped: 2 other-file")
+}
+
+func TestOutputInsideTheInputDirectoryIsNoInput(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	sh.Run(0, words("run anchors in -o in/out")...)
+	sh.Run(0, words("run anchors in -o in/out")...).Says("already complete")
+}
+
+func TestBadInputHasAOneLineCause(t *testing.T) {
+	sh := clitest.New(t)
+	sh.Write("empty.warc.gz", nil)
+	sh.Write("d/slow.warc.gz", []byte("<?xml version=\"1.0\"?><Error><Code>SlowDown</Code></Error>"))
+	sh.Write("texts/a.txt", []byte("text"))
+	for arg, cause := range map[string]string{
+		"gone.warc.gz":  "gone.warc.gz: no such file",
+		"empty.warc.gz": "empty.warc.gz: not a WARC or ARC file",
+		"d":             "SlowDown",
+		"texts":         "texts holds no WARC",
+		"*.arc":         "no file matches *.arc",
+	} {
+		out := sh.Run(1, "run", "anchors", arg, "--format", "csv").Says(cause).Prints("")
+		if strings.Count(out.Stderr, "\n") != 1 {
+			t.Errorf("%s: %q is not one line", arg, out.Stderr)
+		}
+	}
+	if sh.Run(1, words("run anchors gone.warc.gz -o out")...); sh.Exists("out") {
+		t.Error("a typo left a run directory")
+	}
+}
+
+func TestDamageIsNamedAndExits3(t *testing.T) {
+	sh := clitest.New(t)
+	pages := fixture.Site(0, 3)
+	whole, first := fixture.Archive(pages...), len(fixture.Archive(pages[0]))
+	whole[first+100] ^= 0xff
+	sh.Write("a.warc.gz", whole)
+	place := "a.warc.gz at offset " + strconv.Itoa(first)
+	for range 2 {
+		sh.Run(3, words("run anchors a.warc.gz -o out --quiet")...).Says(place, "2 pages", "damage in 1 place")
+	}
+	if !sh.Exists("out/_SUCCESS") || !strings.Contains(sh.Read("out/_manifest.json"), `"offset": `+strconv.Itoa(first)) {
+		t.Error("the run is not complete, or its manifest lacks the damage")
+	}
+	if sh.Run(1, words("run anchors a.warc.gz -o strict --strict")...).Says("offset " + strconv.Itoa(first)); sh.Exists("strict/_SUCCESS") {
+		t.Error("--strict wrote _SUCCESS")
+	}
+}
+
+func TestKindsThatCannotServeOrWouldCountTwice(t *testing.T) {
+	sh := clitest.New(t)
+	triples, _ := filepath.Glob(testenv.Shared(t, "samples/commoncrawl/triple-*"))
+	if len(triples) == 0 {
+		t.Fatal("no samples")
+	}
+	for _, dir := range triples {
+		sh.Run(1, "run", "anchors", dir+"/*wet*").Says("WET", "WAT")
+		sh.Run(1, "run", "shadowing", dir, "--workers", "1").Says("hold the same pages").Prints("")
+	}
+}
