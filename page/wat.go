@@ -61,7 +61,11 @@ func (p *Page) watLinks(anchorsOnly bool) []Link {
 	}
 	links := list.finish(&base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})
 	for i := range links {
-		links[i].Element, links[i].Attr = watjson.SplitPath(doc.At(chosen[i].Path))
+		if l := &links[i]; chosen[i].Anchor {
+			l.Element, l.Attr = "a", "href"
+		} else {
+			l.Element, l.Attr = watjson.SplitPath(doc.At(chosen[i].Path))
+		}
 	}
 	return links
 }

@@ -184,8 +184,6 @@ func (l *Link) member(b []byte, i int) (*Span, int) {
 // attribute, in lower case. The URLs in a style sheet have no attribute.
 func SplitPath(path Value) (element, attr string) {
 	switch string(path) {
-	case `"A@/href"`:
-		return "a", "href"
 	case `"IMG@/src"`:
 		return "img", "src"
 	case `"LINK@/href"`:

@@ -58,7 +58,8 @@ func (p *parts) resolve(ref string) (string, bool) {
 	}
 
 	var stack [256]byte
-	out, ok := stack[:0], true
+	var ok bool
+	out := stack[:0]
 	switch {
 	case strings.HasPrefix(path, "//"):
 		var authority string

@@ -13,7 +13,7 @@ func All[T any](next func() (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for {
 			item, err := next()
-			if err == io.EOF || !yield(item, err) {
+			if err == io.EOF || !yield(item, err) { //nolint:errorlint // a wrapped EOF is a failure, not the end
 				return
 			}
 			if _, damage := errors.AsType[*warc.DamageError](err); err != nil && !damage {
