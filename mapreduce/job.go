@@ -37,6 +37,8 @@ type Spec struct {
 	// CrawlKind is the kind of Common Crawl file that --crawl selects, such as
 	// "robotstxt". If empty, it is the smallest that serves the job.
 	CrawlKind string
+	// AnyStatus lets [Pages] supply responses of every status, not only 2xx.
+	AnyStatus bool
 }
 
 // Column describes a column of the result.
@@ -89,7 +91,7 @@ func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit f
 			}
 			return src.handler(func(item T) error { return fn((*Task)(t), item, emit) })
 		}})
-		p.RankBy = spec.RankBy
+		p.RankBy, p.AnyStatus = spec.RankBy, spec.AnyStatus
 		return &p, layOut[R](&p, spec)
 	})
 }

@@ -22,16 +22,37 @@ type File struct {
 // `flag:"name,n"` tag and described by a `doc:"text"` tag. A field is a bool,
 // string, []string (a repeatable flag), integer, float64, time.Duration or
 // [File]. A job's flag hides a common flag of the same name.
+//
+// A []string tagged `option:"domains"` takes domains or files of them, as
+// --domain does, and reaches build as domains in lower case and Punycode. A
+// single value tagged `option:"tuning"`, such as a timeout, cannot change the
+// answer, and so may differ when a run is resumed.
 func WithOptions[O any](spec Spec, defaults O, build func(spec Spec, options O) (*Job, error)) *Job {
 	return (*Job)(engine.NewJob(spec.description(), func() (*engine.Instance, error) {
 		chosen := defaults
 		all, err := options.Of(reflect.ValueOf(&chosen))
-		return &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
+		instance := &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
 			job, err := build(spec, chosen)
 			if err != nil {
 				return nil, err
 			}
 			return job.build()
-		}}, err
+		}}
+		if err == nil {
+			markOptions(instance, reflect.ValueOf(&chosen).Elem())
+		}
+		return instance, err
 	}))
+}
+
+func markOptions(instance *engine.Instance, fields reflect.Value) {
+	instance.Domains, instance.Tuning = map[*options.Option]*[]string{}, map[*options.Option]bool{}
+	for i, option := range instance.Options {
+		switch fields.Type().Field(i).Tag.Get("option") {
+		case "domains":
+			instance.Domains[option], _ = reflect.TypeAssert[*[]string](fields.Field(i).Addr())
+		case "tuning":
+			instance.Tuning[option] = true
+		}
+	}
 }

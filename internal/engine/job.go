@@ -54,6 +54,10 @@ type Instance struct {
 	Description
 	Options []*options.Option
 	Build   func() (*Pipeline, error)
+	// Domains points to the options that list domains or files of them.
+	Domains map[*options.Option]*[]string
+	// Tuning holds the options that cannot change the answer.
+	Tuning map[*options.Option]bool
 }
 
 // Pipeline is a chain of stages with a shuffle between each two. The first
@@ -62,8 +66,10 @@ type Pipeline struct {
 	// Records says that the input is raw records, and not pages with Need.
 	Records bool
 	Need    page.Need
-	Stages  []Stage
-	Layout  rows.Layout
+	// AnyStatus says that pages of every HTTP status are wanted.
+	AnyStatus bool
+	Stages    []Stage
+	Layout    rows.Layout
 	// Locate says that the last three columns are left to the engine to fill
 	// with the record's file, offset and length.
 	Locate bool

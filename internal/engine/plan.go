@@ -20,8 +20,13 @@ const (
 	maxSideFile       = 256 << 20
 )
 
-func (r *Run) loadSideFiles(ctx context.Context) error {
+func (r *Run) loadSideFiles(ctx context.Context) (err error) {
 	for _, option := range r.job.Options {
+		if list := r.job.Domains[option]; list != nil {
+			if *list, err = ReadDomains(ctx, r.config.Opener.Store, *list); err != nil {
+				return fmt.Errorf("--%s: %w", option.Name, err)
+			}
+		}
 		file := option.File()
 		if file == nil || file.Name == "" || file.Data != nil {
 			continue
@@ -30,7 +35,6 @@ func (r *Run) loadSideFiles(ctx context.Context) error {
 		if info, err := s.Stat(ctx, file.Name); err == nil && info.Size > maxSideFile {
 			return fmt.Errorf("--%s: %s is larger than the limit of %d MiB", option.Name, store.Redact(file.Name), maxSideFile>>20)
 		}
-		var err error
 		if file.Data, err = store.ReadAll(ctx, s, file.Name); err != nil {
 			return fmt.Errorf("--%s: %w", option.Name, err)
 		}
@@ -79,6 +83,8 @@ func (r *Run) recordOptions(plan *rundir.Plan) (err error) {
 	for _, option := range r.job.Options {
 		switch file := option.File(); {
 		case option.IsZero():
+		case r.job.Tuning[option]: // kept for other workers, where a rerun does not compare it
+			plan.SideFiles[option.Name] = []byte(option.String())
 		case file != nil:
 			plan.SideFiles[option.Name] = file.Data
 			plan.Options[option.Name] = fmt.Appendf(nil, `"a file with SHA-256 %x"`, sha256.Sum256(file.Data))

@@ -148,7 +148,7 @@ func (f *fileRead) defaultSkip(p *page.Page) (reason string) {
 		return ""
 	case p.Status() == 0:
 		return "not-http"
-	case p.Status()/100 != 2:
+	case p.Status()/100 != 2 && !f.run.pipeline.AnyStatus:
 		return filter.ReasonStatus
 	}
 	return ""
