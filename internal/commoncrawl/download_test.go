@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/store"
@@ -141,6 +144,22 @@ func TestDownloadStaysInItsTree(t *testing.T) {
 	}
 	_, err = s.Download(t.Context(), &Result{}, s.DataURL, DownloadOptions{})
 	wantUsage(t, err, "directory")
+}
+
+func TestDownloadsShareATree(t *testing.T) {
+	s, dir := newSite(t), t.TempDir()
+	keys := s.AddCrawl(crawl, mirror.WARC, segments(8, 1, 10)...)
+	var downloads errgroup.Group
+	for segment := range keys {
+		files := s.resolve(t, Selection{Crawl: crawl, Segments: strconv.Itoa(segment)})
+		downloads.Go(func() error {
+			_, err := s.Download(t.Context(), files, dir, DownloadOptions{})
+			return err
+		})
+	}
+	if check(t, downloads.Wait()); len(s.tree(t, dir)) != len(keys)+1 {
+		t.Errorf("%q", s.tree(t, dir))
+	}
 }
 
 func TestTwoFilesForOneKey(t *testing.T) {

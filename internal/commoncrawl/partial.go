@@ -2,6 +2,7 @@ package commoncrawl
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -20,9 +21,11 @@ type partial struct {
 	key, data, note string
 }
 
-func newPartial(root *os.Root, key string) partial {
+// newPartial names the same files for the same key and owner. Whatever has no
+// owner can be resumed by any later download.
+func newPartial(root *os.Root, key, owner string) partial {
 	dir, name := path.Split(key)
-	sum := sha256.Sum256([]byte(name))
+	sum := sha256.Sum256([]byte(name + owner))
 	stem := fmt.Sprintf("%s.warcmill-%x", dir, sum[:10])
 	return partial{root: root, key: key, data: stem + ".tmp", note: stem + ".version.tmp"}
 }
@@ -87,7 +90,7 @@ func (p partial) finish(f *os.File) error {
 }
 
 func (d *downloader) copyToDisk(ctx context.Context, source, key string) (wasThere bool, err error) {
-	p := newPartial(d.root, key)
+	p := newPartial(d.root, key, "")
 	if fi, err := d.root.Stat(key); err == nil && fi.Mode().IsRegular() {
 		return true, nil
 	}
@@ -115,7 +118,10 @@ func (d *downloader) putListing(ctx context.Context, key string, data []byte) er
 	if d.root == nil {
 		return store.Replace(ctx, d.Store, store.Join(d.dir, key), data)
 	}
-	p := newPartial(d.root, key)
+	// Downloads of different segments may write the same listing at once.
+	p := newPartial(d.root, key, rand.Text())
+	defer d.root.Remove(p.note) //nolint:errcheck // gone already, unless the write failed
+	defer d.root.Remove(p.data) //nolint:errcheck // likewise
 	f, err := p.begin("")
 	if err == nil {
 		defer f.Close()

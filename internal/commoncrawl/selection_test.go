@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 

@@ -71,7 +71,7 @@ func (w s3Write) copyWhole(ctx context.Context, source s3Object) error {
 
 func (w s3Write) copyInParts(ctx context.Context, source s3Object, info Info, partSize int64) error {
 	upload := newMultipart(ctx, w, 8)
-	defer upload.close() //nolint:errcheck // it warns
+	defer upload.close() // it warns if it fails
 	partSize = max(partSize, info.Size/maxParts+1)
 	var err error
 	for start := int64(0); start < info.Size && err == nil; start += partSize {

@@ -46,12 +46,12 @@ func errorCode(err error) string {
 }
 
 // failedReply returns the reply that an error of the SDK is about, if one came.
-func failedReply(err error) *http.Response {
+func failedReply(err error) *smithyhttp.Response {
 	e, ok := errors.AsType[*awshttp.ResponseError](err)
 	if !ok || e.Response == nil || e.Response.Response == nil || e.Response.StatusCode == 0 {
 		return nil
 	}
-	return e.Response.Response
+	return e.Response
 }
 
 func regionNamedBy(err error) string {

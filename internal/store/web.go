@@ -58,7 +58,7 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 			return Info{}, err
 		}
 	}
-	resp, err := host.Request(ctx, http.MethodGet, name, firstByte())
+	resp, err := host.Request(ctx, http.MethodGet, name, firstByte()) //nolint:bodyclose // closeShort does
 	if e, ok := errors.AsType[*polite.StatusError](err); ok && e.Status == http.StatusRequestedRangeNotSatisfiable {
 		return replyVersion(e.Header, 0).info(name), nil
 	} else if err != nil {

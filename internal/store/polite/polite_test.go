@@ -136,7 +136,7 @@ func TestBudgetIsSharedByHosts(t *testing.T) {
 func TestBackoff(t *testing.T) {
 	play(t, dataServer, Options{Backoff: time.Millisecond}, func(s *stage) {
 		s.answer = func(w http.ResponseWriter, _ *http.Request, _ int) {
-			http.Error(w, "<Error><Code>SlowDown</Code></Error>", 503)
+			http.Error(w, "<Error><Code>SlowDown</Code></Error>", http.StatusServiceUnavailable)
 		}
 		s.wantError(s.get("file"), "503 Service Unavailable (SlowDown); gave up")
 		var gaps []time.Duration
