@@ -2,6 +2,8 @@ package extract
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"strings"
 	"testing"
 	"unicode"
@@ -87,8 +89,10 @@ func anchorsOfTokens(page []byte) (anchors []anchor, _ error) {
 			anchors, open = append(anchors, anchor{href, collapsed(text.String())}), false
 		}
 		switch {
-		case kind == html.ErrorToken:
+		case kind == html.ErrorToken && errors.Is(z.Err(), io.EOF):
 			return anchors, nil
+		case kind == html.ErrorToken:
+			return nil, z.Err()
 		case kind == html.TextToken && open && !hidden:
 			text.WriteString(tok.Data)
 		case !isTag:

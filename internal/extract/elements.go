@@ -32,5 +32,5 @@ var (
 // isShown reports whether the scanner's text is for reading. Scripts and style
 // sheets are not, nor is the unparsed fallback in iframe, noembed and noframes.
 func isShown(s *h.Scanner) bool {
-	return !s.IsCode() && (s.Mode() != h.RawText || s.Tag() == h.Xmp)
+	return !s.IsCode() && (s.Mode() != h.RawText || s.Holder() == "xmp")
 }

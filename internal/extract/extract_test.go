@@ -133,6 +133,7 @@ func TestText(t *testing.T) {
 		"a  b<pre>c  d\r\n\n\t&lt;<b>e </b> f</pre>g  h":              "a b\nc  d\n\n\t<e  f\ng h",
 		"a\x01\x7fb<pre>\x1bc":                                        "a b\n c",
 		"<textarea>&lt;b>  x</textarea><iframe><p>y</iframe>":         "<b> x",
+		"<xmp>never closed":                                           "never closed",
 		"<select><option>a<option>b</select>":                         "a b",
 		"<xmp><b>  x</xmp><plaintext><i>&amp;":                        "<b>  x\n<i>&amp;",
 	})

@@ -103,7 +103,7 @@ func (s *Scanner) readCDATA(from int) {
 
 func (s *Scanner) readComment(from int) {
 	for i := find(s.src, from, '>'); i < len(s.src); i = find(s.src, i+1, '>') {
-		to := i
+		var to int
 		switch {
 		case s.src[i-1] == '-' && s.src[i-2] == '-':
 			to = max(i-2, from) // "<!-->" and "<!--->" share dashes with the opener

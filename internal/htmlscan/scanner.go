@@ -158,6 +158,10 @@ func (s *Scanner) Text() []byte { return s.src[s.from:s.start] }
 // Mode says how Text is to be read.
 func (s *Scanner) Mode() Mode { return s.mode }
 
+// Holder returns the name of the element that holds Text, unless its mode is
+// Normal.
+func (s *Scanner) Holder() string { return s.endName }
+
 // IsCode reports whether Text is the content of a script or style element,
 // whether of HTML or of SVG.
 func (s *Scanner) IsCode() bool { return s.code }

@@ -184,16 +184,13 @@ func TestScriptEnd(t *testing.T) {
 	for range 50000 {
 		src := htmltest.Soup(rng, pieces, 20)
 		want, escapes := 0, 0
-		for ; want < len(src); want++ {
-			rest := src[want:]
-			if isTag(rest, "</", "script") {
-				if escapes < 2 {
-					break
-				}
+		for ; want < len(src) && (escapes == 2 || !isTag(src[want:], "</", "script")); want++ {
+			switch rest := src[want:]; {
+			case escapes == 0 && hasPrefix(rest, "<!--"), isTag(rest, "</", "script"):
 				escapes = 1
-			} else if escapes == 0 && hasPrefix(rest, "<!--") || escapes == 1 && isTag(rest, "<", "script") {
-				escapes++
-			} else if hasPrefix(rest, "-->") {
+			case escapes == 1 && isTag(rest, "<", "script"):
+				escapes = 2
+			case hasPrefix(rest, "-->"):
 				escapes = 0
 			}
 		}

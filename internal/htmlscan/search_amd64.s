@@ -21,12 +21,12 @@
 	VPCMPEQB y, Y1, Y3; \
 	BITS(Y2, Y3, r)
 
-// RIPPLE adds starts to run, of which they are a subset. A carry then travels
-// from each start through its run of ones, and sets the bit after it. The
-// register carry takes it from block to block.
-#define RIPPLE(starts, run, carry) \
+// RIPPLE adds a to sum. One of them marks runs, the other starts within those.
+// A carry travels from each start through its run and sets the bit after it.
+// The register carry takes it from block to block.
+#define RIPPLE(a, sum, carry) \
 	NEGQ carry; \
-	ADCQ starts, run; \
+	ADCQ a, sum; \
 	SBBQ carry, carry
 
 // QUOTED adds to R15 each ">" (R13) that is reached from a quote which may
