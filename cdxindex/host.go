@@ -1,0 +1,75 @@
+package cdxindex
+
+import (
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// idna2003 maps ß to ss, as Common Crawl does and browsers no longer do.
+var idna2003 = sync.OnceValue(func() *idna.Profile {
+	return idna.New(idna.MapForLookup(), idna.Transitional(true), idna.StrictDomainName(false), idna.ValidateLabels(false))
+})
+
+// maxIDN is beyond any real name. Punycode takes quadratic time.
+const maxIDN = 1024
+
+func canonicalHost(host string) string {
+	host = unescape(host)
+	if len(host) <= maxIDN && utf8.ValidString(host) && utf8.RuneCountInString(host) < len(host) {
+		if ascii, err := idna2003().ToASCII(host); err == nil {
+			host = ascii
+		}
+	}
+	if host = strings.Trim(host, "."); strings.Contains(host, "..") {
+		host = strings.Join(strings.FieldsFunc(host, func(r rune) bool { return r == '.' }), ".")
+	}
+	if ip, ok := numericHost(host); ok {
+		return netip.AddrFrom4(ip).String()
+	}
+	host = lower(escape(host))
+	for {
+		label, rest, ok := strings.Cut(host, ".")
+		if number, isWWW := strings.CutPrefix(label, "www"); !ok || !isWWW || !allDigits(number) {
+			return host
+		}
+		host = rest
+	}
+}
+
+// numericHost reads one integer, or four decimal or octal ones.
+func numericHost(host string) (ip [4]byte, ok bool) {
+	if host == "" || !allDigits(host[:1]) {
+		return ip, false
+	}
+	if n, err := strconv.ParseUint(host, 10, 63); err == nil {
+		return [4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}, true
+	}
+	parts := strings.Split(host, ".")
+	if len(parts) != len(ip) {
+		return ip, false
+	}
+	for i, part := range parts {
+		base := 10
+		if part[0] == '0' {
+			base = 8
+		}
+		n, err := strconv.ParseUint(part, base, 8)
+		if err != nil {
+			return ip, false
+		}
+		ip[i] = byte(n)
+	}
+	return ip, true
+}
+
+func reverseLabels(host string) string {
+	labels := strings.Split(host, ".")
+	slices.Reverse(labels)
+	return strings.Join(labels, ",")
+}

@@ -1,0 +1,70 @@
+package cdxindex
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// maxLine leaves room for the longest URL that a record's header can hold.
+const maxLine = 16 << 20
+
+var errLongLine = errors.New("a line is longer than 16 MiB, so this is no index")
+
+const gzipMagic = "\x1f\x8b"
+
+// Read yields the captures of a CDXJ or CDX file, which may be gzipped and need
+// not be sorted. It goes on after a *LineError, and stops after any other error.
+func Read(r io.Reader) iter.Seq2[Capture, error] {
+	return func(yield func(Capture, error) bool) {
+		var l layout
+		for line, err := range l.lines(r) {
+			var c Capture
+			if err == nil {
+				c, err = l.parse(line)
+			}
+			if !yield(c, err) {
+				return
+			}
+		}
+	}
+}
+
+// lines yields the lines that should be captures, and reads the header.
+func (l *layout) lines(r io.Reader) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		buffered := bufio.NewReaderSize(r, 64<<10)
+		magic, err := buffered.Peek(len(gzipMagic))
+		r := io.Reader(buffered)
+		if string(magic) == gzipMagic {
+			r, err = gzip.NewReader(buffered)
+		}
+		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			yield("", err)
+			return
+		}
+		scanner := bufio.NewScanner(r)
+		scanner.Buffer(make([]byte, 64<<10), maxLine)
+		number := 0
+		// After a failed read, the Scanner still yields the half line that it has.
+		for scanner.Scan() && scanner.Err() == nil {
+			line := scanner.Text()
+			if number++; number == 1 {
+				l.readHeader(line)
+			}
+			if line = content(line); line != "" && !yield(line, nil) {
+				return
+			}
+		}
+		if err = scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			err = errLongLine
+		}
+		if err != nil {
+			yield("", fmt.Errorf("after line %d: %w", number, err))
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package cdxindex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/sharing"
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+// NewServer returns the Index behind a CDX API that pages as pywb's does, such as
+// "https://index.commoncrawl.org/CC-MAIN-2025-05-index". It reads all pages and
+// retries each as a whole. A pattern takes two requests or more, and Common Crawl
+// allows one a second, so NewZipNum is better for many patterns.
+func NewServer(endpoint string) *Index { return &Index{&server{endpoint}} }
+
+type server struct{ endpoint string }
+
+// turn lets the process make one request to an index server at a time.
+var turn = make(chan struct{}, 1)
+
+const (
+	maxPage = 256 << 20
+	// doubts is how often a reply is retried that may be either right or a fault.
+	doubts = 2
+)
+
+func (s *server) search(ctx context.Context, req request, out *results) {
+	failures := 0
+	// attempt reports whether to go on.
+	attempt := func(err error, part, from, to string) bool {
+		if err == nil {
+			failures = 0
+			return true
+		}
+		if failures++; !out.hole(part, from, to, err) {
+			return false
+		}
+		if failures == maxFailures {
+			out.hole(label(s.endpoint), from, "", errGaveUp)
+		}
+		return failures < maxFailures
+	}
+	spans := make(map[keyrange.Range]span, len(req.patterns))
+	for _, p := range req.patterns {
+		spans[p.now.Range], spans[p.old.Range] = p.now, p.old
+	}
+	for _, keys := range req.keys {
+		span := spans[keys]
+		query := url.Values{"url": {span.url}, "matchType": {string(span.match)}, "output": {"json"}, "allowFuzzy": {"false"}}
+		pages, err := s.countPages(ctx, query)
+		if !attempt(err, label(s.endpoint)+", the number of pages", span.Start, span.End) {
+			return
+		}
+		reached := span.Start
+		for page := range pages {
+			part := fmt.Sprintf("%s, page %d of %d", label(s.endpoint), page+1, pages)
+			captures, err := s.page(ctx, query, page)
+			if !attempt(err, part, reached, span.End) {
+				return
+			}
+			for _, c := range captures {
+				if c.Key < span.Start || c.Key >= span.End {
+					continue
+				}
+				if reached = c.Key + " " + c.Timestamp; !out.yield(c, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// countPages also fixes the size of pages in query.
+func (s *server) countPages(ctx context.Context, query url.Values) (int, error) {
+	if query.Get("url") == "" {
+		return 0, errors.New("a server cannot list all of its index")
+	}
+	var count struct {
+		Pages    *int
+		PageSize int
+	}
+	query.Set("showNumPages", "true")
+	err := s.get(ctx, query, func(body string) error {
+		if json.Unmarshal([]byte(body), &count) != nil || count.Pages == nil || *count.Pages < 0 {
+			return fmt.Errorf("the reply is not a number of pages: %.40q", body)
+		}
+		return nil
+	})
+	if query.Del("showNumPages"); err != nil || count.Pages == nil {
+		return 0, err
+	}
+	if count.PageSize > 0 {
+		query.Set("pageSize", strconv.Itoa(count.PageSize))
+	}
+	return *count.Pages, nil
+}
+
+func (s *server) page(ctx context.Context, query url.Values, page int) (captures []Capture, err error) {
+	query.Set("page", strconv.Itoa(page))
+	empty := 0
+	err = s.get(ctx, query, func(body string) error {
+		if body == "" {
+			// That is how an overloaded server fails, and how some say "no captures".
+			// Only the first page can have none, since it starts before the pattern.
+			if empty++; page > 0 || empty <= doubts {
+				return errors.New("the reply is empty")
+			}
+		} else if !strings.HasSuffix(body, "\n") {
+			return errors.New("the reply ends within a line")
+		}
+		var all []Capture
+		for line := range strings.Lines(body) {
+			if strings.TrimSpace(line) == "" {
+				continue
+			}
+			c, err := ParseLine(strings.Clone(line))
+			if err != nil {
+				// Not a LineError, which could be passed over: the rest of the page is lost.
+				return fmt.Errorf("the reply has a line that is no capture: %.80q", line)
+			}
+			all = append(all, c)
+		}
+		captures = all
+		return nil
+	})
+	return captures, err
+}
+
+// get retries until accept takes a whole reply. A reply of "no captures" is a
+// success for which accept is not called.
+func (s *server) get(ctx context.Context, query url.Values, accept func(body string) error) error {
+	address := s.endpoint + "?" + query.Encode()
+	if strings.Contains(s.endpoint, "?") {
+		address = s.endpoint + "&" + query.Encode()
+	}
+	host, err := cmp.Or(sharing.Client(ctx), defaultClient).Host(address)
+	if err != nil {
+		return err
+	}
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	badRequests := 0
+	return host.Retry(ctx, address, func() error {
+		resp, err := host.Request(ctx, http.MethodGet, address, nil)
+		if refusal, ok := errors.AsType[*polite.StatusError](err); ok {
+			var reply struct{ Message, Error string }
+			_ = json.Unmarshal(refusal.Body, &reply) // other replies have no message
+			refusal.Detail = polite.Scrub(cmp.Or(reply.Message, reply.Error))
+			switch {
+			case refusal.Status == http.StatusNotFound && strings.HasPrefix(lower(refusal.Detail), "no captures"):
+				return nil
+			case refusal.Status == http.StatusNotFound:
+				return fmt.Errorf("%w: the server has no such index", err)
+			case refusal.Status == http.StatusBadRequest && badRequests < doubts:
+				badRequests++ // pywb also answers so when its storage fails
+				return polite.Transient(err)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		var body strings.Builder
+		if n, err := io.Copy(&body, io.LimitReader(resp.Body, maxPage+1)); err != nil {
+			return err
+		} else if n > maxPage {
+			return errors.New("the page is larger than 256 MiB")
+		}
+		if err := accept(body.String()); err != nil {
+			return polite.Transient(err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,54 @@
+// Package keyrange holds sets of ranges of index keys.
+package keyrange
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// AfterAll sorts after every key.
+const AfterAll = "\xff\xff"
+
+// Range is the keys from Start up to, but without, End. It holds the same lines,
+// since a space follows the key and sorts before all else.
+type Range struct{ Start, End string }
+
+// Set is ranges that are disjoint and in order.
+type Set []Range
+
+// NewSet keeps the outermost of ranges, which it reorders. Any two of them must be
+// disjoint, or else one must hold the other, as is true of patterns.
+func NewSet(ranges []Range) Set {
+	slices.SortFunc(ranges, func(a, b Range) int {
+		return cmp.Or(strings.Compare(a.Start, b.Start), strings.Compare(b.End, a.End))
+	})
+	outer, reached := ranges[:0], ""
+	for _, r := range ranges {
+		if r.End > reached {
+			outer, reached = append(outer, r), r.End
+		}
+	}
+	return outer
+}
+
+// From returns the ranges that end after key.
+func (s Set) From(key string) Set {
+	return s[sort.Search(len(s), func(i int) bool { return s[i].End > key }):]
+}
+
+// Holds reports whether key is in the set.
+func (s Set) Holds(key string) bool { return s.Meets(key, key) }
+
+// Meets reports whether any key from first to last is in the set.
+func (s Set) Meets(first, last string) bool {
+	s = s.From(first)
+	return len(s) > 0 && s[0].Start <= last
+}
+
+// Covers reports whether all keys from first to last are in one range.
+func (s Set) Covers(first, last string) bool {
+	s = s.From(last)
+	return len(s) > 0 && s[0].Start <= first
+}

@@ -1,0 +1,59 @@
+// Package linesort sorts lines bytewise in bounded memory.
+package linesort
+
+import (
+	"context"
+	"io"
+	"iter"
+	"sync"
+
+	"github.com/warcmill/warcmill/internal/shuffle"
+	"github.com/warcmill/warcmill/internal/spool"
+)
+
+// Sorter collects lines, on disk once they are many. It must be closed.
+type Sorter struct {
+	config shuffle.Config
+	mu     sync.Mutex
+	pairs  shuffle.Sorter
+}
+
+// New returns a Sorter that keeps about memory bytes of lines out of tmpDir.
+func New(memory int64, tmpDir string) *Sorter {
+	s := &Sorter{config: shuffle.Config{Partitions: 1, Memory: max(memory, 64<<10), TmpDir: tmpDir}}
+	s.pairs.Reset(s.config)
+	return s
+}
+
+// Add copies a line. It is safe for concurrent use.
+func (s *Sorter) Add(line []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pairs.Add(line, nil)
+}
+
+// Drain yields the lines in order, each valid until the next. Lines that are
+// added meanwhile are kept for the next Drain.
+func (s *Sorter) Drain(ctx context.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		sorted := spool.New(s.config.TmpDir, int(min(s.config.Memory/4, 64<<20)))
+		defer sorted.Close()
+		_, err := s.pairs.Finish(ctx, sorted)
+		s.pairs.Reset(s.config)
+		for r := shuffle.NewReader(sorted.Reader(), sorted.Size()); err == nil; {
+			var line []byte
+			if line, _, err = r.Next(); err == nil {
+				if !yield(line, nil) {
+					return
+				}
+				err = ctx.Err()
+			}
+		}
+		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			yield(nil, err)
+		}
+	}
+}
+
+// Close releases the temporary file.
+func (s *Sorter) Close() { s.pairs.Close() }

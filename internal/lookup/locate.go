@@ -1,0 +1,52 @@
+package lookup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+// Locate returns the path or URL of the archive that a row names. It may look
+// at the local disk, so remember its answer for each Index and Filename.
+//
+// The rows of a crawl lie under the data URL. Otherwise a full path or URL stands
+// for itself, and a relative name is looked for from the working directory, beside
+// the index, above it, and in pywb's "archive" there; then under the data URL, if
+// one was chosen or the name is one of Common Crawl's; else beside the index.
+func (f *Finder) Locate(row Row) (string, error) {
+	name := row.Filename
+	switch {
+	case name == "":
+		return "", errors.New("the index does not say which file has the record")
+	case row.Crawl != "":
+		return f.Source.URL(name)
+	case !store.IsLocal(name):
+		return name, nil
+	case !store.IsLocal(row.Index) && !filepath.IsLocal(name):
+		return "", fmt.Errorf("an index from elsewhere names %q, which is outside its directory", name)
+	case filepath.IsAbs(name):
+		return name, nil
+	}
+	dir := filepath.Dir(row.Index)
+	if store.IsLocal(row.Index) {
+		for _, base := range []string{".", dir, filepath.Join(dir, ".."), filepath.Join(dir, "..", "archive")} {
+			if _, err := os.Stat(filepath.Join(base, name)); err == nil {
+				return filepath.Join(base, name), nil
+			}
+		}
+	} else {
+		bare := withoutQuery(row.Index)
+		dir = bare[:strings.LastIndexByte(bare, '/')]
+	}
+	top, _, _ := strings.Cut(name, "/")
+	isCrawled := top == "crawl-data" || top == "crawl-001" || top == "crawl-002" || top == "parse-output"
+	if isCrawled || cmp.Or(f.Source.DataURL, os.Getenv("WARCMILL_DATA_URL")) != "" {
+		return f.Source.URL(name)
+	}
+	return store.Join(dir, name), nil
+}

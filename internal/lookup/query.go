@@ -1,0 +1,166 @@
+package lookup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/userlist"
+)
+
+// The values of Query.Via.
+const (
+	ViaAuto     = "auto"
+	ViaZipNum   = "zipnum"
+	ViaServer   = "server"
+	ViaColumnar = "columnar"
+)
+
+// Query is a question for an index. Its fields hold the flags of the same names,
+// and its JSON can go into a plan.
+type Query struct {
+	// Patterns are URLs, with wildcards unless Match is set. Without any, the
+	// domains of Filter stand in.
+	Patterns []string `json:"patterns,omitempty"`
+	Match    string   `json:"match,omitempty"`
+	// Crawl is "latest" if there is neither it nor Indexes.
+	Crawl string `json:"crawl,omitempty"`
+	// Indexes are files or directories of CDX(J), ZipNum or Parquet, or servers.
+	Indexes []string    `json:"indexes,omitempty"`
+	Via     string      `json:"via,omitempty"`
+	Filter  filter.Spec `json:"filter,omitzero"`
+
+	// Latest and Closest, a date, keep one capture of each key.
+	Latest  bool   `json:"latest,omitempty"`
+	Closest string `json:"closest,omitempty"`
+	// Unique keeps the first capture of each digest.
+	Unique bool `json:"unique,omitempty"`
+	// Limit is 0 for all rows.
+	Limit int64 `json:"limit,omitempty"`
+}
+
+// question is a Query that has been checked.
+type question struct {
+	Query
+	patterns []cdxindex.Pattern
+	filter   *filter.Filter
+	closest  time.Time
+}
+
+// Validate finds the usage errors that can be found without a request.
+func (q Query) Validate() error {
+	_, err := q.compile()
+	return err
+}
+
+func (q Query) compile() (*question, error) {
+	compiled := &question{Query: q}
+	if err := compiled.check(); err != nil {
+		return nil, commoncrawl.UsageError(err.Error())
+	}
+	return compiled, nil
+}
+
+func (q *question) check() (err error) {
+	if q.Via = strings.ToLower(q.Via); q.Via == "" {
+		q.Via = ViaAuto
+	}
+	switch {
+	case !slices.Contains([]string{ViaAuto, ViaZipNum, ViaServer, ViaColumnar}, q.Via):
+		return fmt.Errorf("--via %q: use auto, zipnum, server or columnar", q.Via)
+	case q.Crawl != "" && len(q.Indexes) > 0:
+		return errors.New("give either --crawl or --index, not both")
+	case q.Latest && q.Closest != "":
+		return errors.New("give either --latest or --closest, not both")
+	case q.Limit < 0:
+		return errors.New("--limit must be positive")
+	}
+	if q.filter, err = filter.Compile(q.Filter); err != nil {
+		return err
+	}
+	if q.filter.Mentions("header") {
+		return errors.New("--where: an index has no headers")
+	}
+	if q.Closest != "" {
+		period, err := filter.ParseDate(q.Closest)
+		if err != nil {
+			return fmt.Errorf("--closest: %w", err)
+		}
+		q.closest = period.Start
+	}
+	if err := q.parsePatterns(); err != nil {
+		return err
+	}
+	if q.Via == ViaServer && slices.Contains(q.Patterns, "*") {
+		return errors.New("a server cannot list all of its index; use --via zipnum or columnar")
+	}
+	return nil
+}
+
+func (q *question) parsePatterns() error {
+	if len(q.Patterns) == 0 {
+		for value := range strings.FieldsFuncSeq(strings.Join(q.Filter.Domains, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+			domain, err := userlist.Domain(value)
+			if err != nil {
+				return fmt.Errorf("--domain: %w", err)
+			}
+			if strings.Contains(domain, ":") {
+				domain = "[" + domain + "]"
+			}
+			q.Patterns, q.Match = append(q.Patterns, domain), string(cdxindex.Domain)
+		}
+	}
+	if len(q.Patterns) == 0 {
+		return errors.New("nothing to look for: give a pattern such as '*.example.com', or --urls")
+	}
+	q.patterns = make([]cdxindex.Pattern, len(q.Patterns))
+	for i, text := range q.Patterns {
+		var err error
+		if q.Match == "" {
+			q.patterns[i], err = cdxindex.ParsePattern(text)
+		} else {
+			q.patterns[i], err = cdxindex.NewPattern(text, cdxindex.Match(strings.ToLower(q.Match)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isBroad reports whether a pattern takes in a whole top-level domain, or more.
+func isBroad(p cdxindex.Pattern) bool {
+	for start, end := range p.Ranges() {
+		if start == "" || strings.HasSuffix(start, ")") && strings.HasSuffix(end, "-") && !strings.Contains(start, ",") {
+			return true
+		}
+	}
+	return false
+}
+
+// coarseFilter is the filters that small columns can answer.
+func (q *question) coarseFilter() filter.Spec {
+	return filter.Spec{Statuses: q.Filter.Statuses, MediaTypes: q.Filter.MediaTypes, Languages: q.Filter.Languages}
+}
+
+// judge returns a function, for one goroutine, that applies f.
+func judge(f *filter.Filter, needsDate bool) func(*cdxindex.Capture) (bool, error) {
+	var row filter.Row
+	capture := filter.OfRow(&row)
+	return func(c *cdxindex.Capture) (bool, error) {
+		row = filter.Row{URL: c.URL, Status: c.Status, MediaType: c.MediaType, IP: c.IP, Digest: c.Digest, Languages: c.Languages}
+		if row.MediaType == "unk" {
+			row.MediaType = ""
+		}
+		if needsDate {
+			row.Date = c.Time()
+		}
+		reason, err := f.Reject(capture)
+		return reason == "", err
+	}
+}
