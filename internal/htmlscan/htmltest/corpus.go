@@ -74,6 +74,7 @@ func Benchmark(b *testing.B, visit func(Page)) {
 	b.SetBytes(int64(size))
 	b.ReportAllocs()
 	var buf []byte
+	start := cpuTime()
 	for b.Loop() {
 		for _, p := range pages {
 			buf = append(buf[:0], p.Body...)
@@ -81,6 +82,7 @@ func Benchmark(b *testing.B, visit func(Page)) {
 			visit(p)
 		}
 	}
+	b.ReportMetric(float64(size)*float64(b.N)/1e6/(cpuTime()-start).Seconds(), "MB/cpu-s")
 }
 
 // Soup joins up to limit pieces, chosen at random.

@@ -5,6 +5,7 @@ package htmltest
 import (
 	"os"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,4 +24,10 @@ func NewFence(t testing.TB) Fence {
 		t.Fatal(err)
 	}
 	return inner
+}
+
+func cpuTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // fails only on a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
