@@ -14,6 +14,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/nlnwa/gowarc/v3"
@@ -101,7 +103,11 @@ func readGowarc(t *testing.T, path string) (records []record) {
 		h := read.WarcRecord.WarcHeader()
 		rec := withPayload(t, record{Type: read.WarcRecord.Type().String(), ID: h.Get(gowarc.WarcRecordID), URL: h.Get(gowarc.WarcTargetURI), Block: readAll(t, block)})
 		for _, complaint := range read.Validation {
-			if !isKnownDifference(rec, complaint) {
+			switch name := describedFile.FindSubmatch(rec.Block); {
+			case isAboutChunking(rec, complaint):
+			case name != nil && strings.HasSuffix(complaint.Error(), fmt.Sprintf("'%s' at header WARC-Target-URI", name[1])):
+				rec.URL = string(name[1]) // which gowarc has dropped
+			default:
 				t.Errorf("record %d: %v", len(records), complaint)
 			}
 		}
@@ -111,18 +117,17 @@ func readGowarc(t *testing.T, path string) (records []record) {
 	return records
 }
 
-// isKnownDifference knows the two complaints that README.md explains.
-func isKnownDifference(r record, complaint error) bool {
+// describedFile and isAboutChunking know the complaints that README.md explains.
+var describedFile = regexp.MustCompile(`"WARC-Filename":"([^"]+)"`)
+
+func isAboutChunking(r record, complaint error) bool {
 	digest := func(data []byte) string {
 		sum := sha1.Sum(data)
 		return base32.StdEncoding.EncodeToString(sum[:])
 	}
-	if wrong, ok := errors.AsType[*gowarc.DigestError](complaint); ok {
-		head, body, _ := bytes.Cut(r.Block, []byte("\r\n\r\n"))
-		return bytes.Contains(head, []byte("chunked")) && wrong.Expected == digest(r.Payload) && wrong.Computed == digest(body)
-	}
-	field, ok := errors.AsType[*gowarc.HeaderFieldError](complaint)
-	return ok && field.FieldName == gowarc.WarcTargetURI && bytes.Contains(r.Block, []byte(`"WARC-Filename":"`+r.URL+`"`))
+	head, body, _ := bytes.Cut(r.Block, []byte("\r\n\r\n"))
+	wrong, ok := errors.AsType[*gowarc.DigestError](complaint)
+	return ok && bytes.Contains(head, []byte("chunked")) && wrong.Expected == digest(r.Payload) && wrong.Computed == digest(body)
 }
 
 func writeGowarc(t *testing.T, records []record, version string, compress bool) string {
