@@ -2,11 +2,25 @@
 // command line starts from, and returns a job for mapreduce.Run.
 package jobs
 
-import "github.com/warcmill/warcmill/mapreduce"
+import (
+	"time"
+
+	"github.com/warcmill/warcmill/mapreduce"
+)
 
 // All returns every built-in job with its default options.
 func All() []*mapreduce.Job {
 	return []*mapreduce.Job{
 		Anchors(AnchorsOptions{}),
+		Contacts(ContactsOptions{}),
+		Links(LinksOptions{}),
+		Text(TextOptions{}),
+		Words(WordsOptions{}),
+		Grep(GrepOptions{Context: 40}),
+		Count(CountOptions{}),
+		Select(SelectOptions{}),
+		JSONLD(JSONLDOptions{}),
+		Sitemaps(SitemapsOptions{}),
+		Exec(ExecOptions{Timeout: time.Minute}),
 	}
 }

@@ -1,0 +1,106 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/warcmill/warcmill/jobs/internal/match"
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// GrepOptions are the options of [Grep].
+type GrepOptions struct {
+	Patterns   []string       `flag:"regexp,e" doc:"a pattern to find; repeat for more"`
+	File       mapreduce.File `flag:"file,f" doc:"a file of patterns, one to a line"`
+	Fixed      bool           `flag:"fixed-strings,F" doc:"take the patterns as literals"`
+	IgnoreCase bool           `flag:"ignore-case,i" doc:"ignore letter case"`
+	Words      bool           `flag:"word-regexp,w" doc:"find only whole words"`
+	In         []string       `doc:"where to look: html (the default), text, headers, url or body; several between commas"`
+	Context    int            `flag:"context,C" doc:"characters to show on each side of a match"`
+	MaxCount   int            `flag:"max-count,m" doc:"the most rows for one pattern on one page"`
+}
+
+type grepRow struct {
+	URL     string `doc:"the page"`
+	Part    string `doc:"the value of --in that matched"`
+	Pattern string `doc:"the pattern that matched"`
+	Match   []byte `doc:"what it matched"`
+	Context []byte `doc:"the match and what surrounds it"`
+}
+
+// Grep finds regular expressions and literals.
+func Grep(defaults GrepOptions) *mapreduce.Job {
+	spec := mapreduce.Spec{
+		Name: "grep",
+		Doc: `Find regular expressions or literals, with their context.
+
+There is a row for each match of each pattern. The syntax is RE2's, and ^ and $
+match at each line. Thousands of literals are found together, in one pass.
+Input is WARC; WET also serves text, WAT headers, and both url.`,
+		Example: `warcmill run grep crawl/ -e 'UA-\d+-\d+'
+warcmill run grep crawl/ -F -f brands.txt -i -w --in text -m 1 -o mentions.parquet`,
+		Version: 1,
+		Columns: []mapreduce.Column{{Name: "url"}, {Name: "part"}, {Name: "pattern"}, {Name: "match"}, {Name: "context"}},
+	}
+	return mapreduce.WithOptions(spec, defaults, buildGrep)
+}
+
+func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
+	patterns, err := o.allPatterns()
+	if err != nil {
+		return nil, err
+	}
+	if o.Context < 0 || o.MaxCount < 0 {
+		return nil, errors.New("--context and --max-count cannot be negative")
+	}
+	set, err := match.Compile(patterns, match.Options{Fixed: o.Fixed, IgnoreCase: o.IgnoreCase, Words: o.Words})
+	if err != nil {
+		return nil, err
+	}
+	var parts []match.Part
+	var need page.Need
+	for _, name := range listed(o.In, "html") {
+		part, err := match.PartNamed(name)
+		if err != nil {
+			return nil, fmt.Errorf("--in: %w", err)
+		}
+		parts, need = append(parts, part), need|part.Need
+	}
+	textOnly := !slices.ContainsFunc(parts, func(part match.Part) bool { return !part.OfText })
+	searchers := mapreduce.PerWorker(func() (*match.Searcher, error) { return set.NewSearcher(), nil }, nil)
+	return mapreduce.Extract(spec, mapreduce.Pages(need), func(t *mapreduce.Task, p *page.Page, emit func(grepRow)) error {
+		searcher, err := searchers(t)
+		if err != nil || textOnly && skipUnlessText(t, p) {
+			return err
+		}
+		found := map[int]int{}
+		for _, part := range parts {
+			text, err := part.Read(p)
+			if err != nil {
+				return err
+			}
+			for _, m := range searcher.Find(text) {
+				if found[m.Pattern]++; o.MaxCount == 0 || found[m.Pattern] <= o.MaxCount {
+					emit(grepRow{p.URL(), part.Name, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
+				}
+			}
+		}
+		return nil
+	}), nil
+}
+
+func (o *GrepOptions) allPatterns() ([]string, error) {
+	if o.File.Name == "" && o.File.Data == nil {
+		if len(o.Patterns) == 0 {
+			return nil, errors.New("give a pattern with -e, or a file of them with -f")
+		}
+		return distinct(o.Patterns), nil
+	}
+	fromFile, err := match.ReadPatterns(o.File.Name, o.File.Data)
+	if err != nil {
+		return nil, fmt.Errorf("--file: %w", err)
+	}
+	return distinct(slices.Concat(o.Patterns, fromFile)), nil
+}

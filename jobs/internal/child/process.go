@@ -1,0 +1,198 @@
+package child
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/safetext"
+)
+
+const (
+	maxAnswer = 256 << 20
+	// grace is how long a child that has closed its output has to exit.
+	grace = 2 * time.Second
+)
+
+// Child is a running Program. It serves one goroutine.
+type Child struct {
+	*Program
+	dir           string
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	answers       *bufio.Scanner
+	stderr        tail
+	// exited is closed once the process is gone and stderr is complete.
+	exited chan struct{}
+	failed bool
+
+	seq     int64
+	request bytes.Buffer
+}
+
+// Start starts a child, which must be closed.
+func (p *Program) Start() (c *Child, err error) {
+	c = &Child{Program: p, exited: make(chan struct{})}
+	if err := c.start(); err != nil {
+		c.release()
+		return nil, fmt.Errorf("%s cannot be started: %w", p.name, err)
+	}
+	return c, nil
+}
+
+func (c *Child) start() (err error) {
+	if c.dir, err = os.MkdirTemp("", "warcmill-exec-"); err != nil {
+		return err
+	}
+	if c.cmd, err = c.command(c.dir); err != nil {
+		return err
+	}
+	// The pipes of os/exec close when the process ends, and may lose an answer.
+	var theirIn, theirOut *os.File
+	if theirIn, c.stdin, err = os.Pipe(); err != nil {
+		return err
+	}
+	defer theirIn.Close()
+	if c.stdout, theirOut, err = os.Pipe(); err != nil {
+		return err
+	}
+	defer theirOut.Close()
+	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = theirIn, theirOut, &c.stderr, grace/2
+	if c.config.ShowStderr {
+		c.cmd.Stderr = io.MultiWriter(&c.stderr, safetext.NewWriter(os.Stderr))
+	}
+	isolate(c.cmd)
+	if err := c.cmd.Start(); err != nil {
+		return err
+	}
+	c.answers = bufio.NewScanner(c.stdout)
+	c.answers.Buffer(make([]byte, 64<<10), maxAnswer)
+	go func() {
+		_ = c.cmd.Wait()    // the outcome is in ProcessState
+		kill(c.cmd.Process) // what it left behind would keep the pipes open
+		close(c.exited)
+	}()
+	return nil
+}
+
+func (c *Child) release() {
+	_, _, _ = c.stdin.Close(), c.stdout.Close(), os.RemoveAll(c.dir)
+}
+
+// stop ends the child and whatever waits on it.
+func (c *Child) stop() {
+	select {
+	case <-c.exited:
+	default:
+		kill(c.cmd.Process)
+	}
+	_, _ = c.stdin.Close(), c.stdout.Close()
+}
+
+// watch stops the child at its timeout or the end of ctx. The function that it
+// returns ends the watch, and reports whether it came too late.
+func (c *Child) watch(ctx context.Context) (end func() (late bool)) {
+	cancel := func() {}
+	if c.config.Timeout > 0 {
+		ctx, cancel = context.WithTimeout(ctx, c.config.Timeout)
+	}
+	spare := context.AfterFunc(ctx, c.stop)
+	return func() bool {
+		defer cancel()
+		return !spare()
+	}
+}
+
+// exchange sends the request, and returns the answer until the next call.
+func (c *Child) exchange(ctx context.Context) ([]byte, error) {
+	end := c.watch(ctx)
+	_, err := c.stdin.Write(c.request.Bytes())
+	answered := err == nil && c.answers.Scan()
+	switch late := end(); {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case late:
+		return nil, fmt.Errorf("gave no answer in %v (it must write and flush one line for each page; --timeout allows it longer)", c.config.Timeout)
+	case answered:
+		return c.answers.Bytes(), nil
+	case errors.Is(c.answers.Err(), bufio.ErrTooLong):
+		return nil, fmt.Errorf("gave an answer of over %d MiB", maxAnswer>>20)
+	}
+	select {
+	case <-c.exited:
+		return nil, fmt.Errorf("ended without an answer (%v)", c.cmd.ProcessState)
+	case <-time.After(grace):
+		return nil, errors.New("closed its input or output")
+	}
+}
+
+// fail stops the child, and adds its last words to the cause.
+func (c *Child) fail(cause error) error {
+	c.failed = true
+	c.stop()
+	<-c.exited
+	if said := strings.ReplaceAll(c.stderr.String(), c.dir+string(os.PathSeparator), ""); said != "" {
+		return fmt.Errorf("%s %w; its standard error ends with: %s", c.name, cause, said)
+	}
+	return fmt.Errorf("%s %w", c.name, cause)
+}
+
+// Close ends the child's input, and expects it to exit without further output.
+func (c *Child) Close() error {
+	defer c.release()
+	if c.failed {
+		return nil // which was reported
+	}
+	end := c.watch(context.Background())
+	_ = c.stdin.Close()
+	for c.answers.Scan() {
+		if line := bytes.TrimSpace(c.answers.Bytes()); len(line) > 0 {
+			end()
+			return c.fail(fmt.Errorf("wrote %.100q after its last answer", line))
+		}
+	}
+	<-c.exited
+	switch {
+	case end():
+		return c.fail(fmt.Errorf("did not exit within %v of the end of its input", c.config.Timeout))
+	case !c.cmd.ProcessState.Success():
+		return c.fail(fmt.Errorf("failed at the end of its input (%v)", c.cmd.ProcessState))
+	}
+	return nil
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	kept []byte
+	cut  bool
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const most = 1500
+	t.kept = append(t.kept, p...)
+	if over := len(t.kept) - most; over > 0 {
+		t.kept, t.cut = append(t.kept[:0], t.kept[over:]...), true
+	}
+	return len(p), nil
+}
+
+// String returns whole lines, without the carets that Python draws under them.
+func (t *tail) String() string {
+	var lines []string
+	for line := range strings.Lines(string(t.kept)) {
+		if strings.Trim(line, " ^~\r\n") != "" {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	if t.cut && len(lines) > 1 {
+		lines = lines[1:]
+	}
+	return strings.Join(lines, " | ")
+}

@@ -1,0 +1,128 @@
+package child
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// request is a page as the child sees it. A part that is sent is never absent
+// or null, however empty.
+type request struct {
+	Seq       int64             `json:"seq"`
+	ID        string            `json:"id"`
+	URL       string            `json:"url"`
+	Date      time.Time         `json:"date"`
+	Status    *int              `json:"status,omitzero"`
+	MediaType *string           `json:"mime,omitzero"`
+	IP        *string           `json:"ip,omitzero"`
+	Headers   map[string]string `json:"headers,omitzero"`
+	Languages []string          `json:"languages,omitzero"`
+	Title     *string           `json:"title,omitzero"`
+	Text      *string           `json:"text,omitzero"`
+	HTML      *string           `json:"html,omitzero"`
+	Body      []byte            `json:"body,omitzero"`
+	Links     []link            `json:"links,omitzero"`
+}
+
+type link struct {
+	Target  string `json:"target"`
+	Text    string `json:"text"`
+	Rel     string `json:"rel"`
+	Element string `json:"element"`
+}
+
+// part is something that --send names.
+type part struct {
+	need page.Need
+	fill func(*request, *page.Page) error
+}
+
+var parts = map[string]part{
+	"url":     {0, func(*request, *page.Page) error { return nil }},
+	"headers": {page.Headers, fillHeaders},
+	"links":   {page.Links, fillLinks},
+	"title":   {page.Title, func(r *request, p *page.Page) error { return set(&r.Title, p.Title) }},
+	"text":    {page.Text, func(r *request, p *page.Page) error { return set(&r.Text, p.Text) }},
+	"html":    {page.HTML, func(r *request, p *page.Page) error { return set(&r.HTML, p.HTML) }},
+	"body": {page.Body, func(r *request, p *page.Page) error {
+		body, err := p.Body()
+		r.Body = append([]byte{}, body...)
+		return err
+	}},
+	"languages": {page.Language, func(r *request, p *page.Page) error {
+		languages, err := p.Languages()
+		r.Languages = append([]string{}, languages...)
+		return err
+	}},
+}
+
+func set(field **string, read func() (string, error)) error {
+	text, err := read()
+	*field = &text
+	return err
+}
+
+func fillHeaders(r *request, p *page.Page) error {
+	r.Status, r.MediaType, r.IP, r.Headers = new(p.Status()), new(p.MediaType()), new(p.IP()), map[string]string{}
+	values := map[string][]string{}
+	for name, value := range p.Header().All() {
+		name = strings.ToLower(name)
+		values[name] = append(values[name], value)
+	}
+	for name, all := range values {
+		r.Headers[name] = strings.Join(all, ", ")
+	}
+	return nil
+}
+
+func fillLinks(r *request, p *page.Page) error {
+	links, err := p.Links()
+	r.Links = make([]link, 0, len(links))
+	for _, l := range links {
+		if target := l.URL(); target != "" {
+			r.Links = append(r.Links, link{target, l.Text, l.Rel, l.Element})
+		}
+	}
+	return err
+}
+
+// Ask sends a page, and emits the rows or counts of the answer. Its error is
+// fatal, unless the page is at fault or the child says so.
+func (c *Child) Ask(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, int64)) error {
+	r := request{Seq: c.seq + 1, ID: p.ID(), URL: p.URL(), Date: p.Date()}
+	for _, part := range c.parts {
+		if err := part.fill(&r, p); err != nil {
+			return err
+		}
+	}
+	c.request.Reset()
+	encoder := json.NewEncoder(&c.request)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(&r); err != nil {
+		return err
+	}
+	c.seq++
+	line, err := c.exchange(t.Context())
+	var a answer
+	if err == nil {
+		a, err = c.parseAnswer(line, c.seq)
+	}
+	if err == nil {
+		err = c.emitAnswer(&a, emit)
+	}
+	switch {
+	case err != nil:
+		return mapreduce.Fatal(fmt.Errorf("at offset %d (%.200s): %w", p.Offset(), p.URL(), c.fail(err)))
+	case a.Error != "":
+		return errors.New(c.name + ": " + a.Error)
+	case a.Skip != "":
+		t.Skip(a.Skip)
+	}
+	return nil
+}

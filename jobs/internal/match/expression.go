@@ -1,0 +1,148 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// expression is a regular expression, and what limits where it can match.
+type expression struct {
+	regexp *regexp.Regexp
+	// alphabet holds each byte that a match can contain.
+	alphabet [256]bool
+	// shortest is a length that no match is below.
+	shortest int
+}
+
+// compileExpression also returns literals of which every match holds one, if it
+// finds any. For a pattern that is only a literal, the expression is nil.
+func compileExpression(pattern string, o Options) (*expression, []literal, error) {
+	flags, prefix := syntax.Perl&^syntax.OneLine, "(?m)"
+	if o.IgnoreCase {
+		flags, prefix = flags|syntax.FoldCase, "(?mi)"
+	}
+	tree, err := syntax.Parse(pattern, flags)
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, nil, fmt.Errorf("%s in %.100q; -F takes patterns literally", bad.Code, bad.Expr)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	literals := required(tree)
+	if tree.Op == syntax.OpLiteral && literals != nil {
+		return nil, literals, nil
+	}
+	e := &expression{shortest: max(shortestMatch(tree), 1)}
+	if e.regexp, err = regexp.Compile(prefix + pattern); err != nil {
+		return nil, nil, err
+	}
+	if o.Words {
+		e.regexp.Longest() // or cat|cats would never find the word cats
+	}
+	e.addToAlphabet(tree)
+	return e, literals, nil
+}
+
+// required returns literals of which each match of re holds one, or nil.
+func required(re *syntax.Regexp) (literals []literal) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		text := string(re.Rune)
+		if strings.ContainsRune(text, utf8.RuneError) { // which any invalid byte matches
+			return nil
+		}
+		return []literal{{text: []byte(text), fold: re.Flags&syntax.FoldCase != 0}}
+	case syntax.OpCapture, syntax.OpPlus:
+		return required(re.Sub[0])
+	case syntax.OpRepeat:
+		if re.Min > 0 {
+			return required(re.Sub[0])
+		}
+	case syntax.OpConcat:
+		for _, sub := range re.Sub {
+			if other := required(sub); expectedHits(other) < expectedHits(literals) {
+				literals = other
+			}
+		}
+	case syntax.OpAlternate:
+		for _, sub := range re.Sub {
+			other := required(sub)
+			if other == nil {
+				return nil
+			}
+			literals = append(literals, other...)
+		}
+	}
+	return literals
+}
+
+func expectedHits(literals []literal) (sum float64) {
+	if literals == nil {
+		return math.Inf(1)
+	}
+	for _, l := range literals {
+		sum += likelihood(l.text)
+	}
+	return sum
+}
+
+// shortestMatch counts characters, of which each is a byte at least.
+func shortestMatch(re *syntax.Regexp) (n int) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		return len(re.Rune)
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return 1
+	case syntax.OpRepeat:
+		return re.Min * shortestMatch(re.Sub[0])
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
+		for _, sub := range re.Sub {
+			n += shortestMatch(sub)
+		}
+	case syntax.OpAlternate:
+		n = math.MaxInt
+		for _, sub := range re.Sub {
+			n = min(n, shortestMatch(sub))
+		}
+	}
+	return n
+}
+
+func (e *expression) addToAlphabet(re *syntax.Regexp) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		for _, r := range re.Rune {
+			e.addRange(r, r)
+			for other := unicode.SimpleFold(r); re.Flags&syntax.FoldCase != 0 && other != r; other = unicode.SimpleFold(other) {
+				e.addRange(other, other)
+			}
+		}
+	case syntax.OpCharClass:
+		for i := 0; i < len(re.Rune); i += 2 {
+			e.addRange(re.Rune[i], re.Rune[i+1])
+		}
+	case syntax.OpAnyChar:
+		e.addRange(0, unicode.MaxRune)
+	case syntax.OpAnyCharNotNL:
+		e.addRange(0, '\n'-1)
+		e.addRange('\n'+1, unicode.MaxRune)
+	}
+	for _, sub := range re.Sub {
+		e.addToAlphabet(sub)
+	}
+}
+
+// addRange lets any character beyond ASCII stand for all of them.
+func (e *expression) addRange(low, high rune) {
+	if high >= utf8.RuneSelf {
+		low, high = min(low, utf8.RuneSelf), 0xFF
+	}
+	for c := low; c <= high; c++ {
+		e.alphabet[c] = true
+	}
+}

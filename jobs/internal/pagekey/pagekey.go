@@ -1,0 +1,154 @@
+// Package pagekey reads the properties that pages are counted by.
+package pagekey
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/lend"
+	"github.com/warcmill/warcmill/jobs/internal/named"
+	"github.com/warcmill/warcmill/page"
+)
+
+// Key is a property of a page.
+type Key struct {
+	// Name is that of its column.
+	Name string
+	// IsTag says that it has a value for each element of the page.
+	IsTag             bool
+	IsInt, UsesStatus bool
+
+	need page.Need
+	read func(*page.Page) (string, error)
+}
+
+// Parse reads the values of a flag. Each is KEY or NAME=KEY, or several of
+// those between commas if none is an expression.
+func Parse(values ...string) (keys []Key, err error) {
+	for _, value := range values {
+		sources := []string{value}
+		if !strings.ContainsAny(value, "([{\"'`") { // where an expression's commas are
+			sources = strings.Split(value, ",")
+		}
+		for _, source := range sources {
+			name, source := named.Cut(source)
+			key, err := parse(source)
+			if err != nil {
+				return nil, err
+			}
+			key.Name = cmp.Or(name, key.Name, source)
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
+func parse(source string) (Key, error) {
+	if header, ok := strings.CutPrefix(source, "header:"); ok {
+		if !httpguts.ValidHeaderFieldName(header) {
+			return Key{}, fmt.Errorf("%q is not the name of a header", header)
+		}
+		name := strings.ReplaceAll(strings.ToLower(header), "-", "_")
+		return Key{Name: name, need: page.Headers, read: func(p *page.Page) (string, error) { return p.Header().Get(header), nil }}, nil
+	}
+	switch source {
+	case "":
+		return Key{}, errors.New("a key is empty")
+	case "tag":
+		return Key{IsTag: true, need: page.HTML}, nil
+	case "charset":
+		return Key{need: page.Body, read: (*page.Page).Charset}, nil
+	case "status":
+		return Key{IsInt: true, UsesStatus: true, need: page.Headers, read: status}, nil
+	}
+	value, err := filter.CompileValue(source)
+	if err != nil {
+		return Key{}, err
+	}
+	return Key{UsesStatus: value.Mentions("status"), need: value.Need(), read: func(p *page.Page) (string, error) {
+		text, err := value.Append(nil, filter.OfPage(p))
+		return string(text), err
+	}}, nil
+}
+
+func status(p *page.Page) (string, error) {
+	if p.Status() == 0 {
+		return "", nil
+	}
+	return strconv.Itoa(p.Status()), nil
+}
+
+// Need returns what pages must serve for the keys.
+func Need(keys []Key) (need page.Need) {
+	for _, key := range keys {
+		need |= key.need
+	}
+	return need
+}
+
+// Reader holds the memory that is reused from page to page. The zero value is
+// ready.
+type Reader struct {
+	values  []string
+	scanner htmlscan.Scanner
+	name    []byte
+}
+
+// Read gives yield the values of the keys with a count of 1, or, if one is the
+// tag, once for each name of an element with the number of its start tags.
+func (r *Reader) Read(keys []Key, p *page.Page, yield func(values []string, n int64)) (err error) {
+	r.values = slices.Grow(r.values[:0], len(keys))[:len(keys)]
+	byTag := false
+	for i, key := range keys {
+		if key.IsTag {
+			byTag = true
+		} else if r.values[i], err = key.read(p); err != nil {
+			return err
+		}
+		// Values that would be written alike are one value.
+		r.values[i] = strings.ToValidUTF8(r.values[i], "\ufffd")
+	}
+	if !byTag {
+		yield(r.values, 1)
+		return nil
+	}
+	html, err := p.LendHTML(lend.Token{})
+	for tag, n := range r.countTags(html) {
+		for i, key := range keys {
+			if key.IsTag {
+				r.values[i] = tag
+			}
+		}
+		yield(r.values, n)
+	}
+	return err
+}
+
+func (r *Reader) countTags(html []byte) map[string]int64 {
+	var known [256]int64
+	counts, s := map[string]int64{}, &r.scanner
+	for s.Reset(html); s.Next(); {
+		switch {
+		case s.Kind() != htmlscan.StartTag:
+		case s.Tag() != htmlscan.Unknown:
+			known[s.Tag()]++
+		default:
+			r.name = s.AppendName(r.name[:0])
+			counts[string(r.name)]++
+		}
+	}
+	for tag, n := range known {
+		if n > 0 {
+			counts[htmlscan.Tag(tag).String()] = n
+		}
+	}
+	return counts
+}

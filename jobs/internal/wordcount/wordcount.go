@@ -1,0 +1,90 @@
+// Package wordcount splits text into words by Unicode's rules (UAX #29), and
+// counts them.
+package wordcount
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxLength is the size in bytes above which a word is hardly language.
+const MaxLength = 100
+
+// Options say what counts as a word, and as the same word.
+type Options struct{ KeepCase, Numbers bool }
+
+// Counter holds the memory that is reused from text to text. The zero value is
+// ready.
+type Counter struct {
+	counts map[string]int64
+}
+
+// Count returns how often each word occurs, valid until the next call.
+func (c *Counter) Count(text string, o Options) map[string]int64 {
+	// Clearing a map takes as long as the largest text that it has served.
+	if c.counts == nil || len(c.counts) > 1<<13 {
+		c.counts = map[string]int64{}
+	}
+	clear(c.counts)
+	if !o.KeepCase {
+		text = lowerASCII(text) // at once, so that most words need no copy
+	}
+	for tokens := words.FromString(text); tokens.Next(); {
+		if word := tokens.Value(); isWord(word, o) {
+			c.counts[normalize(word, o)]++
+		}
+	}
+	return c.counts
+}
+
+func lowerASCII(text string) string {
+	lowered := []byte(text)
+	for i, c := range lowered {
+		if 'A' <= c && c <= 'Z' {
+			lowered[i] += 'a' - 'A'
+		}
+	}
+	return string(lowered)
+}
+
+func isWord(token string, o Options) bool {
+	for _, r := range token {
+		if unicode.IsLetter(r) || o.Numbers && unicode.IsDigit(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// folder keeps no state, so all counters can share it.
+var folder = cases.Fold()
+
+func normalize(word string, o Options) string {
+	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return word
+	}
+	word = norm.NFKC.String(strings.Map(withoutTypography, word))
+	if o.KeepCase {
+		return word
+	}
+	return norm.NFC.String(folder.String(word))
+}
+
+// withoutTypography drops soft hyphens and direction marks, but keeps the
+// joiners, which are part of Persian and Indic spelling.
+func withoutTypography(r rune) rune {
+	switch {
+	case r == '’':
+		return '\''
+	case r == '\u200c' || r == '\u200d':
+		return r
+	case unicode.Is(unicode.Cf, r):
+		return -1
+	}
+	return r
+}

@@ -1,0 +1,86 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// LinksOptions are the options of [Links].
+type LinksOptions struct {
+	To       []string `option:"domains" doc:"only links to these domains and their subdomains, or a file of them"`
+	External bool     `doc:"only links to another registered domain"`
+	Elements []string `flag:"element" doc:"only links in these elements, such as a or img,script"`
+}
+
+type linkRow struct {
+	URL     string `doc:"the page that has the link"`
+	Target  string `doc:"the link, resolved as a browser would"`
+	Text    string `doc:"the text of an anchor"`
+	Rel     string `doc:"the rel attribute"`
+	Element string `doc:"the element, such as a or img"`
+}
+
+// Links lists the links of each page.
+func Links(defaults LinksOptions) *mapreduce.Job {
+	spec := mapreduce.Spec{
+		Name: "links",
+		Doc: `List links: source, target, text, rel and element.
+
+Every URL that an element names is a link: anchors, images, scripts, frames,
+forms and more. Invalid, data: and javascript: URLs are counted and left out.
+Input is WARC or WAT.`,
+		Example: `warcmill run links crawl/ --element a --to example.com --external
+warcmill run links crawl/ --element img -o images.parquet`,
+		Version: 1,
+	}
+	return mapreduce.WithOptions(spec, defaults, buildLinks)
+}
+
+func buildLinks(spec mapreduce.Spec, o LinksOptions) (*mapreduce.Job, error) {
+	elements := listed([]string{strings.ToLower(strings.Join(o.Elements, ","))})
+	isWanted := underOneOf(o.To)
+	return mapreduce.Extract(spec, mapreduce.Pages(page.Links), func(t *mapreduce.Task, p *page.Page, emit func(linkRow)) error {
+		if skipUnlessHTML(t, p) {
+			return nil
+		}
+		links, err := p.Links()
+		outside := outsideOf(p)
+		for i := range links {
+			link := &links[i]
+			if len(elements) > 0 && !slices.Contains(elements, link.Element) {
+				continue
+			}
+			switch target := link.URL(); {
+			case target == "":
+				t.Count("invalid-links", 1)
+			case strings.HasPrefix(target, "data:"), strings.HasPrefix(target, "javascript:"):
+				t.Count("inline-links", 1)
+			case isWanted(target) && (!o.External || outside(target)):
+				emit(linkRow{p.URL(), target, link.Text, link.Rel, link.Element})
+			}
+		}
+		return err
+	}), nil
+}
+
+// underOneOf returns a test for URLs on the domains or their subdomains. With
+// no domains, every URL passes.
+func underOneOf(domains []string) func(url string) bool {
+	set := make(map[string]bool, len(domains))
+	for _, domain := range domains {
+		set[domain] = true
+	}
+	return func(url string) bool {
+		if len(set) == 0 {
+			return true
+		}
+		host := page.Host(url)
+		for host != "" && !set[host] {
+			_, host, _ = strings.Cut(host, ".")
+		}
+		return host != ""
+	}
+}

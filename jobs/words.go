@@ -1,0 +1,68 @@
+package jobs
+
+import (
+	"github.com/warcmill/warcmill/jobs/internal/wordcount"
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// WordsOptions are the options of [Words].
+type WordsOptions struct {
+	KeepCase bool `doc:"tell upper from lower case"`
+	Numbers  bool `doc:"count numbers as words too"`
+	MinPages int  `doc:"leave out words that are on fewer pages"`
+}
+
+type frequencies struct {
+	Count int64 `doc:"how often it occurs (term frequency)"`
+	Pages int64 `doc:"how many pages have it (document frequency)"`
+}
+
+func (a frequencies) plus(b frequencies) frequencies {
+	return frequencies{a.Count + b.Count, a.Pages + b.Pages}
+}
+
+type wordRow struct {
+	Word        string `doc:"the word"`
+	Frequencies frequencies
+}
+
+// Words counts the words of each page's text.
+func Words(defaults WordsOptions) *mapreduce.Job {
+	spec := mapreduce.Spec{
+		Name: "words",
+		Doc: `Count words, and the pages that have them.
+
+Text is split at Unicode's word boundaries, normalized and case-folded. Scripts
+without spaces, such as Chinese, are counted by character. Input is WARC or WET.`,
+		Example: `warcmill run words crawl/ --lang en --top 100
+warcmill run words crawl/ --min-pages 5 -o vocabulary.parquet`,
+		Version: 1,
+		RankBy:  "count",
+	}
+	return mapreduce.WithOptions(spec, defaults, buildWords)
+}
+
+func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
+	counters := scratch[wordcount.Counter]()
+	words := mapreduce.Combined(mapreduce.Pages(page.Text), func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
+		if skipUnlessText(t, p) {
+			return nil
+		}
+		text, err := p.Text()
+		for word, n := range counters(t).Count(text, wordcount.Options{KeepCase: o.KeepCase, Numbers: o.Numbers}) {
+			if len(word) > wordcount.MaxLength {
+				t.Count("overlong-words", n)
+			} else {
+				emit(word, frequencies{n, 1})
+			}
+		}
+		return err
+	}, frequencies.plus)
+	return mapreduce.Extract(spec, words, func(_ *mapreduce.Task, word mapreduce.Pair[string, frequencies], emit func(wordRow)) error {
+		if word.Value.Pages >= int64(o.MinPages) {
+			emit(wordRow{word.Key, word.Value})
+		}
+		return nil
+	}), nil
+}
