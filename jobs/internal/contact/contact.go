@@ -1,0 +1,165 @@
+// Package contact finds the email addresses, phone numbers, social profiles
+// and postal addresses that a page publishes. docs/contacts.md states the rules.
+package contact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/lend"
+	"github.com/warcmill/warcmill/jobs/internal/jsonld"
+	"github.com/warcmill/warcmill/page"
+)
+
+// The kinds of contact.
+const (
+	Email   = "email"
+	Phone   = "phone"
+	Social  = "social"
+	Address = "address"
+)
+
+// Evidence says where on a page a contact stands.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Link      Evidence = "link"
+	JSONLD    Evidence = "json-ld"
+	Microdata Evidence = "microdata"
+	Text      Evidence = "text"
+)
+
+var strongestFirst = []Evidence{Link, JSONLD, Microdata, Text}
+
+// Compare is negative if e is stronger than other.
+func (e Evidence) Compare(other Evidence) int {
+	return slices.Index(strongestFirst, e) - slices.Index(strongestFirst, other)
+}
+
+// Contact is a value in its normal form, with the page's best evidence for it.
+type Contact struct {
+	Kind, Value string
+	Evidence    Evidence
+}
+
+// The reasons for which something that looks like a contact is left out.
+const (
+	obfuscated  = "obfuscated-emails"
+	placeholder = "placeholders"
+	noRegion    = "phones-without-region"
+	suppressed  = "suppressed"
+)
+
+// Findings are what one page holds.
+type Findings struct {
+	// Contacts has each value once, ordered by kind and value.
+	Contacts []Contact
+	// LeftOut counts by reason what was seen and is not among the Contacts.
+	LeftOut map[string]int64
+}
+
+// Finder holds the memory that is reused from page to page. It serves one
+// goroutine at a time.
+type Finder struct {
+	// Region, if not empty, is the [ParseRegion] of all national numbers.
+	Region string
+	// Suppress may be nil.
+	Suppress *List
+
+	scanner htmlscan.Scanner
+	jsonld  jsonld.Finder
+	text    []byte // what a reader sees, with marks for the tags
+	scratch []byte
+	groups  []digitGroup
+
+	host     string
+	hints    regionHints
+	items    microdata
+	mentions []mention
+	found    Findings
+}
+
+// Find returns the contacts of an HTML or plain-text page, which must serve
+// [page.HTML] and [page.Language]. They are valid until the next call.
+func (f *Finder) Find(p *page.Page) (Findings, error) {
+	f.reset(p.Host())
+	if p.IsHTML() {
+		html, err := p.LendHTML(lend.Token{})
+		if err != nil {
+			return Findings{}, err
+		}
+		f.readMarkup(html)
+	} else {
+		text, err := p.LendText(lend.Token{})
+		if err != nil {
+			return Findings{}, err
+		}
+		f.text = appendLines(f.text, text)
+	}
+	f.findEmails(f.text, Text)
+	f.countSpelledOut(f.text)
+	f.findMentions(f.text, Text)
+	if len(f.mentions) > 0 {
+		languages, err := p.Languages()
+		if err != nil {
+			return Findings{}, err
+		}
+		f.readMentions(p.URL(), languages)
+	}
+	f.tidy()
+	return f.found, nil
+}
+
+func (f *Finder) reset(host string) {
+	f.host, f.text, f.mentions = host, f.text[:0], f.mentions[:0]
+	f.hints, f.items = regionHints{}, microdata{open: f.items.open[:0]}
+	f.found.Contacts = f.found.Contacts[:0]
+	if clear(f.found.LeftOut); f.found.LeftOut == nil {
+		f.found.LeftOut = map[string]int64{}
+	}
+}
+
+func (f *Finder) add(kind, value string, evidence Evidence) {
+	f.found.Contacts = append(f.found.Contacts, Contact{kind, value, evidence})
+}
+
+func (f *Finder) leaveOut(reason string) { f.found.LeftOut[reason]++ }
+
+// tidy keeps the best evidence for each value that is not suppressed.
+func (f *Finder) tidy() {
+	all := f.found.Contacts
+	slices.SortFunc(all, func(a, b Contact) int {
+		if a.Kind != b.Kind {
+			return strings.Compare(a.Kind, b.Kind)
+		}
+		if a.Value != b.Value {
+			return strings.Compare(a.Value, b.Value)
+		}
+		return a.Evidence.Compare(b.Evidence)
+	})
+	all = slices.CompactFunc(all, func(a, b Contact) bool { return a.Kind == b.Kind && a.Value == b.Value })
+	if f.Suppress != nil {
+		all = slices.DeleteFunc(all, func(c Contact) bool {
+			listed := f.Suppress.covers(f.host, c)
+			if listed {
+				f.leaveOut(suppressed)
+			}
+			return listed
+		})
+	}
+	f.found.Contacts = all
+}
+
+// set returns the words of a list as a set.
+func set(words string) map[string]bool {
+	s := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		s[word] = true
+	}
+	return s
+}
+
+func isDigit(c byte) bool  { return c-'0' <= 9 }
+func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }

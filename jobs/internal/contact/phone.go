@@ -1,0 +1,194 @@
+package contact
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/nyaruka/phonenumbers"
+)
+
+// A dialler reads the phone numbers of one page.
+type dialler struct {
+	regions []string // of national numbers, the likeliest first
+	// parsed holds the library's answers, since a page repeats its numbers.
+	parsed map[[2]string]*phonenumbers.PhoneNumber
+}
+
+// readMentions turns the page's mentions into contacts. International numbers
+// go first, because they hint at the region of the others.
+func (f *Finder) readMentions(url string, languages []string) {
+	d := dialler{parsed: map[[2]string]*phonenumbers.PhoneNumber{}}
+	for _, m := range f.mentions {
+		if m.plus && f.Region == "" {
+			if number, _ := d.first(m); number != nil {
+				f.hints.addDialled(phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode())))
+			}
+		}
+	}
+	if d.regions = []string{f.Region}; f.Region == "" {
+		d.regions = f.hints.regions(url, f.host, languages)
+	}
+	for _, m := range f.mentions {
+		number, rest := d.first(m)
+		if number == nil && !m.plus && m.labelled && len(d.regions) == 0 {
+			f.leaveOut(noRegion)
+		}
+		for ; number != nil; number, rest = d.first(rest) {
+			if value := e164(number); m.evidence == Text && isPlaceholderPhone(value) && !isExample(f.host) {
+				f.leaveOut(placeholder)
+			} else {
+				f.add(Phone, value, m.evidence)
+			}
+		}
+	}
+}
+
+func e164(number *phonenumbers.PhoneNumber) string {
+	return "+" + strconv.Itoa(int(number.GetCountryCode())) + phonenumbers.GetNationalSignificantNumber(number)
+}
+
+// first returns the number that a mention starts with, or nil, and its rest.
+func (d *dialler) first(m mention) (*phonenumbers.PhoneNumber, mention) {
+	for _, n := range m.ends() {
+		head, rest := m, m
+		head.run, rest.run = m.cut(n)
+		if number := d.read(head); number != nil {
+			return number, rest
+		}
+	}
+	return nil, mention{}
+}
+
+// read returns the number that is all of m, or nil.
+func (d *dialler) read(m mention) *phonenumbers.PhoneNumber {
+	switch {
+	case m.plus:
+		return d.readInternational(m)
+	case !m.labelled && !m.isNorthAmerican() && !m.hasAreaCode():
+		return nil
+	case m.labelled && strings.HasPrefix(m.digits, "00"):
+		return d.parse("+"+m.digits[2:], "")
+	}
+	if number := d.readNational(m); number != nil || !m.labelled {
+		return number
+	}
+	// Links often drop the plus sign, or the trunk prefix.
+	if len(m.digits) >= 11 && m.digits[0] != '0' && (m.evidence != Text || d.hasCountryCode(m.digits)) {
+		if number := d.parse("+"+m.digits, ""); number != nil {
+			return number
+		}
+	}
+	if m.evidence != Text && len(m.digits) >= 9 && len(d.regions) > 0 && !m.isNorthAmerican() {
+		return d.parse(m.digits, d.regions[0])
+	}
+	return nil
+}
+
+func (d *dialler) readInternational(m mention) *phonenumbers.PhoneNumber {
+	if !m.labelled && isAmount(m.groups) {
+		return nil
+	}
+	// "+(202) 555-0100" has lost its 1, and is not in Egypt.
+	if len(m.groups) == 3 && m.isNorthAmerican() && m.groups[1].before&closing != 0 && m.digits[0] != '1' {
+		if number := d.parse(m.digits, "US"); number != nil {
+			return number
+		}
+	}
+	return d.parse("+"+strings.TrimPrefix(m.digits, "00"), "")
+}
+
+// isAmount reports whether groups are written like 49.123456 or 2.345.678.901.
+func isAmount(groups []digitGroup) bool {
+	for _, g := range groups[1:] {
+		if g.before != dot || g.size != 3 && len(groups) > 2 {
+			return false
+		}
+	}
+	return len(groups) > 1
+}
+
+func (d *dialler) hasCountryCode(digits string) bool {
+	return slices.ContainsFunc(d.regions, func(region string) bool {
+		return strings.HasPrefix(digits, strconv.Itoa(phonenumbers.GetCountryCodeForRegion(region)))
+	})
+}
+
+// readNational prefers a region in which numbers are grouped as m is. Without a
+// label, nothing else will do.
+func (d *dialler) readNational(m mention) (best *phonenumbers.PhoneNumber) {
+	for _, region := range d.regions {
+		if !hasTrunkPrefix(m.digits, region) {
+			continue
+		}
+		number := d.parse(m.digits, region)
+		switch {
+		case number == nil:
+		case m.labelled && (len(m.groups) == 1 || len(d.regions) == 1), isGroupedAs(m.run, number):
+			return number
+		case m.labelled && best == nil:
+			best = number
+		}
+	}
+	return best
+}
+
+// optionalTrunk holds the regions where people write numbers without the 0.
+var optionalTrunk = set("AR BO BR CN IN PE PY TR")
+
+// hasTrunkPrefix reports whether digits start as a whole national number of the
+// region does. Without its 0, a local number would be read as some other one.
+func hasTrunkPrefix(digits, region string) bool {
+	if phonenumbers.IsNANPACountry(region) {
+		return len(digits) == 10 && digits[0] > '1' || len(digits) == 11 && digits[0] == '1' || strings.HasPrefix(digits, "011")
+	}
+	if region == "AU" && digits[0] == '1' { // 1300 and 1800
+		return true
+	}
+	return digits[0] == '0' || optionalTrunk[region] || phonenumbers.GetNddPrefixForRegion(region, true) != "0"
+}
+
+// isGroupedAs reports whether r sets off the area code where its country does.
+func isGroupedAs(r run, number *phonenumbers.PhoneNumber) bool {
+	if number.GetCountryCode() == 1 {
+		return r.isNorthAmerican()
+	}
+	groups := strings.FieldsFunc(phonenumbers.Format(number, phonenumbers.NATIONAL), func(r rune) bool { return r < '0' || r > '9' })
+	return strings.Join(groups, "") == r.digits && len(groups[0]) == r.groups[0].size && !r.isNorthAmerican()
+}
+
+// parse returns nil for a number that is not valid.
+func (d *dialler) parse(digits, region string) *phonenumbers.PhoneNumber {
+	key := [2]string{digits, region}
+	number, ok := d.parsed[key]
+	if !ok {
+		number = parseValid(digits, region)
+		d.parsed[key] = number
+	}
+	return number
+}
+
+func parseValid(digits, region string) *phonenumbers.PhoneNumber {
+	number, err := phonenumbers.Parse(digits, region)
+	if err != nil || !phonenumbers.IsValidNumber(number) {
+		return nil
+	}
+	return number
+}
+
+var tollFreeWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\+?1?[-. (]*8\d\d[-. )]*([\dA-Za-z][-. ]?){7}`)
+})
+
+// dialLetters turns the letters of a number such as 1-800-EXAMPLE into digits.
+func dialLetters(number string) string {
+	if !strings.ContainsFunc(number, func(r rune) bool { return r < 0x80 && isLetter(byte(r)) }) {
+		return number
+	}
+	if word := tollFreeWord().FindString(number); word != "" {
+		return phonenumbers.ConvertAlphaCharactersInNumber(word)
+	}
+	return number
+}

@@ -1,0 +1,144 @@
+package contact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nyaruka/phonenumbers"
+	"golang.org/x/text/language"
+
+	"github.com/warcmill/warcmill/internal/weburl"
+)
+
+// ParseRegion returns the ISO 3166 code of a region that has phone numbers. It
+// accepts either case, and UK for GB.
+func ParseRegion(name string) (string, error) {
+	if region := regionOf(name); region != "" {
+		return region, nil
+	}
+	return "", fmt.Errorf("%q is not a country's two-letter code, such as US or DE", name)
+}
+
+func regionOf(code string) string {
+	if code = strings.ToUpper(code); code == "UK" {
+		return "GB"
+	}
+	if phonenumbers.GetSupportedRegions()[code] {
+		return code
+	}
+	return ""
+}
+
+// regionHints gather what a page says about its country.
+type regionHints struct {
+	postal, dialled unanimous
+	locales         [2]string
+}
+
+// unanimous holds a region for as long as all votes are for it.
+type unanimous struct {
+	region string
+	split  bool
+}
+
+func (u *unanimous) vote(region string) {
+	if region == "" || u.split {
+		return
+	}
+	if u.split = u.region != "" && u.region != region; u.split {
+		region = ""
+	}
+	u.region = region
+}
+
+var countryNames = map[string]string{
+	"united states": "US", "united states of america": "US", "united kingdom": "GB", "england": "GB", "scotland": "GB", "wales": "GB",
+	"canada": "CA", "australia": "AU", "new zealand": "NZ", "ireland": "IE", "india": "IN", "south africa": "ZA", "singapore": "SG",
+	"germany": "DE", "deutschland": "DE", "austria": "AT", "österreich": "AT", "switzerland": "CH", "schweiz": "CH", "suisse": "CH",
+	"france": "FR", "belgium": "BE", "belgique": "BE", "belgië": "BE", "netherlands": "NL", "nederland": "NL",
+	"spain": "ES", "españa": "ES", "italy": "IT", "italia": "IT", "portugal": "PT", "poland": "PL", "polska": "PL",
+	"brazil": "BR", "brasil": "BR", "mexico": "MX", "méxico": "MX", "argentina": "AR", "russia": "RU", "россия": "RU", "japan": "JP", "日本": "JP",
+}
+
+// addCountry takes the country of a postal address, as a code or a common name.
+func (h *regionHints) addCountry(name string) {
+	if name == "" {
+		return
+	}
+	if region, ok := countryNames[strings.ToLower(name)]; ok {
+		name = region
+	} else if region, err := language.ParseRegion(name); err == nil {
+		name = region.String()
+	}
+	h.postal.vote(regionOf(name))
+}
+
+func (h *regionHints) addDialled(region string) { h.dialled.vote(regionOf(region)) }
+
+// addLocale takes a tag such as de-AT or pt_BR.
+func (h *regionHints) addLocale(tag string) {
+	if i := slices.Index(h.locales[:], ""); i >= 0 && len(tag) > 2 {
+		h.locales[i] = tag
+	}
+}
+
+// genericTLDs belong to countries, but are sold to everyone.
+var genericTLDs = set("ac ag ai as cc cd cf co cx dj fm ga gg gl gq im io la ly me ml ms nu pw sc sh so st tk to tv vc ws")
+
+// homelands holds the languages that mostly one numbering plan's people write.
+// Spanish, Portuguese and Arabic are not among them.
+var homelands = map[string]string{
+	"eng": "US", "deu": "DE", "fra": "FR", "ita": "IT", "nld": "NL", "pol": "PL", "rus": "RU", "ukr": "UA", "ces": "CZ", "slk": "SK",
+	"hun": "HU", "ron": "RO", "bul": "BG", "ell": "GR", "tur": "TR", "swe": "SE", "dan": "DK", "nor": "NO", "nno": "NO", "fin": "FI",
+	"isl": "IS", "est": "EE", "lav": "LV", "lit": "LT", "slv": "SI", "hrv": "HR", "srp": "RS", "cat": "ES", "eus": "ES", "glg": "ES",
+	"heb": "IL", "fas": "IR", "hin": "IN", "tha": "TH", "vie": "VN", "ind": "ID", "msa": "MY", "kor": "KR", "jpn": "JP", "zho": "CN",
+}
+
+// regions lists where a page's national numbers may be, the likeliest first.
+func (h *regionHints) regions(url, host string, languages []string) (regions []string) {
+	add := func(region string) {
+		if region != "" && !slices.Contains(regions, region) {
+			regions = append(regions, region)
+		}
+	}
+	add(h.postal.region)
+	add(regionOfHost(host))
+	if parts := strings.SplitN(url, "/", 5); len(parts) > 3 && len(parts[3]) == len("en-gb") {
+		add(regionOfLocale(parts[3]))
+	}
+	add(h.dialled.region)
+	main := ""
+	if len(languages) > 0 {
+		main = languages[0]
+	}
+	// Templates say en-US whatever the page is in, so that counts last.
+	for _, locale := range h.locales {
+		if region := regionOfLocale(locale); region != "US" {
+			add(region)
+		}
+	}
+	if main == "eng" || len(regions) == 0 {
+		add(homelands[main])
+	}
+	return regions
+}
+
+func regionOfHost(host string) string {
+	switch tld := weburl.TLD(host); {
+	case tld == "gov" || tld == "edu" || tld == "mil":
+		return "US"
+	case genericTLDs[tld] && strings.Count(weburl.Domain(host), ".") < 2: // but a.com.co is in Colombia
+		return ""
+	default:
+		return regionOf(tld)
+	}
+}
+
+func regionOfLocale(tag string) string {
+	i := strings.LastIndexAny(tag, "-_")
+	if i < 2 {
+		return ""
+	}
+	return regionOf(tag[i+1:])
+}
