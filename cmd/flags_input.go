@@ -74,11 +74,13 @@ func (a *app) dryRun(ctx context.Context, opener *input.Opener, set input.Set) e
 	}
 	estimate := opener.Source().Estimate(ctx, unknown)
 	size := console.Bytes(known + estimate.Bytes)
-	if estimate.Measured < len(unknown) {
+	switch {
+	case estimate.Unknown == len(set.Files):
+		size = "of unknown size"
+	case estimate.Unknown > 0:
+		size = fmt.Sprintf("about %s, without %s of unknown size", size, console.Count(int64(estimate.Unknown), "file"))
+	case estimate.Measured < len(unknown):
 		size = "about " + size
-	}
-	if estimate.Unknown > 0 {
-		size += fmt.Sprintf(", without %s of unknown size", console.Count(int64(estimate.Unknown), "file"))
 	}
 	a.console.Line(console.Count(int64(len(set.Files)), "file") + ", " + size)
 	return ctx.Err()

@@ -1,12 +1,14 @@
 package run
 
 import (
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/fixture"
 	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/testenv"
 )
@@ -21,8 +23,13 @@ func serve(t *testing.T, sh *clitest.Shell, segments ...[][]byte) (*mirror.Serve
 
 func TestNetworkFaultsChangeNothingOrFailByName(t *testing.T) {
 	sh := withSites(t, 10, 100)
+	// A small file that changes is simply read again; this one is streamed.
+	files, noise := sites(10, 100), make([]byte, 600<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	files[3] = append(fixture.Archive(fixture.Page{URL: "http://a.test/", Type: "image/png", Body: string(noise)}), files[3]...)
+	sh.Write("in/03.warc.gz", files[3])
 	sh.Run(0, words("run anchors in -o calm")...)
-	server, keys := serve(t, sh, sites(10, 100))
+	server, keys := serve(t, sh, files)
 	cut := mirror.Fault{Key: keys[3], Cut: mirror.Reset, After: 5000, Times: 1}
 	for name, test := range map[string]struct {
 		faults []mirror.Fault
@@ -67,13 +74,19 @@ func TestOneMissingFileAmong100(t *testing.T) {
 	}
 }
 
-func TestABlockStopsTheRunSoon(t *testing.T) {
-	sh := clitest.New(t)
-	server, _ := serve(t, sh, sites(200, 1))
-	server.Inject(mirror.Fault{Key: ".warc.gz", Status: http.StatusForbidden})
-	sh.Run(1, words("run anchors --crawl "+crawl+" --kind warc -o out --workers 1")...).Says("403", "failures in a row")
-	if n := len(server.Requests(".warc.gz")); n > 100 {
-		t.Errorf("%d requests were refused", n)
+func TestACommonCauseStopsTheRunSoon(t *testing.T) {
+	for cause, fault := range map[string]mirror.Fault{
+		"blocking this client": {Skip: 3, Status: http.StatusForbidden},
+		"failures in a row":    {Key: ".warc.gz", Status: http.StatusUnauthorized},
+	} {
+		sh := clitest.New(t)
+		server, keys := serve(t, sh, sites(200, 1))
+		server.Inject(fault)
+		sh.Env = append(sh.Env, "WARCMILL_PATIENCE=1s")
+		sh.Run(1, words("run anchors --crawl "+crawl+" --kind warc -o out --workers 1")...).Says(cause)
+		if len(server.Requests(keys[40])) > 0 {
+			t.Errorf("%s: the run went on to file 40", cause)
+		}
 	}
 }
 
@@ -87,14 +100,14 @@ func TestSmallestKindIsChosenAndSamplesProject(t *testing.T) {
 }
 
 func TestPlanningTheRealListingAsksForNoFile(t *testing.T) {
-	listing, err := os.ReadFile(testenv.Shared(t, "samples/commoncrawl/paths/CC-MAIN-2025-05/warc.paths.gz"))
+	listing, err := os.ReadFile(testenv.Shared(t, "samples/commoncrawl/paths/track2/warc.paths.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	sh := clitest.New(t)
 	server, _ := serve(t, sh)
-	server.Put("crawl-data/"+crawl+"/warc.paths.gz", listing)
-	out := sh.Run(0, words("run anchors --kind warc --dry-run --crawl "+crawl)...).Says("90,000 files, about")
+	server.Put("crawl-data/CC-MAIN-2023-50/warc.paths.gz", listing)
+	out := sh.Run(0, words("run anchors --kind warc --dry-run --crawl CC-MAIN-2023-50")...).Says("90,000 files, about")
 	if lines, requests := strings.Count(out.Stdout, "\n"), len(server.Requests("")); lines != 90000 || requests > 20 {
 		t.Errorf("%d files took %d requests", lines, requests)
 	}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"syscall"
 
 	"github.com/warcmill/warcmill/internal/rundir"
+	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -15,6 +17,11 @@ import (
 type haltError struct{ error }
 
 func (e *haltError) Unwrap() error { return e.error }
+
+func haltsRun(err error) bool {
+	_, halts := errors.AsType[*haltError](err)
+	return halts || errors.Is(err, store.ErrBlocked) || errors.Is(err, syscall.ENOSPC)
+}
 
 // FailedError says that tasks failed, while the others were finished.
 type FailedError struct {
@@ -178,7 +185,7 @@ func (s *stageRun) fail(ctx context.Context, task int, err error) error {
 	}
 	r.dir.NoteFailure(ctx, s.index, task, err)
 	// On standard output, an aggregate that lacks a task can never be printed.
-	if _, halts := errors.AsType[*haltError](err); halts || r.stdout != nil && !s.isLast() {
+	if haltsRun(err) || r.stdout != nil && !s.isLast() {
 		return err
 	}
 	if r.config.OnFailure != nil && len(s.commits) > 1 {

@@ -35,7 +35,7 @@ func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string) 
 	}
 	for _, name := range names {
 		// A link to nowhere matches, yet cannot be found under its own name.
-		if o.isOutput(name) || name == pattern || isHidden(name) && !isHidden(pattern) {
+		if o.isOutput(pattern, name) || name == pattern || isHidden(name) && !isHidden(pattern) {
 			continue
 		}
 		if err := o.add(ctx, set, name); err != nil {
@@ -54,7 +54,7 @@ func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string)
 		dir = "."
 	}
 	for info, err := range o.Store.List(ctx, dir) {
-		if o.isOutput(info.Name) || isHidden(info.Name) && !isHidden(pattern) {
+		if o.isOutput(dir, info.Name) || isHidden(info.Name) && !isHidden(pattern) {
 			continue
 		}
 		if err != nil {

@@ -116,7 +116,7 @@ func fileOf(name string, info store.Info) File {
 func (o *Opener) addDirectory(ctx context.Context, set *Set, dir string) error {
 	var found []store.Info
 	for info, err := range o.Store.List(ctx, dir) {
-		if o.isOutput(info.Name) || store.IsTemporary(info.Name) {
+		if o.isOutput(dir, info.Name) || store.IsTemporary(info.Name) {
 			continue
 		}
 		if err != nil {
@@ -174,15 +174,20 @@ func (o *Opener) isArchive(ctx context.Context, name string) (bool, error) {
 	return true, err
 }
 
-func (o *Opener) isOutput(name string) bool {
+// isOutput reports whether name is, or is in, an output that lies below root.
+// An output that holds root itself is for the command to refuse.
+func (o *Opener) isOutput(root, name string) bool {
 	absolute := func(name string) string {
 		if abs, err := filepath.Abs(name); err == nil && store.IsLocal(name) {
 			return abs
 		}
 		return name
 	}
+	within := func(name, dir string) bool {
+		name, dir = absolute(name), absolute(dir)
+		return name == dir || store.Rel(dir, name) != name
+	}
 	return name != "" && slices.ContainsFunc(o.Outputs, func(output string) bool {
-		name, output := absolute(name), absolute(output)
-		return name == output || store.Rel(output, name) != name
+		return within(name, output) && !within(root, output)
 	})
 }

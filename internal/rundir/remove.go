@@ -48,6 +48,7 @@ func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 
 // removeState removes what runs keep under _run/ID, and unfinished objects.
 func (d *Dir) removeState(ctx context.Context, keep func(name string) bool) error {
+	_ = store.AbortUploads(ctx, d.Store, d.name(stateDir)) // a user may lack the right to
 	names, err := d.list(ctx, d.Path)
 	if err != nil {
 		return err
