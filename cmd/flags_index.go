@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/indexrows"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/lookup"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/store/polite"
+	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/userlist"
 )
 
@@ -94,4 +97,43 @@ func (f *networkFlags) finder(a *app, opener *input.Opener, quiet bool) *lookup.
 		finder.Say = a.console.Line
 	}
 	return finder
+}
+
+// indexFormatFlags say how index rows are written, which can also be as CDX(J).
+type indexFormatFlags struct{ rows formatFlags }
+
+func (f *indexFormatFlags) register(flags *pflag.FlagSet, choices string) {
+	f.rows.register(flags)
+	flags.Lookup("format").Usage = "the `FORMAT` of rows: " + choices
+}
+
+// choose goes by --format, then the output's name, then preferred, which may be
+// empty for the default of other rows.
+func (f *indexFormatFlags) choose(a *app, output string, preferred table.Format) (table.Format, table.Options, error) {
+	given, named := indexrows.ParseLineFormat(f.rows.format), indexrows.ParseLineFormat(output)
+	if given == "" {
+		var err error
+		if given, _, err = f.rows.forFile(); err != nil {
+			return "", table.Options{}, fmt.Errorf("%w; index rows can also be cdxj or cdx11", err)
+		}
+	}
+	if named == "" {
+		named, _ = table.FormatOfName(output)
+	}
+	if named == table.Table && cmp.Or(given, preferred) != "" {
+		named = "" // any text can be a .txt
+	}
+	format, options := cmp.Or(given, named, preferred), table.Options{RawCells: f.rows.rawCells}
+	switch {
+	case given != "" && named != "" && given != named && given+".gz" != named && given+".zst" != named:
+		return "", options, usage(fmt.Errorf("--format is %s, but the name after -o ends like %s", given, named))
+	case !isStdout(output):
+		return cmp.Or(named, format, table.JSONL), options, nil
+	case indexrows.ParseLineFormat(string(format)) == "":
+		return f.rows.forStdout(a)
+	case a.width > 0 && format != indexrows.CDXJ && format != indexrows.CDX11:
+		return "", options, usage(fmt.Errorf("%s is not for a terminal; use -o or a pipe", format))
+	}
+	options.Width = a.width
+	return format, options, nil
 }

@@ -29,6 +29,8 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 		a.jobsCommand(),
 		a.statusCommand(),
 		a.lsCommand(),
+		a.indexCommand(),
+		a.queryCommand(),
 		a.catCommand(),
 		a.checkCommand(),
 		a.filterCommand(),

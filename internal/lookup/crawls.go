@@ -148,7 +148,7 @@ func (s *search) columnar(files []string) source {
 	}
 	if spec := s.coarseFilter(); !spec.IsZero() {
 		coarse, _ := filter.Compile(spec) // the whole filter has compiled
-		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return judge(coarse, false) }
+		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return Judge(coarse, false) }
 	}
 	return source{ViaColumnar, table.Search}
 }

@@ -25,7 +25,7 @@ func (q *question) filtered(rows Rows) Rows {
 	if q.Filter.IsZero() {
 		return rows
 	}
-	keep := judge(q.filter, q.Filter.Since+q.Filter.Until+q.Filter.Where != "")
+	keep := Judge(q.filter, q.Filter.Since+q.Filter.Until+q.Filter.Where != "")
 	return keeping(rows, func(row *Row) (bool, error) { return keep(&row.Capture) })
 }
 

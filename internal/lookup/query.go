@@ -148,8 +148,8 @@ func (q *question) coarseFilter() filter.Spec {
 	return filter.Spec{Statuses: q.Filter.Statuses, MediaTypes: q.Filter.MediaTypes, Languages: q.Filter.Languages}
 }
 
-// judge returns a function, for one goroutine, that applies f.
-func judge(f *filter.Filter, needsDate bool) func(*cdxindex.Capture) (bool, error) {
+// Judge returns a function, for one goroutine, that applies f to index rows.
+func Judge(f *filter.Filter, needsDate bool) func(*cdxindex.Capture) (bool, error) {
 	var row filter.Row
 	capture := filter.OfRow(&row)
 	return func(c *cdxindex.Capture) (bool, error) {
