@@ -38,18 +38,21 @@ func (a *app) jobCommand(job *engine.Job) *cobra.Command {
 		return c
 	}
 	var flags runFlags
+	var profiles profileFlags
 	addFlags(c, append([]flagGroup{{"Options", func(flags *pflag.FlagSet) {
 		for _, option := range instance.Options {
 			if f := flags.VarPF(option, option.Name, option.Short, option.Doc); option.Type() == "bool" {
 				f.NoOptDefVal = "true"
 			}
 		}
-	}}}, flags.groups()...)...)
+	}}}, append(flags.groups(), flagGroup{"Profiling", profiles.register})...)...)
 	c.SetHelpFunc(func(c *cobra.Command, _ []string) {
 		fmt.Fprintf(c.OutOrStdout(), "%s\n\n%s\n\n%s", strings.TrimSpace(d.Doc), inputHelp, describeColumns(job))
 		_ = c.Usage()
 	})
-	c.RunE = action(func(ctx context.Context, args []string) error { return a.runJob(ctx, instance, &flags, args) })
+	c.RunE = action(func(ctx context.Context, args []string) error {
+		return profiles.during(func() error { return a.runJob(ctx, instance, &flags, args) })
+	})
 	return c
 }
 

@@ -49,23 +49,28 @@ func countAnchors[K any](spec mapreduce.Spec, o AnchorsOptions, key func(text, t
 			t.Skip("not-html")
 			return nil
 		}
-		links, err := p.Anchors()
-		outside := outsideOf(p)
-		for _, link := range links {
-			text, target := link.Text, ""
-			if text == "" {
-				continue
-			}
-			if o.ByTarget || o.External {
-				target = link.URL()
-			}
-			if o.External && !outside(target) {
-				continue
-			}
+		count := func(text, target string) {
 			if o.FoldCase {
 				text = foldCase(text)
 			}
 			emit(key(text, target), 1)
+		}
+		if !o.ByTarget && !o.External {
+			texts, err := p.AppendAnchorTexts(make([]string, 0, 512))
+			for _, text := range texts {
+				count(text, "")
+			}
+			return err
+		}
+		links, err := p.Anchors()
+		outside := outsideOf(p)
+		for _, link := range links {
+			if link.Text == "" {
+				continue
+			}
+			if target := link.URL(); !o.External || outside(target) {
+				count(link.Text, target)
+			}
 		}
 		return err
 	}, mapreduce.Sum)
