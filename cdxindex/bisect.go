@@ -23,10 +23,13 @@ const (
 	maxProbes = 1 << 17
 )
 
-var errChanged = errors.New("the file changed while it was being read")
+var (
+	errChanged  = errors.New("the file changed while it was being read")
+	errDisorder = errors.New("it is not sorted")
+)
 
 func errUnsorted(first, second string) error {
-	return fmt.Errorf("it is not sorted: %.60q comes before %.60q; sort it with LC_ALL=C", first, second)
+	return fmt.Errorf("%w: %.60q comes before %.60q; sort it with LC_ALL=C", errDisorder, first, second)
 }
 
 // sortedText is a file of sorted lines, which is read by ranges.
@@ -126,6 +129,29 @@ func (t *sortedText) locate(ctx context.Context, start string) (offset, length i
 		}
 	}
 	return below.offset, min(above.offset-below.offset+probeSize, 2*window), nil
+}
+
+// sampleOrder looks at a few places all over the file, where a search sees only
+// its own path. That shows up most files that were joined or appended to.
+func (t *sortedText) sampleOrder(ctx context.Context, last string) error {
+	if t.size <= window {
+		c := cursor{text: t, chunk: window}
+		if _, err := c.peek(ctx); err != nil {
+			return unlessEOF(err)
+		}
+		return c.checkRest(ctx)
+	}
+	for _, offset := range []int64{t.size / 4, t.size / 2, t.size/2 + (t.size-t.size/2)/2, t.size - probeSize/2} {
+		p, err := t.probe(ctx, offset)
+		if err == nil && p.position < last {
+			err = errUnsorted(last, p.position)
+		}
+		if err != nil {
+			return err
+		}
+		last = p.position
+	}
+	return nil
 }
 
 // cursor reads the lines of a sortedText. It only moves forwards.

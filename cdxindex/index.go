@@ -31,14 +31,8 @@ type request struct {
 func (x *Index) Search(ctx context.Context, patterns ...Pattern) iter.Seq2[Capture, error] {
 	return func(yield func(Capture, error) bool) {
 		out := &results{ctx: ctx, yield: yield}
-		ranges := make([]keyrange.Range, 0, len(patterns))
-		for _, p := range patterns {
-			for start, end := range p.Ranges() {
-				ranges = append(ranges, keyrange.Range{Start: start, End: end})
-			}
-		}
-		if len(ranges) > 0 {
-			x.source.search(ctx, request{patterns, keyrange.NewSet(ranges)}, out)
+		if keys := keyrange.Of(patterns); len(keys) > 0 {
+			x.source.search(ctx, request{patterns, keys}, out)
 		}
 	}
 }
@@ -85,7 +79,9 @@ func (r *results) hole(part, from, to string, err error) bool {
 		r.yield(Capture{}, cancelled)
 		return false
 	}
-	if to == keyrange.AfterAll {
+	if errors.Is(err, errDisorder) {
+		from, to = "", "" // a key may be anywhere
+	} else if to == keyrange.AfterAll {
 		to = ""
 	}
 	return r.yield(Capture{}, &HoleError{part, from, to, err})

@@ -11,7 +11,7 @@ import (
 
 // NewSortedFile returns the Index in a CDXJ or CDX file whose lines are sorted
 // bytewise. It is searched by bisection, or from the start if it is gzipped.
-// Disorder in the parts that are read is a hole. opts may be nil.
+// Disorder is a hole, but bisection sees only a sample of the lines. opts may be nil.
 func NewSortedFile(name string, opts *Options) *Index {
 	return &Index{&sortedFile{sortedText{name: name, opts: opts.orDefaults()}}}
 }
@@ -53,6 +53,9 @@ func (f *sortedFile) bisect(ctx context.Context, wanted keyrange.Set, out *resul
 		return unlessEOF(err)
 	}
 	if err := l.checkFirst(first); err != nil {
+		return err
+	}
+	if err := f.sampleOrder(ctx, position(first)); err != nil {
 		return err
 	}
 	for _, s := range wanted {

@@ -44,13 +44,7 @@ const maxFailures = 3
 // directory is an error too, and holes may come before rows that precede them.
 func (t Table) Search(ctx context.Context, patterns ...cdxindex.Pattern) iter.Seq2[cdxindex.Capture, error] {
 	return func(yield func(cdxindex.Capture, error) bool) {
-		var ranges []keyrange.Range
-		for _, p := range patterns {
-			for start, end := range p.Ranges() {
-				ranges = append(ranges, keyrange.Range{Start: start, End: end})
-			}
-		}
-		s := &search{Table: t, wanted: keyrange.NewSet(ranges), sorter: linesort.New(t.Memory, t.TmpDir), yield: yield}
+		s := &search{Table: t, wanted: keyrange.Of(patterns), sorter: linesort.New(t.Memory, t.TmpDir), yield: yield}
 		defer s.sorter.Close()
 		if err := s.run(ctx); err != nil && !errors.Is(err, errEnded) {
 			yield(cdxindex.Capture{}, err)

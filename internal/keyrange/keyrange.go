@@ -3,6 +3,7 @@ package keyrange
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -18,9 +19,17 @@ type Range struct{ Start, End string }
 // Set is ranges that are disjoint and in order.
 type Set []Range
 
-// NewSet keeps the outermost of ranges, which it reorders. Any two of them must be
-// disjoint, or else one must hold the other, as is true of patterns.
-func NewSet(ranges []Range) Set {
+// Of returns the keys of patterns. Any two of their ranges are disjoint, or else
+// one holds the other, so it keeps the outermost.
+func Of[Pattern interface {
+	Ranges() iter.Seq2[string, string]
+}](patterns []Pattern) Set {
+	ranges := make([]Range, 0, len(patterns))
+	for _, p := range patterns {
+		for start, end := range p.Ranges() {
+			ranges = append(ranges, Range{start, end})
+		}
+	}
 	slices.SortFunc(ranges, func(a, b Range) int {
 		return cmp.Or(strings.Compare(a.Start, b.Start), strings.Compare(b.End, a.End))
 	})

@@ -143,7 +143,7 @@ func (s *search) tableFiles(ctx context.Context, id string) (files []string, err
 func (s *search) columnar(files []string) source {
 	table := columnar.Table{
 		Store: s.Source.Store, Files: files, Cache: s.cache, Slots: s.slots,
-		Memory: max((256<<20)/int64(s.shares), 8<<20), TmpDir: s.TmpDir,
+		Memory: s.sortMemory(), TmpDir: s.TmpDir,
 		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.Source.Data(), "/")),
 	}
 	if spec := s.coarseFilter(); !spec.IsZero() {

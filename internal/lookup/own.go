@@ -41,6 +41,8 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 			o.first = source{ViaServer, cdxindex.NewServer(name).Search}
 		case s.isCluster(ctx, name):
 			o.first = s.zipNum(name)
+		case needsScan(name):
+			o.first = source{"", s.scan(name)}
 		default:
 			o.first = source{"", cdxindex.NewSortedFile(name, &cdxindex.Options{Open: s.cache.Below(name)}).Search}
 		}
@@ -64,7 +66,7 @@ func (s *search) isCluster(ctx context.Context, name string) bool {
 	defer r.Close()
 	head, _ := io.ReadAll(r)
 	line, _, _ := strings.Cut(string(head), "\n")
-	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !strings.HasPrefix(line, "\x1f\x8b")
+	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !strings.HasPrefix(line, gzipMagic)
 }
 
 // expand returns the indexes in a directory, or else the name itself.
