@@ -79,8 +79,7 @@ func contactsOfPage(o ContactsOptions) (_ func(*mapreduce.Task, *page.Page, func
 	}
 	finderOf := mapreduce.PerWorker(func() (*contact.Finder, error) { return &contact.Finder{Region: region, Suppress: list}, nil }, nil)
 	return func(t *mapreduce.Task, p *page.Page, emit func(siteContact, sighting)) error {
-		if !p.IsHTML() && !p.IsText() {
-			t.Skip("not-text")
+		if skipUnlessText(t, p) {
 			return nil
 		}
 		finder, err := finderOf(t)

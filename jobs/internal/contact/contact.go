@@ -48,7 +48,7 @@ type Contact struct {
 const (
 	obfuscated  = "obfuscated-emails"
 	placeholder = "placeholders"
-	noRegion    = "phones-without-region"
+	unresolved  = "unresolved-phones"
 	suppressed  = "suppressed"
 )
 
@@ -79,6 +79,8 @@ type Finder struct {
 	items    microdata
 	mentions []mention
 	found    Findings
+	// inProtectedLink keeps Cloudflare's link and its text from counting twice.
+	inProtectedLink bool
 }
 
 // Find returns the contacts of an HTML or plain-text page, which must serve

@@ -48,7 +48,7 @@ func (f *Finder) addEmail(local, domain string, evidence Evidence) {
 	switch {
 	case domain == "" || !isMailbox(local):
 	case evidence == Text && isLookalike(local, domain):
-	case isPlaceholderEmail(local, domain, evidence) && !isExample(f.host):
+	case f.isPlaceholderEmail(local, domain, evidence):
 		f.leaveOut(placeholder)
 	default:
 		f.add(Email, local+"@"+domain, evidence)
@@ -131,6 +131,8 @@ func mailDomain(domain string) string {
 	}
 	return host
 }
+
+func domainOf(email string) string { return email[strings.IndexByte(email, '@')+1:] }
 
 func isMailbox(local string) bool {
 	return len(local) <= maxLocal && !strings.HasSuffix(local, ".") && !strings.Contains(local, "..")

@@ -36,6 +36,7 @@ var attrNames = h.NewNames("href", "itemprop", "itemtype", "data-cfemail")
 func (f *Finder) readMarkup(html []byte) {
 	s := &f.scanner
 	openSamples := 0
+	f.inProtectedLink = false
 	for s.Reset(html); s.Next(); {
 		if len(s.Text()) > 0 && openSamples == 0 {
 			f.appendText()
@@ -48,6 +49,9 @@ func (f *Finder) readMarkup(html []byte) {
 			f.followProperties()
 		}
 		f.appendMark(tag)
+		if tag == h.A {
+			f.inProtectedLink = false
+		}
 		switch {
 		case kind == h.StartTag && samples[tag]:
 			openSamples++
@@ -67,11 +71,20 @@ func (f *Finder) appendText() {
 	if s.IsCode() || s.Mode() == h.RawText || s.Tag() == h.Textarea {
 		return
 	}
-	if len(bytes.TrimLeft(s.Text(), " \t\r\n")) > 0 {
+	if !isBlank(s.Text()) {
 		f.text = s.AppendText(f.text)
 	} else if n := len(f.text); n > 0 && f.text[n-1] != blockMark {
 		f.text = append(f.text, ' ')
 	}
+}
+
+func isBlank(text []byte) bool {
+	for _, c := range text {
+		if c > ' ' {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *Finder) appendMark(tag h.Tag) {
@@ -101,7 +114,9 @@ func (f *Finder) readStartTag() {
 	attrs := s.Pick(attrNames)
 	href, itemprop, itemtype := attrs.Value(attrHref), attrs.Value(attrItemprop), attrs.Value(attrItemtype)
 	if attrs.Value(attrCloudflare) != nil {
-		f.leaveOut(obfuscated)
+		if !f.inProtectedLink {
+			f.leaveOut(obfuscated)
+		}
 	} else if href != nil && (s.Tag() == h.A || s.Tag() == h.Area) {
 		f.readLink(f.decode(href))
 	}
@@ -138,6 +153,7 @@ func (f *Finder) readLink(href []byte) {
 	}
 	if bytes.HasPrefix(href, []byte(cloudflareLink)) {
 		f.leaveOut(obfuscated)
+		f.inProtectedLink = true
 		return
 	}
 	const longestScheme = len("callto:")

@@ -17,33 +17,46 @@ type dialler struct {
 	parsed map[[2]string]*phonenumbers.PhoneNumber
 }
 
-// readMentions turns the page's mentions into contacts. International numbers
-// go first, because they hint at the region of the others.
+// readMentions turns the page's mentions into contacts.
 func (f *Finder) readMentions(url string, languages []string) {
 	d := dialler{parsed: map[[2]string]*phonenumbers.PhoneNumber{}}
-	for _, m := range f.mentions {
-		if m.plus && f.Region == "" {
-			if number, _ := d.first(m); number != nil {
-				f.hints.addDialled(phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode())))
-			}
-		}
-	}
-	if d.regions = []string{f.Region}; f.Region == "" {
+	if f.Region != "" {
+		d.regions = []string{f.Region}
+	} else {
+		f.gatherHints(&d)
 		d.regions = f.hints.regions(url, f.host, languages)
 	}
 	for _, m := range f.mentions {
 		number, rest := d.first(m)
-		if number == nil && !m.plus && m.labelled && len(d.regions) == 0 {
-			f.leaveOut(noRegion)
+		if number == nil && m.labelled {
+			f.leaveOut(unresolved)
 		}
 		for ; number != nil; number, rest = d.first(rest) {
-			if value := e164(number); m.evidence == Text && isPlaceholderPhone(value) && !isExample(f.host) {
+			if value := e164(number); f.isPlaceholderPhone(value, m.evidence) {
 				f.leaveOut(placeholder)
 			} else {
 				f.add(Phone, value, m.evidence)
 			}
 		}
 	}
+}
+
+// gatherHints learns from the page's international numbers, email addresses
+// and prices where its national numbers may be.
+func (f *Finder) gatherHints(d *dialler) {
+	for _, m := range f.mentions {
+		if !m.plus {
+			f.hints.northAmerican = f.hints.northAmerican || m.isNorthAmerican()
+		} else if number, _ := d.first(m); number != nil {
+			f.hints.dialled.vote(regionOf(phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode()))))
+		}
+	}
+	for _, c := range f.found.Contacts {
+		if c.Kind == Email {
+			f.hints.mailed.vote(regionOfHost(domainOf(c.Value)))
+		}
+	}
+	f.hints.addPrices(f.text)
 }
 
 func e164(number *phonenumbers.PhoneNumber) string {

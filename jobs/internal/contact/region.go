@@ -1,6 +1,7 @@
 package contact
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,8 +33,9 @@ func regionOf(code string) string {
 
 // regionHints gather what a page says about its country.
 type regionHints struct {
-	postal, dialled unanimous
-	locales         [2]string
+	postal, dialled, mailed, priced unanimous
+	northAmerican                   bool // some number is written in that style
+	locales                         [2]string
 }
 
 // unanimous holds a region for as long as all votes are for it.
@@ -74,7 +76,14 @@ func (h *regionHints) addCountry(name string) {
 	h.postal.vote(regionOf(name))
 }
 
-func (h *regionHints) addDialled(region string) { h.dialled.vote(regionOf(region)) }
+// addPrices looks for the signs of currencies that only one country uses.
+func (h *regionHints) addPrices(text []byte) {
+	for _, currency := range [...]struct{ sign, region string }{{"£", "GB"}, {"₹", "IN"}, {"R$", "BR"}} {
+		if bytes.Contains(text, []byte(currency.sign)) {
+			h.priced.vote(currency.region)
+		}
+	}
+}
 
 // addLocale takes a tag such as de-AT or pt_BR.
 func (h *regionHints) addLocale(tag string) {
@@ -89,7 +98,7 @@ var genericTLDs = set("ac ag ai as cc cd cf co cx dj fm ga gg gl gq im io la ly 
 // homelands holds the languages that mostly one numbering plan's people write.
 // Spanish, Portuguese and Arabic are not among them.
 var homelands = map[string]string{
-	"eng": "US", "deu": "DE", "fra": "FR", "ita": "IT", "nld": "NL", "pol": "PL", "rus": "RU", "ukr": "UA", "ces": "CZ", "slk": "SK",
+	"deu": "DE", "fra": "FR", "ita": "IT", "nld": "NL", "pol": "PL", "rus": "RU", "ukr": "UA", "ces": "CZ", "slk": "SK",
 	"hun": "HU", "ron": "RO", "bul": "BG", "ell": "GR", "tur": "TR", "swe": "SE", "dan": "DK", "nor": "NO", "nno": "NO", "fin": "FI",
 	"isl": "IS", "est": "EE", "lav": "LV", "lit": "LT", "slv": "SI", "hrv": "HR", "srp": "RS", "cat": "ES", "eus": "ES", "glg": "ES",
 	"heb": "IL", "fas": "IR", "hin": "IN", "tha": "TH", "vie": "VN", "ind": "ID", "msa": "MY", "kor": "KR", "jpn": "JP", "zho": "CN",
@@ -118,8 +127,17 @@ func (h *regionHints) regions(url, host string, languages []string) (regions []s
 			add(region)
 		}
 	}
-	if main == "eng" || len(regions) == 0 {
+	add(h.mailed.region)
+	if len(regions) == 0 && main != "eng" {
 		add(homelands[main])
+	}
+	if main == "eng" || main == "" {
+		add(h.priced.region)
+		if main == "eng" || h.northAmerican || slices.ContainsFunc(h.locales[:], func(tag string) bool { return regionOfLocale(tag) == "US" }) {
+			add("US")
+		}
+	} else if len(regions) == 0 {
+		add(h.priced.region)
 	}
 	return regions
 }

@@ -44,7 +44,7 @@ var networks = func() map[string]*network {
 	add("facebook.com fb.com fb.me", network{bare: true, folders: []string{"groups", "p"},
 		own: set("dialog plugins tr events watch photo photos video videos reel story stories hashtag marketplace gaming pages people groups notes media fundraisers")})
 	add("instagram.com instagr.am", network{bare: true, own: set("p reel reels stories tv direct")})
-	add("x.com twitter.com", network{bare: true, own: set("i hashtag compose widgets en personalization")})
+	add("x.com twitter.com", network{bare: true, own: set("i followers following hashtag compose widgets en personalization")})
 	add("linkedin.com", network{folders: []string{"in", "company", "school", "showcase", "groups"}})
 	add("youtube.com", network{bare: true, at: true, folders: []string{"channel", "user", "c"},
 		own: set("watch playlist results feed shorts live redirect t yt channel user c subscription_center watch_popup premium kids howyoutubeworks")})

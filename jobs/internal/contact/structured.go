@@ -71,7 +71,7 @@ func (f *Finder) readProperty(p property, value string, a *postalAddress, eviden
 // oneLine collapses whitespace and marks, and drops the punctuation around a value.
 func oneLine(s string) string {
 	words := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.Trim(strings.ReplaceAll(strings.Join(words, " "), " ,", ","), " ,;|-")
+	return strings.Trim(strings.ReplaceAll(strings.ReplaceAll(strings.Join(words, " "), " ,", ","), ",,", ","), " ,;|-")
 }
 
 // addAddress takes an address if it says more than a town, and empties a.

@@ -202,7 +202,7 @@ func (l *List) covers(host string, c Contact) bool {
 	}
 	switch c.Kind {
 	case Email:
-		return l.coversHost(c.Value[strings.IndexByte(c.Value, '@')+1:])
+		return l.coversHost(domainOf(c.Value))
 	case Social:
 		return l.values[strings.ToLower(c.Value)] || l.coversHost(weburl.Host(c.Value))
 	case Phone:
