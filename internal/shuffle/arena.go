@@ -21,6 +21,8 @@ type ref uint32
 type arena struct {
 	chunks, free [][]byte
 	size         int64
+	count        int
+	touched      byte
 }
 
 // add stores a pair, with room for its value to grow to that many bytes.
@@ -38,6 +40,7 @@ func (a *arena) add(key, value []byte, room int) ref {
 	binary.LittleEndian.PutUint32(pair[4:], uint32(len(value)))
 	binary.LittleEndian.PutUint32(pair[8:], uint32(room))
 	copy(pair[pairHeader+copy(pair[pairHeader:], key):], value)
+	a.count++
 	return ref(last<<chunkBits | at)
 }
 
@@ -52,6 +55,10 @@ func (a *arena) newChunk(need int) (chunk []byte) {
 }
 
 func (a *arena) at(r ref) []byte { return a.chunks[r>>chunkBits][r&(chunkSize-1):] }
+
+// touch starts to bring a pair into the cache. Go has no prefetch, but loads
+// that nothing waits for overlap just as well.
+func (a *arena) touch(r ref) { a.touched += a.at(r)[0] }
 
 func (a *arena) key(r ref) []byte {
 	pair := a.at(r)
@@ -68,6 +75,7 @@ func (a *arena) setValue(r ref, value []byte) ref {
 	pair := a.at(r)
 	if len(value) > int(binary.LittleEndian.Uint32(pair[8:])) {
 		binary.LittleEndian.PutUint32(pair[4:], moved)
+		a.count--
 		return a.add(a.key(r), value, len(value)+len(value)/2)
 	}
 	binary.LittleEndian.PutUint32(pair[4:], uint32(len(value)))
@@ -94,5 +102,5 @@ func (a *arena) reset() {
 		}
 	}
 	clear(a.chunks)
-	a.chunks, a.size = a.chunks[:0], 0
+	a.chunks, a.size, a.count = a.chunks[:0], 0, 0
 }
