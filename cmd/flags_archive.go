@@ -152,6 +152,11 @@ func (a *app) runPass(ctx context.Context, f *archiveFlags, args []string, work 
 	if work.summary != nil && (!f.quiet || damaged) && (err == nil || counts.Failed.Load() > 0) {
 		parts := []string{console.Count(counts.Files.Load(), "file") + " (" + console.Bytes(counts.Bytes.Load()) + ")", console.Count(counts.Records.Load(), "record")}
 		a.console.Line(strings.Join(append(parts, work.summary(counts)...), ", ") + " in " + console.Duration(time.Since(started).Seconds()))
+		for i, habit := range archive.Habits {
+			if n := counts.Habits[i].Load(); n > 0 {
+				a.console.Line("allowed by the standard: " + console.Count(n, "file") + " with " + habit)
+			}
+		}
 		if set.PassedOver > 0 {
 			a.console.Line("passed over: " + console.Count(int64(set.PassedOver), "other file"))
 		}

@@ -3,11 +3,14 @@ package archive_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/mirror"
@@ -19,6 +22,23 @@ func noise(n int) string {
 	return string(data)
 }
 
+// withDictionary returns a .warc.zst whose frames need the dictionary at its start.
+func withDictionary(t *testing.T, records []string) []byte {
+	options := zstd.BuildDictOptions{ID: 1 << 20, History: []byte(records[0]), Offsets: [3]int{1, 4, 8}}
+	for _, r := range siteRecords(2, 200) {
+		options.Contents = append(options.Contents, []byte(r))
+	}
+	dictionary, err := zstd.BuildDict(options)
+	must(t, err)
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderDict(dictionary))
+	must(t, err)
+	file := append(binary.LittleEndian.AppendUint32([]byte("\x5d\x2a\x4d\x18"), uint32(len(dictionary))), dictionary...)
+	for _, r := range records {
+		file = encoder.EncodeAll([]byte(r), file)
+	}
+	return file
+}
+
 func TestCatShowsEveryRowOfLs(t *testing.T) {
 	t.Parallel()
 	records := siteRecords(1, 3)
@@ -27,13 +47,14 @@ func TestCatShowsEveryRowOfLs(t *testing.T) {
 		blocks = append(blocks, string(block))
 	}
 	for name, data := range map[string][]byte{
-		"plain.warc":      plain(records...),
-		"members.warc.gz": gzipped(records...),
-		"whole.warc.gz":   gzipped(string(plain(records...))),
-		"blocks.warc.gz":  gzipped(blocks...),
-		"stored.wacz":     wacz(t, zip.Store, "a.warc.gz", gzipped(records...)),
-		"plain.wacz":      wacz(t, zip.Store, "a.warc", plain(records...)),
-		"deflated.wacz":   wacz(t, zip.Deflate, "a.warc", plain(records...)),
+		"plain.warc":          plain(records...),
+		"members.warc.gz":     gzipped(records...),
+		"whole.warc.gz":       gzipped(string(plain(records...))),
+		"blocks.warc.gz":      gzipped(blocks...),
+		"dictionary.warc.zst": withDictionary(t, records),
+		"stored.wacz":         wacz(t, zip.Store, "a.warc.gz", gzipped(records...)),
+		"plain.wacz":          wacz(t, zip.Store, "a.warc", plain(records...)),
+		"deflated.wacz":       wacz(t, zip.Deflate, "a.warc", plain(records...)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -61,3 +61,11 @@ func TestCheckKeepsOrderAndGoesOn(t *testing.T) {
 	sh.Write("in/05x.warc.gz", []byte("<Error><Code>SlowDown</Code></Error>"))
 	sh.Run(1, args("check in missing.warc")...).Prints(want).Says("05x.warc.gz", "SlowDown", "missing.warc", "2 of 14 files failed")
 }
+
+func TestCheckCountsHabits(t *testing.T) {
+	t.Parallel()
+	sh := clitest.New(t)
+	sh.Write("a.warc", plain(response("r", urlA, 200, ""), request("q", urlA, with("r"))))
+	sh.Write("b.warc", plain(warcinfo("i"), record("revisit", "v", urlA, "", "WARC-Profile: urn:test:p", "WARC-Refers-To-Date: 2020-01-01T00:00:00Z")))
+	sh.Run(0, "check", ".").Prints("").Says("1 file with no leading warcinfo", "1 file with no WARC-Filename", "1 file with WARC 1.1 fields", "1 file with responses before")
+}

@@ -211,3 +211,15 @@ func TestClosedPipeIsQuiet(t *testing.T) {
 		equal(t, command, stderr.String(), "")
 	}
 }
+
+func TestFullDisk(t *testing.T) {
+	t.Parallel()
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip(err)
+	}
+	sh := clitest.New(t)
+	sh.Write("a.warc", plain(record("resource", "x", "", "text")))
+	for _, command := range []string{"convert", "convert --as wat", "cat", "check"} {
+		sh.Run(1, args(command, "a.warc", "-o", "/dev/full")...).Says("/dev/full", "no space left")
+	}
+}

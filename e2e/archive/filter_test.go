@@ -79,10 +79,12 @@ func TestFilterByLanguage(t *testing.T) {
 		response("r3", "http://c.test/", 404, "<html lang=de>drei"), request("q3", "http://c.test/", with("r3")),
 	))
 	for flags, want := range map[string]string{
-		"--lang de":                       "info q1 r1 m1 r3 q3",
-		`--where language=="en"`:          "info q2 r2 m2",
-		"--lang de --record-type request": "q1 q3",
-		"--record-type warcinfo,metadata": "info m1 m2",
+		`--where type=="request"&&status==200`: "info q1 q2",
+		`--where type!="request" --lang de`:    "info r1 m1 r3",
+		"--lang de":                            "info q1 r1 m1 r3 q3",
+		`--where language=="en"`:               "info q2 r2 m2",
+		"--lang de --record-type request":      "q1 q3",
+		"--record-type warcinfo,metadata":      "info m1 m2",
 	} {
 		equal(t, flags, ids(sh.Run(0, args("filter a.warc --compress none "+flags)...).Stdout), want)
 	}

@@ -38,6 +38,7 @@ func (p *Pass) Check(ctx context.Context, report func(Fault) error) error {
 		return p.inOrder(ctx, to, true, func(ctx context.Context, r *reading, w io.Writer) error {
 			c := checker{reading: r, faults: json.NewEncoder(w)}
 			r.onDamage = c.damage
+			defer c.habits.addTo(&p.Counts)
 			return r.eachChosen(ctx, c.record)
 		})
 	})
@@ -64,6 +65,7 @@ type checker struct {
 	*reading
 	faults    *json.Encoder
 	sawShared bool
+	habits    habits
 }
 
 func (c *checker) damage(d *warc.DamageError) error {
@@ -79,6 +81,9 @@ func (c *checker) record(rec *warc.Record) error {
 	length, err := rec.Finish()
 	if err != nil {
 		return err
+	}
+	if c.Filter == nil && c.Types == nil {
+		c.habits.note(rec)
 	}
 	deviations := rec.Deviations()
 	if !rec.Seekable() && !c.sawShared {

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/filter"
@@ -35,7 +36,14 @@ type chooser struct {
 }
 
 // verdict is shared by the records of a capture.
-type verdict struct{ decided, keep, hasRequest bool }
+type verdict struct {
+	decided, keep, hasRequest bool
+	// exceptions are the types of companion for which keep is the other way
+	// round, as an expression that asks for the type can have it.
+	exceptions []warc.Type
+}
+
+var companionTypes = []warc.Type{warc.TypeRequest, warc.TypeMetadata, warc.TypeConversion, warc.TypeContinuation}
 
 // member is a record on its way through the chooser.
 type member struct {
@@ -45,6 +53,8 @@ type member struct {
 }
 
 func (m *member) decided() bool { return m.verdict != nil && m.verdict.decided }
+
+func (m *member) kept() bool { return m.verdict.keep != slices.Contains(m.verdict.exceptions, m.kind) }
 
 func (c *chooser) add(rec *warc.Record) (err error) {
 	m := &member{position: c.seen}
@@ -66,7 +76,7 @@ func (c *chooser) add(rec *warc.Record) (err error) {
 		err = c.drain(false)
 	}
 	switch {
-	case err != nil, m.decided() && !m.verdict.keep:
+	case err != nil, m.decided() && !m.kept():
 		return err
 	case m.decided() && len(c.queue) == 0:
 		return c.emit(m.rec)
@@ -158,14 +168,23 @@ func (c *chooser) judge(m *member, final bool) error {
 	if err != nil {
 		return err
 	}
-	reason, err := c.filter.Reject(capture)
 	if m.verdict == nil {
 		m.verdict = new(verdict)
+	}
+	reason, err := c.filter.Reject(capture)
+	keep, exceptions := reason == "" && err == nil, []warc.Type(nil)
+	if source.IsCapture(m.kind) && c.filter.Mentions("type") {
+		for _, capture.kind = range companionTypes {
+			reason, asOther := c.filter.Reject(capture)
+			if err = cmp.Or(err, asOther); (reason == "") != keep {
+				exceptions = append(exceptions, capture.kind)
+			}
+		}
 	}
 	if capture.wantsLabel {
 		return nil
 	}
-	m.verdict.decided, m.verdict.keep = true, reason == "" && err == nil
+	m.verdict.decided, m.verdict.keep, m.verdict.exceptions = true, keep, exceptions
 	return err
 }
 
@@ -187,7 +206,7 @@ func (c *chooser) drain(all bool) error {
 			}
 		}
 		c.queue, c.queuedBytes = slices.Delete(c.queue, 0, 1), c.queuedBytes-min(m.rec.Size(), maxInMemory)
-		if m.verdict.keep {
+		if m.kept() {
 			if err := c.emit(m.rec); err != nil {
 				return err
 			}

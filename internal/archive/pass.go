@@ -50,6 +50,8 @@ type Counts struct {
 	// Records counts whole records, and Chosen those that were wanted.
 	Records, Chosen              atomic.Int64
 	Damaged, Digests, Deviations atomic.Int64
+	// Habits counts the files that Check finds to have each of [Habits].
+	Habits [len(Habits)]atomic.Int64
 }
 
 // UsageError is a fault in what was asked for, found before any work.

@@ -71,12 +71,13 @@ type capture struct {
 	filter.Capture
 	viewer *viewer
 	view   *view
+	kind   warc.Type
 	// final says that no label will come, and wantsLabel that one would matter.
 	final, wantsLabel bool
 }
 
 func (v *viewer) capture(of *view, final bool) (*capture, error) {
-	c := &capture{Capture: filter.OfRecord(of.rec), viewer: v, view: of, final: final}
+	c := &capture{Capture: filter.OfRecord(of.rec), viewer: v, view: of, kind: of.kind, final: final}
 	if of.isWAT && source.IsCapture(of.kind) {
 		if p, err := v.page(of.rec); err == nil {
 			c.Capture = filter.OfPage(p)
@@ -86,6 +87,8 @@ func (v *viewer) capture(of *view, final bool) (*capture, error) {
 	}
 	return c, nil
 }
+
+func (c *capture) Type() warc.Type { return c.kind }
 
 // Languages gives what a job would see: the label, or else the page's own word.
 func (c *capture) Languages() ([]string, error) {
