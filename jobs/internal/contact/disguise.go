@@ -2,6 +2,7 @@ package contact
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
@@ -55,7 +56,7 @@ func (f *Finder) countSpelledOut(text []byte) {
 }
 
 // indexes yields each position of part in text.
-func indexes(text []byte, part string) func(yield func(int) bool) {
+func indexes(text []byte, part string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at++ {
 			i := bytes.Index(text[at:], []byte(part))

@@ -38,13 +38,10 @@ var (
 	fillers = set("no nr number nummer numéro número us me now today at on or and free is our oder und ou o y или unter au al")
 )
 
-// labelOf reads the words that lead up to a number. Text is all that stands
+// labelOf reads up to maxWords that lead up to a number. Text is all that stands
 // between it and the last long number, which had the label previous.
-func labelOf(text []byte, previous label) label {
-	const maxBytes, maxWords = 200, 4
-	if isJoined(text) {
-		return otherLabel
-	}
+func labelOf(text []byte, maxWords int, previous label) label {
+	const maxBytes = 200
 	isWhole := len(text) <= maxBytes
 	text = text[max(len(text)-maxBytes, 0):]
 	var lower [64]byte
@@ -81,11 +78,14 @@ func labelOf(text []byte, previous label) label {
 
 // isJoined reports whether a number that follows text is an amount, or part of
 // a URL or a longer code.
-func isJoined(text []byte) bool {
+func isJoined(text []byte, plus bool) bool {
 	r, size := utf8.DecodeLastRune(text)
 	before, _ := utf8.DecodeLastRune(text[:len(text)-size])
 	switch {
-	case r == '#', r == '=', r == '_', unicode.Is(unicode.Sc, r):
+	case plus && unicode.IsLetter(r):
+		return false
+	case r == '#':
+	case r == '=', r == '_', unicode.Is(unicode.Sc, r):
 		return true
 	case r == ',' || r == ':':
 		return '0' <= before && before <= '9'
@@ -98,6 +98,13 @@ func isJoined(text []byte) bool {
 	}
 	_, word, _ := cutLastWord(text[max(len(text)-maxLocal, 0):])
 	return !phoneWords[strings.ToLower(string(word))]
+}
+
+// isFaxRemark reports whether the text after a number starts with "(fax)".
+func isFaxRemark(after []byte) bool {
+	const remark = "(fax)"
+	after = bytes.TrimLeft(after[:min(len(after), 2*len(remark))], " "+string(inlineMark))
+	return len(after) >= len(remark) && bytes.EqualFold(after[:len(remark)], []byte(remark))
 }
 
 func cutLastWord(text []byte) (rest, word, after []byte) {

@@ -133,12 +133,12 @@ func (d *dialler) hasCountryCode(digits string) bool {
 // label, nothing else will do.
 func (d *dialler) readNational(m mention) (best *phonenumbers.PhoneNumber) {
 	for _, region := range d.regions {
-		if !hasTrunkPrefix(m.digits, region) {
+		if phonenumbers.IsNANPACountry(region) && !hasNorthAmericanLength(m.digits) {
 			continue
 		}
 		number := d.parse(m.digits, region)
 		switch {
-		case number == nil:
+		case number == nil, lacksTrunkPrefix(m.digits, region, number):
 		case m.labelled && (len(m.groups) == 1 || len(d.regions) == 1), isGroupedAs(m.run, number):
 			return number
 		case m.labelled && best == nil:
@@ -148,19 +148,25 @@ func (d *dialler) readNational(m mention) (best *phonenumbers.PhoneNumber) {
 	return best
 }
 
-// optionalTrunk holds the regions where people write numbers without the 0.
+func hasNorthAmericanLength(digits string) bool {
+	return len(digits) == 10 && digits[0] > '1' || len(digits) == 11 && digits[0] == '1' || strings.HasPrefix(digits, "011")
+}
+
+// optionalTrunk holds the regions where people often leave out the 0.
 var optionalTrunk = set("AR BO BR CN IN PE PY TR")
 
-// hasTrunkPrefix reports whether digits start as a whole national number of the
-// region does. Without its 0, a local number would be read as some other one.
-func hasTrunkPrefix(digits, region string) bool {
-	if phonenumbers.IsNANPACountry(region) {
-		return len(digits) == 10 && digits[0] > '1' || len(digits) == 11 && digits[0] == '1' || strings.HasPrefix(digits, "011")
+// lacksTrunkPrefix reports whether digits lack the 0 with which number is
+// written at home. They are then a local number, mistaken for a whole one.
+func lacksTrunkPrefix(digits, region string, number *phonenumbers.PhoneNumber) bool {
+	if digits[0] == '0' || optionalTrunk[region] || phonenumbers.GetNddPrefixForRegion(region, true) != "0" {
+		return false
 	}
-	if region == "AU" && digits[0] == '1' { // 1300 and 1800
-		return true
-	}
-	return digits[0] == '0' || optionalTrunk[region] || phonenumbers.GetNddPrefixForRegion(region, true) != "0"
+	return nationalGroups(number)[0][0] == '0'
+}
+
+// nationalGroups returns the groups of digits in which number is written at home.
+func nationalGroups(number *phonenumbers.PhoneNumber) []string {
+	return strings.FieldsFunc(phonenumbers.Format(number, phonenumbers.NATIONAL), func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // isGroupedAs reports whether r sets off the area code where its country does.
@@ -168,7 +174,7 @@ func isGroupedAs(r run, number *phonenumbers.PhoneNumber) bool {
 	if number.GetCountryCode() == 1 {
 		return r.isNorthAmerican()
 	}
-	groups := strings.FieldsFunc(phonenumbers.Format(number, phonenumbers.NATIONAL), func(r rune) bool { return r < '0' || r > '9' })
+	groups := nationalGroups(number)
 	return strings.Join(groups, "") == r.digits && len(groups[0]) == r.groups[0].size && !r.isNorthAmerican()
 }
 

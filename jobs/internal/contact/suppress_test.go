@@ -1,0 +1,89 @@
+package contact
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/fixture"
+)
+
+func TestSuppress(t *testing.T) {
+	const (
+		ada     = "ada@post.test"
+		bo      = "bo@eu.other.test"
+		profile = "https://x.com/examplemill"
+		all     = ada + " " + bo + " " + washington + " " + london + " " + profile
+	)
+	on := fixture.Page{URL: "http://shop.mill.test/", Body: "<p>" + strings.ReplaceAll(all, " ", "<p>") + "<a href=" + profile + ">"}
+	for list, want := range map[string]string{
+		"ADA@post.test":                   ada,
+		"Miller, Ada <ada@post.test>":     ada,
+		"mailto:ada%40post.test":          ada,
+		"other.test":                      bo,
+		"*@other.test\n@post.test":        ada + " " + bo,
+		"https://www.mill.test/contact":   all,
+		"ill.test\nblog.mill.test":        "",
+		"twitter.com/ExampleMill?s=1":     profile,
+		"https://twitter.com/":            profile,
+		"https://x.com/examplebakery":     "",
+		"+1 (202) 555-0143 ext. 7":        washington,
+		"1-202-555-0143 # asked in May":   washington,
+		"Ada 202-555-0143 ada@post.test":  ada + " " + washington,
+		"202-555-0143 or 020 7946 0958":   washington + " " + london,
+		"post.test other.test":            ada + " " + bo,
+		"ada@post.test,seen on mill.test": ada,
+		"555-0143":                        washington,
+		"tel:202.555.0143":                washington,
+		"020 7946 0958":                   london,
+		"+44 (0)20 7946 0958":             london,
+		"+44 020 7946 0958":               london,
+		"0044 20 7946 0958":               london,
+		"011 44 20 7946 0958":             london,
+		"'+442079460958":                  london,
+		`="02079460958"`:                  london,
+		"2079460958.0":                    london,
+		"4.42079460958E+11":               london,
+		`"442,079,460,958"`:               london,
+		"https://wa.me/442079460958":      london,
+		"+33 2 07 94 60 95 8":             "",
+		"\ufeffOpt-outs\r\n\r\nName;E-Mail;Mobil;Date\r\nAda;ada@post.test;;2026-01-05\r\nBo;;020 7946 0958;05.01.2026\r\n": ada + " " + london,
+		"who,what\nAda,\"ada@post.test, 202-555-0143\"":                                                                     ada + " " + washington,
+		"site,kind,value,evidence,url\nmill.test,phone,'+12025550143,text,http://shop.mill.test/":                           washington,
+		`{"site":"mill.test","value":"ada@post.test","evidence":"text","url":"http://mill.test/"}`:                          ada,
+	} {
+		parsed, err := ParseList("list", []byte(list))
+		if err != nil {
+			t.Errorf("%q: %v", list, err)
+			continue
+		}
+		found := findOn(t, &Finder{Suppress: parsed}, on)
+		var gone []string
+		for value := range strings.FieldsSeq(all) {
+			if !strings.Contains(valuesOf(found), value) {
+				gone = append(gone, value)
+			}
+		}
+		if got := strings.Join(gone, " "); got != want || found.LeftOut[suppressed] != int64(len(gone)) {
+			t.Errorf("%q leaves out %q, and counts %v", list, got, found.LeftOut)
+		}
+	}
+}
+
+func TestAListThatWouldSuppressLessThanItSeemsToIsRefused(t *testing.T) {
+	for list, want := range map[string]string{
+		"":                                 "list: the list has no",
+		"email\n":                          "list: the list has no",
+		"ada@post":                         `line 1: "ada@post" is not an email address`,
+		"ada@post.test\nAda Miller":        `line 2: "Ada Miller" is no email address`,
+		"ada@post.test\n@examplemill":      `line 2: "@examplemill" is no email address`,
+		"555-014\nada@post.test":           `line 1: "555-014" is not a phone number`,
+		"202-555-0143 020 7946 0958":       "put a comma between two",
+		"Ada;4,42079E+11":                  "rounded by a spreadsheet",
+		"https://x.com/a/status/1":         "not the address of a profile",
+		"ada@post.test,https://mill..test": "is not a domain",
+	} {
+		if _, err := ParseList("list", []byte(list)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", list, err)
+		}
+	}
+}
