@@ -14,6 +14,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/console"
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -31,6 +32,9 @@ func (l *damageLog) name(d rundir.Damage) {
 }
 
 func describeDamage(d rundir.Damage) string {
+	if d.File == input.Stdin {
+		d.File = "standard input"
+	}
 	return fmt.Sprintf("damage in %s at offset %d: %s", d.File, d.Offset, d.Cause)
 }
 

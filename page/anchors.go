@@ -1,6 +1,9 @@
 package page
 
-import "github.com/warcmill/warcmill/internal/watjson"
+import (
+	"github.com/warcmill/warcmill/internal/extract"
+	"github.com/warcmill/warcmill/internal/watjson"
+)
 
 // AppendAnchorTexts appends the Text of each of [Page.Anchors] that has one. It
 // spares a program that wants no more than that the copying of every URL. The
@@ -22,6 +25,9 @@ func (p *Page) AppendAnchorTexts(dst []string) ([]string, error) {
 			return dst, err
 		}
 		_, found := p.reader.extractor.Anchors(html)
+		if err := extract.CheckLinks(found); err != nil {
+			return dst, err
+		}
 		for i := range found {
 			list.add(found[i].Text)
 		}

@@ -90,6 +90,9 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 		find = (*extract.Extractor).Anchors
 	}
 	baseHref, found := find(&p.reader.extractor, html)
+	if err := extract.CheckLinks(found); err != nil {
+		return nil, err
+	}
 	list.reset()
 	for i := range found {
 		list.add(found[i].Href)

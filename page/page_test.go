@@ -217,3 +217,14 @@ func TestWATStringsAreValidUTF8(t *testing.T) {
 		expect(t, members, l.Href+"|"+l.Text, want)
 	}
 }
+
+func TestTooManyLinksAreRefusedByName(t *testing.T) {
+	atLimit := strings.Repeat("<a href=x>y", 500_000)
+	expect(t, "links at the limit", len(must(first(response("text/html", atLimit)).AppendAnchorTexts(nil))), 500_000)
+	p := first(response("text/html", atLimit+"<a href=x>y<img src=z>"))
+	_, textsErr := p.AppendAnchorTexts(nil)
+	_, linksErr := p.Links()
+	for _, err := range []error{textsErr, linksErr} {
+		expect(t, "error", fmt.Sprint(err), "the page exceeds the limit of 500000 links")
+	}
+}

@@ -9,7 +9,7 @@ import (
 )
 
 // describeHTML returns values that are borrowed from html and the extractor.
-func describeHTML(e *extract.Extractor, html []byte, charset string) *htmlMetadata {
+func describeHTML(e *extract.Extractor, html []byte, charset string) (*htmlMetadata, error) {
 	found := e.Head(html)
 	m := &htmlMetadata{Head: head{Title: string(found.Title), Base: string(found.Base), Metas: describeMetas(found)}}
 	if charset != "utf-8" {
@@ -26,7 +26,7 @@ func describeHTML(e *extract.Extractor, html []byte, charset string) *htmlMetada
 			m.Links = append(m.Links, entry)
 		}
 	}
-	return m
+	return m, extract.CheckLinks(links)
 }
 
 func describeMetas(found *extract.Head) (metas []metaEntry) {

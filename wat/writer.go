@@ -196,7 +196,7 @@ func (w *Writer) describeCapture(p *payload, rec *warc.Record) error {
 	}
 	html, charset, err := content.UTF8(&w.decoder)
 	if err == nil {
-		*into = describeHTML(&w.extractor, html, charset)
+		*into, err = describeHTML(&w.extractor, html, charset)
 	}
 	return err
 }

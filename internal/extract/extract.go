@@ -3,6 +3,7 @@
 package extract
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
@@ -40,6 +41,18 @@ type Link struct {
 	Alt, Title, Target, Hreflang, Type, Method []byte
 }
 
+// MaxLinks bounds the memory of one page. It is more than fit, with text, in the
+// 5 MiB at which Common Crawl cuts a page.
+const MaxLinks = 500_000
+
+// CheckLinks refuses a list that stopped growing at MaxLinks.
+func CheckLinks(links []Link) error {
+	if len(links) > MaxLinks {
+		return fmt.Errorf("the page exceeds the limit of %d links", MaxLinks)
+	}
+	return nil
+}
+
 // A linkList gathers the links of one page.
 type linkList struct {
 	links  []Link
@@ -54,7 +67,7 @@ func (l *linkList) reset() {
 
 // add appends a link and returns it for filling in.
 func (l *linkList) add(element, attr string) *Link {
-	n := len(l.links)
+	n := min(len(l.links), MaxLinks) // one more than the limit is enough to refuse
 	if n == cap(l.links) {
 		l.links = slices.Grow(l.links, n+1) // links are large, so double
 	}
