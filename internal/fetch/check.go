@@ -48,7 +48,7 @@ func (s *Stored) check(r *warc.Reader) (*warc.Record, error) {
 }
 
 func (s *Stored) first(r *warc.Reader) (*warc.Record, error) {
-	s.Rewind(r, nil)
+	s.rewind(r, nil)
 	rec, err := r.Next()
 	if errors.Is(err, io.EOF) || err == nil && rec.Offset() != s.Offset {
 		return nil, fmt.Errorf("no record starts at offset %d; %s", s.Offset, offsetHint)

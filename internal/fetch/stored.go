@@ -64,8 +64,8 @@ func (s *Stored) Record(ctx context.Context, r *warc.Reader) (*warc.Record, erro
 	}
 }
 
-// Rewind makes r read the record, and then more.
-func (s *Stored) Rewind(r *warc.Reader, more []byte) {
+// rewind makes r read the record, and then more.
+func (s *Stored) rewind(r *warc.Reader, more []byte) {
 	var src io.Reader = io.NewSectionReader(s.data, 0, s.data.Size())
 	if len(s.dictionary)+len(more) > 0 {
 		src = io.MultiReader(bytes.NewReader(s.dictionary), src, bytes.NewReader(more))
@@ -73,8 +73,19 @@ func (s *Stored) Rewind(r *warc.Reader, more []byte) {
 	r.Reset(src, &warc.ReaderOptions{Offset: s.Offset - int64(len(s.dictionary)), TempDir: s.span.fetcher.TmpDir, MaxBodySize: s.maxBody})
 }
 
-// Packing returns how the bytes are compressed.
-func (s *Stored) Packing() unpack.Format { return unpack.Sniff(s.head(4)) }
+// compression is false for a kind that cannot be written.
+func (s *Stored) compression() (warc.Compression, bool) {
+	switch s.packing() {
+	case unpack.Gzip:
+		return warc.Gzip, true
+	case unpack.Zstd:
+		return warc.Zstd, true
+	default:
+		return warc.Uncompressed, s.packing() == unpack.Plain
+	}
+}
+
+func (s *Stored) packing() unpack.Format { return unpack.Sniff(s.head(4)) }
 
 func (s *Stored) head(n int) []byte {
 	head := make([]byte, n)
@@ -109,7 +120,7 @@ func (s *Stored) explain(fault error) error {
 func (s *Stored) loadDictionary(ctx context.Context) error {
 	const maxDictionary = 32 << 20
 	var frame zstd.Header
-	if s.Packing() != unpack.Zstd || frame.Decode(s.head(zstd.HeaderMaxSize+4)) != nil || frame.DictionaryID == 0 {
+	if s.packing() != unpack.Zstd || frame.Decode(s.head(zstd.HeaderMaxSize+4)) != nil || frame.DictionaryID == 0 {
 		return nil
 	}
 	file := s.span.archiveFile

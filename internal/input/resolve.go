@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/fetch"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -32,6 +33,8 @@ type File struct {
 	Stream bool
 	// Err is why a file that was named could not be found.
 	Err error
+	// Records, if there are any, are all that is read, and Size is theirs.
+	Records []fetch.Location
 }
 
 // Set is the inputs of a command, in order.
@@ -41,6 +44,8 @@ type Set struct {
 	PassedOver int
 	// Unsampled is the number of files there would be without --sample.
 	Unsampled int
+	// Selection is nil unless single records are read. It may be empty.
+	Selection *fetch.Selection
 }
 
 // Opener finds and opens inputs.
