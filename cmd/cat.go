@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -66,6 +67,8 @@ func (f *catFlags) query(byOffset bool) (q archive.Query, err error) {
 	switch {
 	case f.headers && f.payload:
 		return q, errors.New("give either --headers or --payload; without them both are printed")
+	case slices.Contains(f.ids, "") || slices.Contains(f.urls, ""):
+		return q, errors.New("--id or --url is empty")
 	case !byOffset && f.length != "":
 		return q, errors.New("--length needs --offset")
 	case byOffset && f.narrows():

@@ -121,7 +121,8 @@ func TestCatByIDAndURL(t *testing.T) {
 	}
 	sh.Run(0, args("cat in --url a.test --payload")...).Prints("<p>hello</p>")
 	sh.Run(0, args("cat in --url a.test --payload --record-type request")...).Prints("q=1")
-	sh.Run(0, args("cat in --id urn:test:page --headers")...).Prints(page[:strings.Index(page, head)] + head)
+	warcHeader, _, _ := strings.Cut(page, head)
+	sh.Run(0, args("cat in --id urn:test:page --headers")...).Prints(warcHeader + head)
 	sh.Run(0, args("cat in --id <urn:test:page> --id urn:test:post")...).Prints(post + page)
 	sh.Run(0, args("cat in --domain a.test")...).Prints(post + page)
 	sh.Run(0, args("cat in --id urn:test:page --payload -o page.html")...)
@@ -133,7 +134,7 @@ func TestCatByIDAndURL(t *testing.T) {
 	sh.Run(1, args("cat in --status 500")...).Says("no record matches")
 	sh.Run(1, args("cat in --url old.test --payload")...).Says("no matching record holds a payload")
 	sh.Run(1, args("cat in missing.warc --url a.test")...).Says("missing.warc").Prints(post + page)
-	for _, flags := range []string{"--offset 0", "--offset -1", "--offset=", "--length 5", "--headers --payload", "--record-type respons"} {
+	for _, flags := range []string{"--offset 0", "--offset -1", "--offset=", "--url=", "--id=", "--length 5", "--headers --payload", "--record-type respons"} {
 		sh.Run(2, args("cat in "+flags)...)
 	}
 }

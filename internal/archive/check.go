@@ -46,7 +46,7 @@ func (p *Pass) Check(ctx context.Context, report func(Fault) error) error {
 		defer func() { from.CloseWithError(err) }()
 		for faults := json.NewDecoder(from); err == nil; {
 			var f Fault
-			if err = faults.Decode(&f); err == io.EOF {
+			if err = faults.Decode(&f); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 				return nil
 			} else if err == nil {
 				err = report(f)

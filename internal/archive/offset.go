@@ -136,7 +136,7 @@ func (f *ranges) read(p []byte, at int64) (int, error) {
 		}
 	}
 	n, err := f.open.Read(p)
-	if f.at += int64(n); err == io.EOF && f.at == f.end {
+	if f.at += int64(n); err == io.EOF && f.at == f.end { //nolint:errorlint // a wrapped EOF is a fault
 		err = nil
 	}
 	return n, err
