@@ -23,11 +23,8 @@ type GrepOptions struct {
 }
 
 type grepRow struct {
-	URL     string `doc:"the page"`
-	Part    string `doc:"the value of --in that matched"`
-	Pattern string `doc:"the pattern that matched"`
-	Match   []byte `doc:"what it matched"`
-	Context []byte `doc:"the match and what surrounds it"`
+	URL, Part, Pattern string
+	Match, Context     []byte
 }
 
 // Grep finds regular expressions and literals.
@@ -42,7 +39,13 @@ Input is WARC; WET also serves text, WAT headers, and both url.`,
 		Example: `warcmill run grep crawl/ -e 'UA-\d+-\d+'
 warcmill run grep crawl/ -F -f brands.txt -i -w --in text -m 1 -o mentions.parquet`,
 		Version: 1,
-		Columns: []mapreduce.Column{{Name: "url"}, {Name: "part"}, {Name: "pattern"}, {Name: "match"}, {Name: "context"}},
+		Columns: []mapreduce.Column{
+			{Name: "url", Doc: "the page"},
+			{Name: "part", Doc: "the value of --in that matched"},
+			{Name: "pattern", Doc: "the pattern that matched"},
+			{Name: "match", Doc: "what it matched"},
+			{Name: "context", Doc: "the match and what surrounds it; file, offset and length follow"},
+		},
 	}
 	return mapreduce.WithOptions(spec, defaults, buildGrep)
 }

@@ -43,6 +43,9 @@ func Detect(text []byte) string {
 	case latin+other < minLetterBytes:
 		return ""
 	case 2*other < latin:
+		if isPlainlyEnglish(sample) {
+			return "eng"
+		}
 	case 10*kana > other: // Japanese is often mostly Chinese characters
 		return "jpn"
 	default: // pages in other scripts are full of Latin names
@@ -57,6 +60,20 @@ func Detect(text []byte) string {
 	}
 	code := guess.Lang.Iso6393()
 	return cmp.Or(macrolanguages[code], code)
+}
+
+// isPlainlyEnglish spares the commonest case most of the time that a guess takes.
+// It goes by frequent words that other languages do not share.
+func isPlainlyEnglish(sample string) bool {
+	all, english := 0, 0
+	for word := range strings.FieldsSeq(strings.ToLower(sample)) {
+		all++
+		switch word {
+		case "the", "and", "that", "with", "this", "you", "your", "from", "have", "our", "which", "they", "their", "been", "not":
+			english++
+		}
+	}
+	return english >= 3 && 16*english >= all
 }
 
 func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }

@@ -71,7 +71,7 @@ func parse(source string) (Key, error) {
 	}
 	value, err := filter.CompileValue(source)
 	if err != nil {
-		return Key{}, err
+		return Key{}, fmt.Errorf("%q is not charset, tag, header:NAME or a valid expression: %w", source, err)
 	}
 	return Key{UsesStatus: value.Mentions("status"), need: value.Need(), read: func(p *page.Page) (string, error) {
 		text, err := value.Append(nil, filter.OfPage(p))
