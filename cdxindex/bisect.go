@@ -173,10 +173,14 @@ func (c *cursor) seek(ctx context.Context, start string) error {
 		return nil
 	}
 	offset, length, err := c.text.locate(ctx, start)
-	if err == nil && offset >= c.next {
-		c.buffer, c.line, c.next = nil, "", offset
+	switch {
+	case err != nil:
+	case offset < c.next+c.chunk/2:
+		// Keys that lie close are served best by reads that keep growing.
+		c.chunk = max(c.chunk, length)
+	default:
+		c.buffer, c.line, c.next, c.chunk = nil, "", offset, length
 	}
-	c.chunk = length
 	return err
 }
 

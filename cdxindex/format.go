@@ -79,7 +79,11 @@ func appendString(dst []byte, s string) []byte {
 // AppendCDX11 appends the capture as a CDX-11 line, with its newline. Spaces and
 // control characters in a field are percent-encoded.
 func (c *Capture) AppendCDX11(dst []byte) []byte {
-	for _, text := range [...]string{c.Key, c.Timestamp, c.URL, c.MediaType} {
+	url := c.URL
+	if url != "" && url[0] == '{' { // it would pass for CDXJ
+		url = "%7b" + url[1:]
+	}
+	for _, text := range [...]string{c.Key, c.Timestamp, url, c.MediaType} {
 		dst = appendColumn(dst, text)
 	}
 	dst = appendCount(dst, int64(c.Status), c.Status != 0)

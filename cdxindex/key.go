@@ -36,7 +36,7 @@ func lineKey(url string) string {
 	if err != nil {
 		key = lower(url)
 	}
-	return escapeIf(key, func(b byte) bool { return b <= ' ' })
+	return escapeIf(key, func(b byte) bool { return b <= ' ' || b > 0x7f })
 }
 
 // address is a URL with its host and port in canonical form. net/url refuses or

@@ -126,7 +126,7 @@ func TestPatterns(t *testing.T) {
 }
 
 func FuzzKeyAndPattern(f *testing.F) {
-	for _, seed := range []string{"a.test/m%FC?b=1&a", "http://[::1]:8/../%25", "*.ß.test", "dns:", "1.2.3.04/(x)/", "urn:%ff*"} {
+	for _, seed := range []string{"a.test/m%FC?b=1&a", "http://[::1]:8/../%25", "*.ß.test", "dns:", "1.2.3.04/(x)/", "urn:%ff*", "a.!b", `{"`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, url string) {

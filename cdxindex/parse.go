@@ -49,10 +49,16 @@ func (l *layout) readHeader(first string) {
 // comment.
 func content(line string) string {
 	line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark))
-	if line == "" || line[0] == '#' || line[0] == '!' || line[0] == '@' || strings.HasPrefix(line, "CDX ") {
+	if line == "" || strings.IndexByte("#!@", line[0]) >= 0 && !hasTimestamp(line) || strings.HasPrefix(line, "CDX ") {
 		return ""
 	}
 	return line
+}
+
+// hasTimestamp tells a key from whatever else may start like it.
+func hasTimestamp(line string) bool {
+	_, timestamp, _ := strings.Cut(position(line), " ")
+	return len(timestamp) == len(timestampLayout) && allDigits(timestamp)
 }
 
 func (l layout) parse(line string) (c Capture, err error) {
@@ -60,7 +66,7 @@ func (l layout) parse(line string) (c Capture, err error) {
 	key, rest, _ := strings.Cut(line, " ")
 	timestamp, rest, _ := strings.Cut(rest, " ")
 	switch {
-	case strings.HasPrefix(line, `{"`):
+	case strings.HasPrefix(line, `{"`) && !hasTimestamp(line):
 		err = c.setMembers(line)
 	case strings.HasPrefix(rest, "{"):
 		err = c.setMembers(rest)

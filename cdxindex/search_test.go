@@ -102,7 +102,7 @@ func TestColdLookupInAMillionBlocks(t *testing.T) {
 }
 
 func TestManyURLsReadNothingTwice(t *testing.T) {
-	const lines, urls, blockLines = 400_000, 100_000, 20
+	const lines, urls, blockLines = 400_000, 100_000, 10
 	d := newDisk(t, numberedLines(lines), ZipNumOptions{BlockLines: blockLines})
 	var texts []string
 	for _, n := range rand.New(rand.NewPCG(3, 4)).Perm(lines)[:urls] {
@@ -133,7 +133,7 @@ func TestManyURLsReadNothingTwice(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d blocks in %d requests; %d requests and %d bytes for a cluster.idx of %d", len(timesRead), lines/blockLines, requests, len(d.reads)-requests, clusterBytes, d.files["cluster.idx"].Len())
-	if requests > len(timesRead)/10 || clusterBytes > int64(d.files["cluster.idx"].Len())*5/4 {
+	if requests > len(timesRead)/10 || len(d.reads)-requests > 50 || clusterBytes > int64(d.files["cluster.idx"].Len())*5/4 {
 		t.Error("more is asked for than is needed")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -42,7 +43,13 @@ func must[T any](value T, err error) T {
 
 // captures returns a crawl's rows in order: 40 sites of 30 pages, some taken twice.
 // Only site07.test has Icelandic ones.
-func captures(crawl string) (all []cdxindex.Capture) {
+func captures(crawl string) []cdxindex.Capture { return slices.Clone(crawls()[crawl]) }
+
+var crawls = sync.OnceValue(func() map[string][]cdxindex.Capture {
+	return map[string][]cdxindex.Capture{oldCrawl: makeCrawl(oldCrawl), newCrawl: makeCrawl(newCrawl)}
+})
+
+func makeCrawl(crawl string) (all []cdxindex.Capture) {
 	for n := range 1200 {
 		site, page := n/30, n%30
 		c := cdxindex.Capture{

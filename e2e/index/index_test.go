@@ -15,6 +15,7 @@ import (
 	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/fixture"
 	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/store/storetest"
 	"github.com/warcmill/warcmill/internal/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -130,6 +131,20 @@ func TestEveryKindOfOwnIndexGivesTheSameRows(t *testing.T) {
 	sh.Write("cut.cdxj", []byte(whole[:len(whole)-20]))
 	run(sh, 3, "query site3.test/* --count --index cut.cdxj").Prints("399\n").Says("bad index line")
 	run(sh, 1, "query site3.test/* --count --index cut.cdxj --strict").Prints("")
+}
+
+func TestIndexesInS3(t *testing.T) {
+	t.Parallel()
+	minio, sh := storetest.StartMinIO(t), withArchives(t)
+	sh.Env = append(sh.Env, minio.Env()...)
+	bucket, other := minio.Bucket(t), minio.Bucket(t)
+	run(sh, 0, "index crawl --block-lines 50 --zipnum "+bucket+"/z")
+	run(sh, 0, "index crawl -o "+other+"/a.cdxj")
+	want := run(sh, 0, "index crawl --domain site2.test").Stdout
+	for _, index := range []string{bucket + "/z", bucket + "/z/", bucket + "/z/cluster.idx", other, other + "/a.cdxj"} {
+		run(sh, 0, "query site2.test/* --format cdxj --index "+index).Prints(want)
+	}
+	run(sh, 1, "query site2.test --index "+bucket+"/none").Says("has no cluster.idx")
 }
 
 func TestParquetFromAnotherWriter(t *testing.T) {

@@ -4,20 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/warcmill/warcmill/cdxindex"
 )
 
-// maxServerPatterns is the most that the index server is asked for unbidden.
-const maxServerPatterns = 100
+const (
+	// maxServerPatterns is the most that the index server is asked for unbidden.
+	maxServerPatterns = 100
+	maxPatches        = 2
+)
 
 // rows searches an origin, and fills the holes of its first source from its fallback.
 func (s *search) rows(ctx context.Context, o origin) Rows {
 	return func(yield func(Row, error) bool) {
-		started := false
+		started, holes := false, 0
 		send := func(c cdxindex.Capture, err error) bool {
 			if err != nil && o.crawl != "" {
+				if !started && errors.Is(err, fs.ErrNotExist) {
+					err = fmt.Errorf("%w (`warcmill catalog` lists the crawls)", err)
+				}
 				err = fmt.Errorf("%s: %w", o.crawl, err)
 			}
 			started = true
@@ -25,6 +32,12 @@ func (s *search) rows(ctx context.Context, o origin) Rows {
 		}
 		for c, err := range o.first.search(ctx, s.patterns...) {
 			hole, _ := errors.AsType[*cdxindex.HoleError](err)
+			if hole != nil {
+				// The fallback reads from the start each time, so it soon takes over.
+				if holes++; holes > maxPatches && hole.From != "" {
+					hole = &cdxindex.HoleError{Part: hole.Part, From: hole.From, Err: hole.Err}
+				}
+			}
 			patterns := s.forFallback(o, hole, started)
 			if len(patterns) == 0 {
 				if !send(c, err) {
@@ -44,7 +57,7 @@ func (s *search) rows(ctx context.Context, o origin) Rows {
 					return
 				}
 			}
-			if hole.From == "" && hole.To == "" {
+			if hole.To == "" {
 				return
 			}
 			if failed {

@@ -25,8 +25,10 @@ func (f *Finder) Locate(row Row) (string, error) {
 		return "", errors.New("the index does not say which file has the record")
 	case row.Crawl != "":
 		return f.Source.URL(name)
-	case !store.IsLocal(name):
+	case store.IsHTTP(name) || store.IsS3(name):
 		return name, nil
+	case !store.IsLocal(name):
+		return "", fmt.Errorf("the index names %q, which is no path, http(s):// or s3:// URL", store.Redact(name))
 	case !store.IsLocal(row.Index) && !filepath.IsLocal(name):
 		return "", fmt.Errorf("an index from elsewhere names %q, which is outside its directory", name)
 	case filepath.IsAbs(name):
@@ -35,8 +37,11 @@ func (f *Finder) Locate(row Row) (string, error) {
 	dir := filepath.Dir(row.Index)
 	if store.IsLocal(row.Index) {
 		for _, base := range []string{".", dir, filepath.Join(dir, ".."), filepath.Join(dir, "..", "archive")} {
-			if _, err := os.Stat(filepath.Join(base, name)); err == nil {
-				return filepath.Join(base, name), nil
+			// CDX has to escape spaces.
+			for _, spelling := range []string{name, strings.ReplaceAll(name, "%20", " ")} {
+				if _, err := os.Stat(filepath.Join(base, spelling)); err == nil {
+					return filepath.Join(base, spelling), nil
+				}
 			}
 		}
 	} else {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -78,18 +79,19 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 		return []string{name}, nil
 	}
 	if store.IsHTTP(name) {
-		if bare := withoutQuery(name); strings.HasSuffix(bare, "/") || path.Ext(bare) == "" {
+		if address, err := url.Parse(name); err == nil && path.Ext(address.Path) == "" {
 			return s.findCluster(ctx, name)
 		}
 		return []string{name}, nil
 	}
 	info, err := s.Source.Store.Stat(ctx, name)
+	maybePrefix := store.IsS3(name) && (errors.Is(err, fs.ErrNotExist) || strings.Count(name, "/") == 2 || strings.HasSuffix(name, "/"))
 	switch {
-	case err == nil && !info.IsDir && info.Size < 0:
+	case err == nil && !info.IsDir && info.Size < 0 && store.IsLocal(name):
 		return nil, commoncrawl.UsageError(name + " is a pipe, which cannot be searched; save it to a file")
-	case err == nil && !info.IsDir && !strings.HasSuffix(name, "/"):
+	case err == nil && !info.IsDir && !maybePrefix:
 		return []string{name}, nil
-	case err != nil && (store.IsLocal(name) || !errors.Is(err, fs.ErrNotExist)) && !(store.IsS3(name) && strings.HasSuffix(name, "/")):
+	case err != nil && !maybePrefix:
 		return nil, err
 	}
 	all, err := s.list(ctx, name)
