@@ -8,14 +8,20 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/lookup"
 )
 
 // runFlags are those of every command that runs a job.
 type runFlags struct {
 	selection selectionFlags
+	records   recordFlags
 	network   networkFlags
 	filters   filterFlags
 	format    formatFlags
+	fleet     fleetFlags
+
+	// finder is set by engineConfig if records are selected.
+	finder *lookup.Finder
 
 	config        engine.Config
 	memory        byteSize
@@ -29,7 +35,11 @@ func (f *runFlags) groups() []flagGroup {
 		{"Filters", f.filters.register},
 		{"Common Crawl", func(flags *pflag.FlagSet) {
 			f.selection.register(flags)
-			flags.BoolVar(&f.dryRun, "dry-run", false, "print the files and their size, and read none")
+			flags.BoolVar(&f.dryRun, "dry-run", false, "print the files or records and their size, and read none")
+		}},
+		{"Single records", func(flags *pflag.FlagSet) {
+			f.records.index.register(flags)
+			f.records.registerLocations(flags)
 		}},
 		{"Network", f.network.register},
 		{"Resources", f.registerResources},
@@ -55,11 +65,18 @@ func (f *runFlags) registerResources(flags *pflag.FlagSet) {
 func (f *runFlags) engineConfig(ctx context.Context, a *app) (config engine.Config, err error) {
 	config = f.config
 	config.Memory, config.Connections = int64(f.memory), f.network.connections
+	config.Rate = f.network.rate
+	if err := f.fleet.check(config.Output); err != nil {
+		return config, usage(err)
+	}
 	if err := checkTmpDir(f.tmpDir); err != nil {
 		return config, err
 	}
 	if config.Opener, err = f.network.opener(a, f.tmpDir); err != nil {
 		return config, err
+	}
+	if f.records.isSet() {
+		f.finder = f.network.finder(a, config.Opener, f.quiet)
 	}
 	if config.Filter, err = f.filters.spec(ctx, config.Opener.Store); err != nil {
 		return config, err

@@ -19,12 +19,11 @@ import (
 // Main runs the command that os.Args names, and exits. Each of extra becomes a
 // job of "run", in place of a built-in one of the same name.
 func Main(extra ...*mapreduce.Job) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
 	// With a handler, a closed pipe is a failed write and not the end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	tuneGarbageCollector()
-	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr, extra).execute(ctx, os.Args[1:]))
+	a := newApp(os.Stdin, os.Stdout, os.Stderr, extra)
+	os.Exit(a.execute(a.stopper.listen(), os.Args[1:]))
 }
 
 // app is what all commands share.
@@ -35,6 +34,7 @@ type app struct {
 	width   int
 	console *console.Console
 	jobs    []*engine.Job
+	stopper stopper
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer, extra []*mapreduce.Job) *app {

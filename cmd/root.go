@@ -26,11 +26,14 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 	root.SetOut(a.stdout)
 	root.AddCommand(
 		a.runCommand(),
+		a.planCommand(),
+		a.workCommand(),
 		a.jobsCommand(),
 		a.statusCommand(),
 		a.lsCommand(),
 		a.indexCommand(),
 		a.queryCommand(),
+		a.fetchCommand(),
 		a.catCommand(),
 		a.checkCommand(),
 		a.filterCommand(),
@@ -52,7 +55,7 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 // print help and succeed.
 func needSubcommand(c *cobra.Command) {
 	noun := "command"
-	if c.Name() == "run" {
+	if c.Name() == "run" || c.Name() == "plan" {
 		noun = "job"
 	}
 	c.Args, c.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2

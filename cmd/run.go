@@ -24,12 +24,12 @@ With -o, a run that is stopped at any moment is resumed by repeating the command
 warcmill run anchors --help`),
 	}
 	for _, job := range a.jobs {
-		run.AddCommand(a.jobCommand(job))
+		run.AddCommand(a.jobCommand(job, (*fleetFlags).registerEngine))
 	}
 	return run
 }
 
-func (a *app) jobCommand(job *engine.Job) *cobra.Command {
+func (a *app) jobCommand(job *engine.Job, fleet ...func(*fleetFlags, *pflag.FlagSet)) *cobra.Command {
 	d := job.Describe()
 	c := &cobra.Command{Use: d.Name + " [INPUT...]", Short: summaryOf(d), Long: d.Doc, Example: examples(d.Example)}
 	instance, err := job.Instantiate()
@@ -39,13 +39,17 @@ func (a *app) jobCommand(job *engine.Job) *cobra.Command {
 	}
 	var flags runFlags
 	var profiles profileFlags
+	groups := flags.groups()
+	for _, register := range fleet {
+		groups = append(groups, flagGroup{"Fleet", func(set *pflag.FlagSet) { register(&flags.fleet, set) }})
+	}
 	addFlags(c, append([]flagGroup{{"Options", func(flags *pflag.FlagSet) {
 		for _, option := range instance.Options {
 			if f := flags.VarPF(option, option.Name, option.Short, option.Doc); option.Type() == "bool" {
 				f.NoOptDefVal = "true"
 			}
 		}
-	}}}, append(flags.groups(), flagGroup{"Profiling", profiles.register})...)...)
+	}}}, append(groups, flagGroup{"Profiling", profiles.register})...)...)
 	c.SetHelpFunc(func(c *cobra.Command, _ []string) {
 		fmt.Fprintf(c.OutOrStdout(), "%s\n\n%s\n\n%s", strings.TrimSpace(d.Doc), inputHelp, describeColumns(job))
 		_ = c.Usage()

@@ -8,6 +8,8 @@ import (
 	"github.com/warcmill/warcmill/internal/commoncrawl"
 	"github.com/warcmill/warcmill/internal/console"
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/page"
 )
 
@@ -27,25 +29,20 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 	if err != nil {
 		return err
 	}
-	if s := &flags.selection; s.Crawl != "" && s.Kind == "" {
-		var cost string
-		if s.Kind, cost = defaultKind(job, run); cost != "" && !flags.quiet {
-			a.console.Notice(cost)
-		}
-	}
-	inputs, err := flags.selection.inputs(ctx, run.Opener(), args)
+	inputs, err := a.jobInputs(ctx, job, run, flags, config.Filter, args)
 	if err != nil {
 		return err
 	}
-	if flags.dryRun {
+	if flags.dryRun && inputs.Selection != nil {
+		return a.dryRunRecords(inputs.Selection)
+	} else if flags.dryRun {
 		return a.dryRun(ctx, run.Opener(), inputs)
 	}
-	started, stopProgress := time.Now(), func() {}
-	if !flags.quiet {
-		stopProgress = a.console.Track(func() console.Progress { return progressOf(run.Progress.Snapshot()) })
+	if flags.fleet.planOnly {
+		return a.plan(ctx, run, inputs, flags)
 	}
-	result, err := run.Execute(ctx, inputs)
-	stopProgress()
+	started := time.Now()
+	result, err := a.runOnEngine(ctx, run, inputs, flags)
 	if err != nil {
 		return withKeptWork(err, &result, config.Output)
 	}
@@ -62,6 +59,20 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 		return errDamaged
 	}
 	return nil
+}
+
+// jobInputs returns whole files, or the records that a query selects.
+func (a *app) jobInputs(ctx context.Context, job *engine.Instance, run *engine.Run, flags *runFlags, filters filter.Spec, args []string) (input.Set, error) {
+	if flags.records.isSet() {
+		return flags.selectedInputs(ctx, a, run.Opener(), filters, args)
+	}
+	if s := &flags.selection; s.Crawl != "" && s.Kind == "" {
+		var cost string
+		if s.Kind, cost = defaultKind(job, run); cost != "" && !flags.quiet {
+			a.console.Notice(cost)
+		}
+	}
+	return flags.selection.inputs(ctx, run.Opener(), args)
 }
 
 // defaultKind returns the smallest kind that serves the job, and what reading

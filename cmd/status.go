@@ -4,11 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
@@ -19,7 +23,8 @@ func (a *app) statusCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "status DIR",
 		Short: "Show where a run stands",
-		Long: `Show where a run stands: tasks done, counters, damage and failures.
+		Long: `Show where a run stands: tasks done, their rate, the time left in the present
+phase, counters, damage, and failures with their causes.
 
 DIR is what the run was given as -o. With --format, the answer is one row.`,
 		Example: examples("warcmill status anchors/\nwarcmill status s3://mine/anchors --format jsonl"),
@@ -36,7 +41,7 @@ DIR is what the run was given as -o. With --format, the answer is one row.`,
 				_, err := a.stdout.Write(describeStatus(&status))
 				return err
 			}
-			return format.print(a, statusColumns, func(w table.Writer) error { return writeStatus(w, &status) })
+			return format.print(a, columnsOfStatus(&status), func(w table.Writer) error { return writeStatus(w, &status) })
 		}),
 	}
 	addFlags(c, flagGroup{"Output", format.register})
@@ -56,14 +61,13 @@ func stateOf(s *rundir.Status) string {
 func describeStatus(s *rundir.Status) (text []byte) {
 	var stages []string
 	for stage, tasks := range s.Plan.Tasks {
-		phase := "reduce"
-		if stage == 0 {
-			phase = "map"
-		}
-		stages = append(stages, fmt.Sprintf("%s %d of %d", phase, s.Done[stage], tasks))
+		stages = append(stages, fmt.Sprintf("%s %d of %d", engine.StageName(stage), s.Done[stage], tasks))
 	}
 	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, console.Count(int64(len(s.Plan.Inputs)), "file"), stateOf(s)))
 	text = appendLine(text, "tasks done: "+strings.Join(stages, ", "))
+	if !s.Complete {
+		text = appendLine(text, describePace(s))
+	}
 	for _, line := range describeCounters(&s.Counters) {
 		text = appendLine(text, line)
 	}
@@ -71,9 +75,41 @@ func describeStatus(s *rundir.Status) (text []byte) {
 		text = appendLine(text, describeDamage(d))
 	}
 	for _, failure := range s.Failures {
-		text = appendLine(text, "failed: "+failure.Cause)
+		text = appendLine(text, fmt.Sprintf("failed: %s (%s, task %d)", failure.Cause, engine.StageName(failure.Stage), failure.Task))
 	}
 	return text
+}
+
+func phaseOf(s *rundir.Status) string {
+	if s.Stage == len(s.Done) {
+		return "finish"
+	}
+	return engine.StageName(s.Stage)
+}
+
+func describePace(s *rundir.Status) string {
+	left, known := s.SecondsLeft()
+	if !known {
+		return "next: " + phaseOf(s)
+	}
+	rate := humanize.CommafWithDigits(60*s.Pace.TasksPerSecond, 1) + " tasks a minute"
+	if s.Pace.BytesPerSecond > 0 {
+		rate += ", " + console.Bytes(int64(s.Pace.BytesPerSecond)) + "/s"
+	}
+	return fmt.Sprintf("%s: %s, about %s left; last commit %s ago", phaseOf(s), rate,
+		console.Duration(left), console.Duration(max(time.Since(s.Timing.Finished).Seconds(), 0)))
+}
+
+func columnsOfStatus(s *rundir.Status) []table.Column {
+	if s.Complete {
+		return statusColumns
+	}
+	return slices.Concat(statusColumns, paceColumns)
+}
+
+var paceColumns = []table.Column{
+	{Name: "phase"}, {Name: "tasks_per_second", Type: table.Float}, {Name: "bytes_per_second", Type: table.Float},
+	{Name: "seconds_left", Type: table.Float}, {Name: "last_commit", Type: table.Time},
 }
 
 var statusColumns = []table.Column{
@@ -94,11 +130,14 @@ func writeStatus(w table.Writer, s *rundir.Status) error {
 		failures = append(failures, failure.Cause)
 	}
 	c := &s.Counters
+	left, known := s.SecondsLeft()
 	return w.Write([]table.Cell{
 		textCell(s.Plan.Job), textCell(stateOf(s)), {Int: tasks}, {Int: done},
 		{Int: c.Files}, {Int: c.Bytes}, {Int: c.Records}, {Int: c.Pages}, {Int: c.Rows}, {Int: c.Damaged},
 		countsCell(c.Skipped), countsCell(c.Job), {List: failures},
-	})
+		textCell(phaseOf(s)), {Float: s.Pace.TasksPerSecond, Null: !known}, {Float: s.Pace.BytesPerSecond, Null: !known},
+		{Float: left, Null: !known}, {Time: s.Timing.Finished, Null: done == 0},
+	}[:len(columnsOfStatus(s))])
 }
 
 func countsCell(counts map[string]int64) table.Cell {

@@ -32,6 +32,10 @@ type Config struct {
 	Workers, Connections int
 	Memory               int64
 	Strict, Overwrite    bool
+	// Rate is kept in the plan, for workers in other processes to share.
+	Rate float64
+	// PieceSize lets tests split small files.
+	PieceSize int64
 	// OnDamage and OnFailure are told at once, from any goroutine.
 	OnDamage  func(rundir.Damage)
 	OnFailure func(error)
@@ -43,6 +47,9 @@ const (
 	MaxPartitions = 100_000
 	MaxWorkers    = 4096
 )
+
+// DefaultMemory is the Memory of a Config that has none.
+func DefaultMemory(workers int) int64 { return max(1<<30, int64(workers)*256<<20) }
 
 // UsageError is a fault in what was asked for, found before any work.
 type UsageError struct{ Err error }
@@ -68,7 +75,7 @@ func (c *Config) complete() error {
 		return errors.New("no output is given")
 	}
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
-	c.Memory = cmp.Or(c.Memory, max(1<<30, int64(c.Workers)*256<<20))
+	c.Memory = cmp.Or(c.Memory, DefaultMemory(c.Workers))
 	named, _ := table.FormatOfName(strings.TrimRight(c.Output, `/\`))
 	if named != "" && c.Format != "" && c.Format != named {
 		return fmt.Errorf("--format is %s, but the name %s ends like %s", c.Format, store.Redact(c.Output), named)

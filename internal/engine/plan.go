@@ -2,10 +2,12 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
@@ -13,7 +15,8 @@ import (
 )
 
 const (
-	// maxMapTasks times maxAutoPartitions bounds the requests of a shuffle.
+	// maxMapTasks times maxAutoPartitions bounds the requests of a shuffle. A
+	// crawl of 90,000 files gets 22 in a task, which take a core some minutes.
 	maxMapTasks       = 4096
 	maxAutoPartitions = 1000
 	filesPerPartition = 8
@@ -51,14 +54,19 @@ func (r *Run) newPlan(inputs input.Set) (*rundir.Plan, error) {
 	for _, f := range inputs.Files {
 		plan.Inputs = append(plan.Inputs, rundir.Input{Name: f.Label()})
 	}
-	plan.Tasks = []int{divideUp(len(inputs.Files), plan.FilesPerTask)}
+	if inputs.Selection != nil {
+		if err := r.planSelection(plan, inputs.Selection); err != nil {
+			return nil, err
+		}
+	}
+	plan.Tasks = []int{max(divideUp(len(inputs.Files), plan.FilesPerTask), 1)}
 	for stage := 1; stage < len(r.pipeline.Stages); stage++ {
 		plan.Tasks = append(plan.Tasks, r.partitions(stage))
 	}
 	if err := r.recordOptions(plan); err != nil {
 		return nil, err
 	}
-	return plan, r.recordSettings(plan)
+	return plan, cmp.Or(r.recordSettings(plan), r.recordTerms(&plan.Terms))
 }
 
 func divideUp(n, by int) int { return (n + by - 1) / by }
@@ -75,7 +83,7 @@ func (r *Run) partitions(stage int) int {
 	case oneStream && stage == len(r.pipeline.Stages)-1:
 		return 1 // which puts all rows in key order
 	}
-	return min(divideUp(len(r.files), filesPerPartition), maxAutoPartitions)
+	return min(divideUp(wholeFiles(r.files), filesPerPartition), maxAutoPartitions)
 }
 
 func (r *Run) recordOptions(plan *rundir.Plan) (err error) {
@@ -83,11 +91,12 @@ func (r *Run) recordOptions(plan *rundir.Plan) (err error) {
 	for _, option := range r.job.Options {
 		switch file := option.File(); {
 		case option.IsZero():
-		case r.job.Tuning[option]: // kept for other workers, where a rerun does not compare it
-			plan.SideFiles[option.Name] = []byte(option.String())
+		case r.job.Tuning[option]:
+			put(&plan.Terms.Tuning, option.Name, option.String())
 		case file != nil:
 			plan.SideFiles[option.Name] = file.Data
-			plan.Options[option.Name] = fmt.Appendf(nil, `"a file with SHA-256 %x"`, sha256.Sum256(file.Data))
+			plan.Options[option.Name] = describeSideFile(file.Data)
+			put(&plan.Terms.FileNames, option.Name, filepath.Base(store.Redact(file.Name)))
 		default:
 			if plan.Options[option.Name], err = option.JSON(); err != nil {
 				return fmt.Errorf("--%s: %w", option.Name, err)
@@ -95,6 +104,18 @@ func (r *Run) recordOptions(plan *rundir.Plan) (err error) {
 		}
 	}
 	return nil
+}
+
+// put leaves a map nil until it has an entry, as it is when read from a plan.
+func put(m *map[string]string, key, value string) {
+	if *m == nil {
+		*m = map[string]string{}
+	}
+	(*m)[key] = value
+}
+
+func describeSideFile(data []byte) json.RawMessage {
+	return fmt.Appendf(nil, `"a file with SHA-256 %x"`, sha256.Sum256(data))
 }
 
 // settings are the common flags that can change the answer.

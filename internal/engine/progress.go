@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/warcmill/warcmill/internal/rundir"
 )
@@ -27,6 +30,8 @@ type Snapshot struct {
 	BytesResumed int64
 	// BytesTotal is an estimate, or 0 while there is none.
 	BytesDone, BytesTotal int64
+	// Watched says that other processes do the work.
+	Watched bool
 }
 
 // Snapshot returns the present state. Stages is 0 before the work starts.
@@ -44,14 +49,45 @@ func (p *Progress) Snapshot() Snapshot {
 func (p *Progress) startStage(s *stageRun) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fixed = Snapshot{Stage: s.index, Stages: len(s.run.pipeline.Stages), Tasks: len(s.commits), BytesResumed: p.fixed.BytesResumed}
+	p.fixed = Snapshot{Stage: s.index, Stages: len(s.run.pipeline.Stages), Tasks: len(s.tasks), BytesResumed: p.fixed.BytesResumed}
 	p.tasksDone.Store(0)
-	if s.index == 0 {
-		p.files = int64(len(s.run.files))
-		for _, f := range s.run.files {
+	if s.index > 0 {
+		return
+	}
+	for _, task := range s.tasks {
+		from, to := s.run.dir.Plan.InputRange(task)
+		p.files += int64(to - from)
+		for _, f := range s.run.files[from:to] {
 			p.learnSize(-1, f.Size)
 		}
 	}
+}
+
+// Watch keeps the Progress of a planned run up with its workers, until ctx ends.
+func (r *Run) Watch(ctx context.Context, interval time.Duration) {
+	for ticks := time.Tick(interval); ctx.Err() == nil; {
+		if left, err := r.dir.Uncommitted(ctx); err == nil { // the next look may do better
+			r.Progress.observe(r.dir.Plan.Tasks, left)
+		}
+		select {
+		case <-ctx.Done():
+		case <-ticks:
+		}
+	}
+}
+
+func (p *Progress) observe(tasks []int, left [][]int) {
+	stage := slices.IndexFunc(left, func(tasks []int) bool { return len(tasks) > 0 })
+	if stage < 0 {
+		stage = len(tasks) - 1
+	}
+	done := tasks[stage] - len(left[stage])
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.fixed.Watched || p.fixed.Stage != stage {
+		p.fixed = Snapshot{Stage: stage, Stages: len(tasks), Tasks: tasks[stage], TasksResumed: done, Watched: true}
+	}
+	p.tasksDone.Store(int64(done - p.fixed.TasksResumed))
 }
 
 func (p *Progress) resumeTask(s *stageRun, c *rundir.Commit) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/input"
@@ -24,11 +25,12 @@ type Run struct {
 	pipeline *Pipeline
 	filter   *filter.Filter
 
-	files  []input.File
-	dir    *rundir.Dir
-	stdout *orderedOutput
-	twins  twins
-	result Result
+	files    []input.File
+	dir      *rundir.Dir
+	stdout   *orderedOutput
+	twins    twins
+	result   Result
+	draining atomic.Bool
 }
 
 // Result accounts for a run. After a failure it covers the committed tasks.
@@ -51,17 +53,31 @@ func Prepare(ctx context.Context, job *Instance, config Config) (*Run, error) {
 	return r, nil
 }
 
-func (r *Run) prepare(ctx context.Context) (err error) {
+func (r *Run) prepare(ctx context.Context) error {
 	if err := r.config.complete(); err != nil {
 		return err
 	}
+	if err := r.loadSideFiles(ctx); err != nil {
+		return err
+	}
+	if err := r.build(); err != nil {
+		return err
+	}
+	if r.config.Output != "" {
+		opener := *r.config.Opener
+		r.dir = rundir.At(opener.Store, r.config.Output)
+		opener.Outputs = append(slices.Clone(opener.Outputs), r.config.Output, r.dir.Path)
+		r.config.Opener = &opener
+	}
+	return nil
+}
+
+// build makes the filter and the pipeline, once the options are final.
+func (r *Run) build() (err error) {
 	if !r.config.Filter.IsZero() {
 		if r.filter, err = filter.Compile(r.config.Filter); err != nil {
 			return err
 		}
-	}
-	if err := r.loadSideFiles(ctx); err != nil {
-		return err
 	}
 	if r.pipeline, err = r.job.Build(); err != nil {
 		return fmt.Errorf("%s: %w", r.job.Name, err)
@@ -76,12 +92,6 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 		if r.pipeline, err = withTop(r.pipeline, r.config.Top); err != nil {
 			return fmt.Errorf("--top: %s %w", r.job.Name, err)
 		}
-	}
-	if r.config.Output != "" {
-		opener := *r.config.Opener
-		r.dir = rundir.At(opener.Store, r.config.Output)
-		opener.Outputs = append(slices.Clone(opener.Outputs), r.config.Output, r.dir.Path)
-		r.config.Opener = &opener
 	}
 	return nil
 }
@@ -100,25 +110,42 @@ func (r *Run) Opener() *input.Opener { return r.config.Opener }
 
 // Execute does whatever is not done yet. It may be called once.
 func (r *Run) Execute(ctx context.Context, inputs input.Set) (Result, error) {
-	if err := r.checkInputs(inputs.Files); err != nil {
-		return Result{}, err
-	}
-	r.files = inputs.Files
-	plan, err := r.newPlan(inputs)
+	plan, err := r.planFor(inputs)
 	if err != nil {
-		return Result{}, &UsageError{err}
+		return Result{}, err
 	}
 	if r.dir == nil {
 		err = r.executeToStdout(ctx, plan)
 	} else {
 		err = r.executeToDir(ctx, plan)
 	}
+	return r.result, classify(ctx, err)
+}
+
+// Drain lets the tasks in hand finish, and starts no other. It may be called
+// from any goroutine.
+func (r *Run) Drain() { r.draining.Store(true) }
+
+// classify tells a refusal and an interruption from other failures.
+func classify(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*rundir.RefusedError](err); refused {
-		err = &UsageError{err}
+		return &UsageError{err}
 	} else if err != nil && ctx.Err() != nil {
-		err = ctx.Err()
+		return ctx.Err()
 	}
-	return r.result, err
+	return err
+}
+
+func (r *Run) planFor(inputs input.Set) (*rundir.Plan, error) {
+	if err := r.checkInputs(inputs.Files); err != nil && (inputs.Selection == nil || len(inputs.Files) > 0) {
+		return nil, err
+	}
+	r.files = inputs.Files
+	plan, err := r.newPlan(inputs)
+	if err != nil {
+		return nil, &UsageError{err}
+	}
+	return plan, nil
 }
 
 // checkInputs stops at a missing file unless the work on the others can be kept.
@@ -154,17 +181,32 @@ func (r *Run) executeToDir(ctx context.Context, plan *rundir.Plan) error {
 	if err != nil {
 		return err
 	}
+	return r.finish(ctx, manifest)
+}
+
+// finish does what is left of a run, whose manifest is nil unless it is complete.
+func (r *Run) finish(ctx context.Context, manifest *rundir.Manifest) (err error) {
 	if manifest != nil {
 		if err := r.checkComplete(ctx, manifest); err != nil {
 			return err
 		}
 		r.result.AlreadyComplete = true
 	} else if manifest, err = r.work(ctx); err != nil {
-		// A rival that finished first has removed the data under our feet.
-		if manifest, _ = r.dir.Manifest(ctx); manifest == nil {
+		if manifest = r.rivalsManifest(ctx); manifest == nil {
 			return err
 		}
 	}
+	return r.conclude(ctx, manifest)
+}
+
+// rivalsManifest excuses a failure if it is not nil: a rival that finished first
+// has removed the data under our feet.
+func (r *Run) rivalsManifest(ctx context.Context) *rundir.Manifest {
+	manifest, _ := r.dir.Manifest(ctx)
+	return manifest
+}
+
+func (r *Run) conclude(ctx context.Context, manifest *rundir.Manifest) error {
 	r.result.Account, r.result.Parts = manifest.Account, manifest.Parts
 	if err := r.checkStrict(manifest.Damage); err != nil {
 		return err
@@ -196,6 +238,11 @@ func (r *Run) runStages(ctx context.Context) (first, last []*rundir.Commit, err 
 		s := &stageRun{run: r, index: index, before: last}
 		if err := s.complete(ctx); err != nil {
 			return nil, nil, err
+		}
+		if !s.isLast() && r.stdout == nil {
+			if err := r.dir.Seal(ctx, index, s.commits); err != nil {
+				return nil, nil, err
+			}
 		}
 		if last = s.commits; index == 0 {
 			first = last

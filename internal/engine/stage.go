@@ -42,14 +42,22 @@ func (e *FailedError) Unwrap() []error { return e.Causes }
 // files, the cause is taken to be common to all tasks.
 const maxFailuresInARow = 16
 
-// stageRun takes one stage from whatever is committed to all of it.
+// ErrDrained ends a run that has work left after Drain.
+var ErrDrained = errors.New("stopped with tasks left")
+
+// stageRun takes one stage, or one shard of it, from whatever is committed to
+// all of it.
 type stageRun struct {
 	run    *Run
 	index  int
+	shard  rundir.Shard
+	tasks  []int
 	before []*rundir.Commit
 	// turns limits how many tasks compute at once, when more than that read.
 	turns   chan struct{}
 	workers int
+	// Each task from firstHelped on may have so many helpers.
+	helpers, firstHelped int
 
 	mu       sync.Mutex
 	commits  []*rundir.Commit
@@ -60,24 +68,31 @@ type stageRun struct {
 
 func (s *stageRun) isLast() bool { return s.index == len(s.run.pipeline.Stages)-1 }
 
-func (s *stageRun) complete(ctx context.Context) (err error) {
-	r := s.run
-	if s.commits, err = r.dir.Commits(ctx, s.index); err != nil {
+func (s *stageRun) complete(ctx context.Context) error {
+	defer s.addToResult()
+	if err := s.load(ctx); err != nil {
 		return err
 	}
-	defer s.addToResult()
+	return s.runPending(ctx)
+}
+
+// load checks the tasks that are committed, and queues the others.
+func (s *stageRun) load(ctx context.Context) error {
+	r := s.run
+	commits, err := r.dir.CommitsOf(ctx, s.index, s.shard)
+	if err != nil {
+		return err
+	}
+	s.commits, s.tasks = commits, s.shard.Tasks(len(commits))
 	r.Progress.startStage(s)
-	for task, c := range s.commits {
-		if c == nil {
+	for _, task := range s.tasks {
+		if c := commits[task]; c == nil {
 			s.pending = append(s.pending, task)
 		} else if err := s.resume(ctx, c); err != nil {
 			return err
 		}
 	}
-	if err := s.runPending(ctx); err != nil || s.isLast() || r.stdout != nil {
-		return err
-	}
-	return r.dir.Seal(ctx, s.index, s.commits)
+	return nil
 }
 
 func (s *stageRun) addToResult() {
@@ -98,16 +113,17 @@ func (s *stageRun) resume(ctx context.Context, c *rundir.Commit) error {
 			return err
 		}
 	}
-	return s.checkCommit(c)
+	return r.checkCommit(ctx, c)
 }
 
-func (s *stageRun) checkCommit(c *rundir.Commit) error {
+func (r *Run) checkCommit(ctx context.Context, c *rundir.Commit) error {
 	for _, in := range c.Inputs {
-		if err := s.run.twins.add(in); err != nil {
+		if err := r.twins.add(in); err != nil {
+			r.dir.NoteFailure(ctx, rundir.Failure{Stage: c.Stage, Task: c.Task, Rejected: true, Cause: err.Error()})
 			return err
 		}
 	}
-	return s.run.checkStrict(c.Damage)
+	return r.checkStrict(c.Damage)
 }
 
 func (s *stageRun) runPending(ctx context.Context) error {
@@ -118,6 +134,7 @@ func (s *stageRun) runPending(ctx context.Context) error {
 	if s.workers = min(s.workers, len(s.pending)); s.workers > config.Workers {
 		s.turns = make(chan struct{}, config.Workers)
 	}
+	s.planHelpers()
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	var group sync.WaitGroup
@@ -132,8 +149,11 @@ func (s *stageRun) runPending(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+	if len(s.pending) > 0 {
+		return ErrDrained
+	}
 	if len(s.failures) > 0 {
-		return &FailedError{s.failures, len(s.commits)}
+		return &FailedError{s.failures, len(s.tasks)}
 	}
 	return nil
 }
@@ -149,7 +169,7 @@ func (s *stageRun) work(ctx context.Context) (err error) {
 	for task, ok := s.take(); ok && ctx.Err() == nil; task, ok = s.take() {
 		c, err := w.attempt(ctx, task)
 		if err == nil {
-			err = s.succeed(c)
+			err = s.succeed(ctx, c)
 		} else if ctx.Err() == nil {
 			err = s.fail(ctx, task, err)
 		}
@@ -163,32 +183,32 @@ func (s *stageRun) work(ctx context.Context) (err error) {
 func (s *stageRun) take() (task int, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.pending) == 0 {
+	if len(s.pending) == 0 || s.run.draining.Load() {
 		return 0, false
 	}
 	task, s.pending = s.pending[0], s.pending[1:]
 	return task, true
 }
 
-func (s *stageRun) succeed(c *rundir.Commit) error {
+func (s *stageRun) succeed(ctx context.Context, c *rundir.Commit) error {
 	s.run.Progress.tasksDone.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.commits[c.Task], s.inARow = c, 0
-	return s.checkCommit(c)
+	return s.run.checkCommit(ctx, c)
 }
 
 func (s *stageRun) fail(ctx context.Context, task int, err error) error {
 	r := s.run
-	if done, _ := r.dir.Manifest(ctx); done != nil {
+	if r.rivalsManifest(ctx) != nil {
 		return err // to a worker that comes late, this is no news
 	}
-	r.dir.NoteFailure(ctx, s.index, task, err)
+	r.dir.NoteFailure(ctx, rundir.Failure{Stage: s.index, Task: task, Cause: err.Error()})
 	// On standard output, an aggregate that lacks a task can never be printed.
 	if haltsRun(err) || r.stdout != nil && !s.isLast() {
 		return err
 	}
-	if r.config.OnFailure != nil && len(s.commits) > 1 {
+	if r.config.OnFailure != nil && len(s.tasks) > 1 {
 		r.config.OnFailure(err)
 	}
 	s.mu.Lock()

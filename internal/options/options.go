@@ -142,5 +142,13 @@ func (o *Option) IsZero() bool {
 	return o.value.IsZero() || o.value.Kind() == reflect.Slice && o.value.Len() == 0
 }
 
+// Clear unsets the option, even if it has a default.
+func (o *Option) Clear() { o.value.SetZero() }
+
+// SetJSON undoes JSON.
+func (o *Option) SetJSON(value json.RawMessage) error {
+	return json.Unmarshal(value, o.value.Addr().Interface())
+}
+
 // JSON returns the value of an option that is not a file.
 func (o *Option) JSON() (json.RawMessage, error) { return json.Marshal(o.value.Interface()) }

@@ -27,7 +27,7 @@ func (d *Dir) Refuse(difference string) error {
 var (
 	idPattern = regexp.MustCompile(`^[0-9a-f]{16}$`)
 	// statePattern matches what runs keep under _run/ID.
-	statePattern = regexp.MustCompile(`^_run/[0-9a-f]{16}/(discarded|(data|commit|failure|sealed)/[^/]+)$`)
+	statePattern = regexp.MustCompile(`^_run/[0-9a-f]{16}/(discarded|terms|(data|commit|failure|sealed)/[^/]+)$`)
 )
 
 func newID() string {
@@ -62,7 +62,7 @@ func (d *Dir) planOfResult(ctx context.Context) (*Plan, error) {
 	if m == nil || !idPattern.MatchString(m.ID) {
 		return nil, err
 	}
-	return &Plan{FormatVersion: m.FormatVersion, ID: m.ID, Recipe: m.Recipe, Tasks: []int{len(m.Parts)}, FilesPerTask: len(m.Inputs)}, nil
+	return &Plan{FormatVersion: m.FormatVersion, ID: m.ID, Recipe: m.Recipe, Tasks: []int{len(m.Parts)}, FilesPerTask: max(len(m.Inputs), 1)}, nil
 }
 
 func (d *Dir) checkVersion(version int) error {

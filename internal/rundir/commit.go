@@ -100,13 +100,9 @@ func (d *Dir) checkCommits(stage int, commits []*Commit) error {
 
 // loadByTask lists before it reads, which costs no request for an absent task.
 func loadByTask[T any](ctx context.Context, d *Dir, kind string, stage int) ([]*T, error) {
-	present := map[string]bool{}
-	names, err := d.list(ctx, d.own(kind))
+	present, err := d.listOwn(ctx, kind)
 	if err != nil {
 		return nil, err
-	}
-	for _, name := range names {
-		present[store.Rel(d.own(kind), name)] = true
 	}
 	values := make([]*T, d.Plan.Tasks[stage])
 	return values, inParallel(ctx, len(values), func(ctx context.Context, task int) (err error) {
@@ -115,6 +111,15 @@ func loadByTask[T any](ctx context.Context, d *Dir, kind string, stage int) ([]*
 		}
 		return err
 	})
+}
+
+func (d *Dir) listOwn(ctx context.Context, kind string) (map[string]bool, error) {
+	dir, present := d.own(kind), map[string]bool{}
+	names, err := d.list(ctx, dir)
+	for _, name := range names {
+		present[store.Rel(dir, name)] = true
+	}
+	return present, err
 }
 
 func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
@@ -129,19 +134,28 @@ func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) 
 // Seal stores all commits of a stage as one object, which saves each of its
 // readers a request per task.
 func (d *Dir) Seal(ctx context.Context, stage int, commits []*Commit) error {
+	if sealed, err := d.exists(ctx, d.sealedName(stage)); sealed || err != nil {
+		return err
+	}
 	_, err := create(ctx, d.Store, d.sealedName(stage), &commits, false)
 	return err
 }
 
-// Failure says why the last attempt at a task ended without a commit.
+// Failure says why the last attempt at a task ended without a commit, or why
+// its commit is of no use.
 type Failure struct {
-	Time  time.Time `json:"time"`
-	Cause string    `json:"cause"`
+	Stage int `json:"stage"`
+	Task  int `json:"task"`
+	// Rejected says that the cause lies in what the task has committed.
+	Rejected bool      `json:"rejected,omitempty"`
+	Time     time.Time `json:"time"`
+	Cause    string    `json:"cause"`
 }
 
 // NoteFailure leaves a cause for Status. The run does not depend on it.
-func (d *Dir) NoteFailure(ctx context.Context, stage, task int, cause error) {
-	if data, err := json.Marshal(Failure{time.Now().UTC(), cause.Error()}); err == nil {
-		_ = store.Replace(ctx, d.Store, d.own("failure", taskName(stage, task)), data)
+func (d *Dir) NoteFailure(ctx context.Context, f Failure) {
+	f.Time = time.Now().UTC()
+	if data, err := json.Marshal(f); err == nil {
+		_ = store.Replace(ctx, d.Store, d.own("failure", taskName(f.Stage, f.Task)), data)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/fetch"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
@@ -26,6 +27,8 @@ type Recipe struct {
 	Options  map[string]json.RawMessage `json:"options"`
 	Settings map[string]json.RawMessage `json:"settings"`
 	Inputs   []Input                    `json:"inputs"`
+	// Selection is nil unless only some records of the inputs are read.
+	Selection *fetch.Identity `json:"selection,omitempty"`
 }
 
 // Input is a file. A plan gives only its name; a commit says what was read.
@@ -48,6 +51,8 @@ type Plan struct {
 	Recipe
 	// SideFiles holds the contents of file options, by flag name.
 	SideFiles map[string][]byte `json:"side_files,omitempty"`
+	// Records holds the Selection's locations, for fetch.Decode.
+	Records []byte `json:"records,omitempty"`
 	// Tasks is the number of tasks in each stage, which is also the number of
 	// partitions that the stage before it writes.
 	Tasks        []int `json:"tasks"`
@@ -55,7 +60,8 @@ type Plan struct {
 	// PassedOver counts the files in input directories that are no archives.
 	PassedOver int `json:"passed_over,omitempty"`
 	// Replace says that a single result file may take an existing one's place.
-	Replace bool `json:"replace,omitempty"`
+	Replace bool  `json:"replace,omitempty"`
+	Terms   Terms `json:"terms,omitzero"`
 }
 
 // InputRange returns which inputs a task of the first stage reads.
@@ -86,6 +92,9 @@ func (r *Recipe) Difference(now *Recipe) string {
 	}
 	if r.Shape != now.Shape {
 		return changed("the shape of the job's data", r.Shape, now.Shape)
+	}
+	if d := fetch.Difference(r.Selection, now.Selection); d != "" {
+		return d
 	}
 	return inputDifference(r.Inputs, now.Inputs)
 }

@@ -1,9 +1,6 @@
 package rundir
 
-import (
-	"context"
-	"fmt"
-)
+import "context"
 
 // Status is where a run stands.
 type Status struct {
@@ -12,20 +9,21 @@ type Status struct {
 	Complete bool
 	// Done is the number of committed tasks in each stage.
 	Done []int
+	// Stage is the first with tasks left, or else len(Done). Pace is its pace.
+	Stage int
+	Pace  Pace
 	// Account covers the committed tasks.
 	Account
-	// Failures are of tasks that are still not committed.
+	// Failures are of tasks that are still not committed, or were rejected.
 	Failures []Failure
 }
 
 // Status reads the directory and changes nothing.
 func (d *Dir) Status(ctx context.Context) (s Status, err error) {
-	if err := d.Load(ctx); err != nil {
+	if err := d.loadExisting(ctx); err != nil {
 		return s, err
 	}
-	if s.Plan = d.Plan; s.Plan == nil {
-		return s, fmt.Errorf("%s holds no run: it has no %s", d.Output(), planName)
-	}
+	s.Plan = d.Plan
 	if s.Complete, err = d.exists(ctx, d.name(successName)); err != nil {
 		return s, err
 	}
@@ -33,7 +31,7 @@ func (d *Dir) Status(ctx context.Context) (s Status, err error) {
 		if m, err := d.Manifest(ctx); err != nil {
 			return s, err
 		} else if m != nil {
-			s.Done, s.Account = d.Plan.Tasks, m.Account
+			s.Done, s.Stage, s.Account = d.Plan.Tasks, len(d.Plan.Tasks), m.Account
 			return s, d.CheckParts(ctx, m)
 		}
 	}
@@ -51,9 +49,15 @@ func (d *Dir) Status(ctx context.Context) (s Status, err error) {
 			if c != nil {
 				s.Done[stage]++
 				s.Add(&c.Account)
-			} else if failures[task] != nil {
-				s.Failures = append(s.Failures, *failures[task])
 			}
+			if f := failures[task]; f != nil && (c == nil || f.Rejected) {
+				s.Failures = append(s.Failures, *f)
+			}
+		}
+		if s.Stage == stage && s.Done[stage] == len(commits) {
+			s.Stage++
+		} else if s.Stage == stage {
+			s.Pace = paceOf(commits)
 		}
 	}
 	return s, nil
