@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +17,7 @@ import (
 func init() {
 	suites["network"] = func(s *suite) error {
 		var failures []error
-		if s.wants("stream") {
+		if s.wants("anchors from HTTP") {
 			failures = append(failures, s.stream())
 		}
 		if s.wants("plan") {
@@ -45,23 +44,8 @@ func (s *suite) stream() error {
 		inputs := strings.Repeat(from[1]+" ", files)
 		cases = append(cases, benchCase{name: "anchors from " + from[0], program: warcmill, args: "run anchors " + inputs + "--workers 1 --quiet"})
 	}
-	results, err := s.measure(d, cases)
-	if err != nil {
-		return err
-	}
-	best := func(r result) float64 {
-		return slices.MinFunc(r.runs, func(a, b usage) int { return int(a.wall - b.wall) }).wall.Seconds()
-	}
-	w := s.table(d, fmt.Sprintf("%d files of 250 MB, 50 ms to first byte, 50 MB/s per connection, one core", files), "best wall s\tspeed ratio\tpeak RSS MiB")
-	defer w.Flush()
-	for _, r := range results {
-		peak, err := s.peakRSS(d, r.benchCase)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(w, "%s\t%.1f\t%.2f\t%.0f\n", r.name, best(r), best(results[0])/best(r), float64(peak)/(1<<20))
-	}
-	return nil
+	what := fmt.Sprintf("%d files of 250 MB, 50 ms to first byte, 50 MB/s per connection, one core", files)
+	return s.wallTimes(func(*session) (*dataset, error) { return d, nil }, what, cases)
 }
 
 // largeFile joins the corpus to itself until it has at least size bytes.

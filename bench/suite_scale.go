@@ -24,6 +24,14 @@ func init() {
 		}
 		return errors.Join(failures...)
 	}
+	suites["spill"] = func(s *suite) error {
+		const job = "run anchors FILES --by-target --format tsv --quiet --memory "
+		keys := func(s *session) (*dataset, error) { return s.distinctAnchors(10_000_000) }
+		return s.wallTimes(keys, "20 million distinct pairs of text and target, one core", []benchCase{
+			{name: "by target in 8 GiB", program: warcmill, args: job + "8GiB"},
+			{name: "by target in 128 MiB", program: warcmill, args: job + "128MiB"},
+		})
+	}
 }
 
 func (s *suite) scale(keys int, c benchCase) error {

@@ -167,6 +167,10 @@ func (p *Page) Truncated() bool {
 // Offset returns where the page's record starts in the file being read.
 func (p *Page) Offset() int64 { return p.rec.Offset() }
 
+// Seekable reports whether Offset fetches the page's record; see
+// [warc.Record.Seekable].
+func (p *Page) Seekable() bool { return p.rec.Seekable() }
+
 // Finish verifies that the page's record is whole, and returns its stored
 // length; see [warc.Record.Finish]. Call it last: a record over 8 MiB cannot be
 // read afterwards. Damage that it returns is not returned by Next again.

@@ -22,14 +22,15 @@ const maxDamageListed = 10_000
 func (t *Task) readInputs(handler Handler) error {
 	r := t.worker.stage.run
 	from, to := r.dir.Plan.InputRange(t.commit.Task)
+	if r.dir.Plan.Selection != nil {
+		return t.readSelected(handler, r.files[from:to])
+	}
 	for _, f := range r.files[from:to] {
 		read := fileRead{Task: t, run: r, handler: handler, input: rundir.Input{Name: f.Label()}}
 		if err := read.file(f); err != nil {
 			return read.explain(err)
 		}
-		t.commit.Inputs = append(t.commit.Inputs, read.input)
-		t.commit.Counters.Files++
-		t.commit.Counters.Bytes += read.input.Size
+		read.account()
 	}
 	return nil
 }
@@ -42,6 +43,14 @@ type fileRead struct {
 	input    rundir.Input
 	damaged  int
 	location []byte
+	// guessing says that this is a helper's piece, which may yet be dropped.
+	guessing bool
+}
+
+func (f *fileRead) account() {
+	f.commit.Inputs = append(f.commit.Inputs, f.input)
+	f.commit.Counters.Files++
+	f.commit.Counters.Bytes += f.input.Size
 }
 
 // explain names the file, unless the error does or is not about it.
@@ -66,25 +75,22 @@ func (f *fileRead) file(file input.File) (err error) {
 		return err
 	}
 	defer src.file.Close()
-	f.source = src
 	f.run.Progress.correctSize(file.Size, src.file.Info().Size)
-	options := &warc.ReaderOptions{TempDir: f.run.config.Opener.TmpDir}
-	need, records := f.run.Need()
-	if w.records == nil {
-		w.records = warc.NewReader(src, options)
-		w.pages = page.NewReader(w.records, &page.ReaderOptions{Need: need})
+	if f.canSplit(file, src) {
+		err = f.readSplit(file, src)
 	} else {
-		w.records.Reset(src, options)
-		w.pages.Reset(w.records)
-	}
-	if records {
-		err = each(f, w.records.Next, f.record)
-	} else {
-		err = each(f, w.pages.Next, f.page)
-		f.commit.Counters.Records += w.pages.Records()
+		err = f.readPiece(src, 0, &piece{begun: true, until: endOfFile.offset})
 	}
 	src.stamp(&f.input)
 	return err
+}
+
+func (w *worker) makeReaders() {
+	if w.records == nil {
+		need, _ := w.stage.run.Need()
+		w.records = warc.NewReader(nil, nil)
+		w.pages = page.NewReader(w.records, &page.ReaderOptions{Need: need})
+	}
 }
 
 // each gives every item to use, and goes on after damage.
@@ -135,8 +141,16 @@ func (f *fileRead) identify(p *page.Page) error {
 	if len(f.input.Captures) == capturesToCompare || p.ID() == "" {
 		return nil
 	}
-	id := xxhash.Sum64String(p.ID() + " " + p.URL())
-	f.input.Kind, f.input.Captures = p.Kind().String(), append(f.input.Captures, id)
+	return f.noteCapture(p.Kind().String(), xxhash.Sum64String(p.ID()+" "+p.URL()))
+}
+
+func (f *fileRead) noteCapture(kind string, id uint64) error {
+	if len(f.input.Captures) == capturesToCompare {
+		return nil
+	}
+	if f.input.Kind, f.input.Captures = kind, append(f.input.Captures, id); f.guessing {
+		return nil
+	}
 	return f.run.twins.add(f.input)
 }
 
@@ -198,8 +212,12 @@ func (f *fileRead) settle(jobErr error) error {
 
 func (f *fileRead) damage(offset int64, cause error) error {
 	f.reject()
-	f.commit.Counters.Damaged++
 	d := rundir.Damage{File: f.input.Name, Offset: offset, Cause: fmt.Sprintf("%.500s", cause)}
+	if f.guessing {
+		f.commit.Damage = append(f.commit.Damage, d)
+		return nil
+	}
+	f.commit.Counters.Damaged++
 	if err := f.run.checkStrict([]rundir.Damage{d}); err != nil {
 		return err
 	}

@@ -16,23 +16,32 @@ type source struct {
 	sum   rundir.Checksum
 	// sought says that sum does not cover the file in order.
 	sought bool
-	err    error
+	// uncounted is for a second view of a file.
+	uncounted bool
+	err       error
+}
+
+// beforeWaiting lets out the rows so far, unless the run has ended.
+func (t *Task) beforeWaiting() error {
+	if err := t.ctx.Err(); err != nil || t.sink.lane == nil {
+		return err
+	}
+	return t.sink.lane.flush()
 }
 
 func (s *source) Read(p []byte) (n int, err error) {
 	t := s.task
 	if s.err == nil {
-		s.err = t.ctx.Err()
-	}
-	if s.err == nil && t.sink.lane != nil {
-		s.err = t.sink.lane.flush()
+		s.err = t.beforeWaiting()
 	}
 	if s.err != nil {
 		return 0, s.err
 	}
 	t.worker.wait(func() { n, err = s.file.Read(p) })
-	_, _ = s.sum.Write(p[:n])
-	t.worker.stage.run.Progress.bytesRead.Add(int64(n))
+	if !s.uncounted {
+		_, _ = s.sum.Write(p[:n])
+		t.worker.stage.run.Progress.bytesRead.Add(int64(n))
+	}
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped one is a fault
 		s.err = err
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -12,7 +13,9 @@ import (
 // memory, and more than that in a temporary file.
 type staging struct {
 	tmpDir string
-	data   []byte
+	// limit takes the place of stagingMemory.
+	limit int
+	data  []byte
 	// ends holds where each key and each value in data ends.
 	ends   []int
 	file   *spool.File
@@ -32,7 +35,7 @@ func (s *staging) reset(tmpDir string) {
 func (s *staging) add(key, value []byte) {
 	s.data = append(append(s.data, key...), value...)
 	s.ends = append(s.ends, len(s.data)-len(value), len(s.data))
-	if len(s.data)+8*len(s.ends) < stagingMemory {
+	if len(s.data)+8*len(s.ends) < cmp.Or(s.limit, stagingMemory) {
 		return
 	}
 	if s.file == nil && s.err == nil {

@@ -24,6 +24,7 @@ type Task struct {
 // item is a record or a page.
 type item interface {
 	Offset() int64
+	Seekable() bool
 	Finish() (length int64, err error)
 }
 

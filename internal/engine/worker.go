@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/inflate"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/shuffle"
 	"github.com/warcmill/warcmill/page"
@@ -20,6 +21,8 @@ type worker struct {
 	staged  staging
 	records *warc.Reader
 	pages   *page.Reader
+	finder  *inflate.Reader
+	helpers []*worker
 	state   map[*StateKey]io.Closer
 	// busy is the time in the present task's turns.
 	busy      time.Duration
@@ -50,6 +53,9 @@ func (w *worker) wait(do func()) {
 // closeState tears down what jobs have set up for this worker.
 func (w *worker) closeState() error {
 	var errs []error
+	for _, helper := range w.helpers {
+		errs = append(errs, helper.closeState())
+	}
 	for key, state := range w.state {
 		errs = append(errs, guard(state.Close))
 		delete(w.state, key)

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/warcmill/warcmill/internal/inflate"
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// boundary is an item at which one reader can stop and another start: a page
+// or record with a gzip member to itself. The kind is all that a reader of
+// pages carries over from earlier records.
+type boundary struct {
+	offset int64
+	kind   page.Kind
+}
+
+var endOfFile = boundary{offset: math.MaxInt64}
+
+// piece is the items from one boundary up to the first at or after until.
+type piece struct {
+	// start is found by reading, unless begun is set beforehand.
+	start, end boundary
+	begun      bool
+	until      int64
+	// records counts those that a reader of pages passed between the two.
+	records int64
+}
+
+// readPiece reads src, whose next byte is at offset in the file.
+func (f *fileRead) readPiece(src *source, offset int64, p *piece) error {
+	w := f.worker
+	w.makeReaders()
+	w.records.Reset(src, &warc.ReaderOptions{Offset: offset, TempDir: f.run.config.Opener.TmpDir})
+	w.pages.Reset(w.records)
+	f.source = src
+	if _, records := f.run.Need(); records {
+		return each(f, within(p, w.records.Next, func(*warc.Record) page.Kind { return 0 }, func() int64 { return 0 }), f.record)
+	}
+	err := each(f, within(p, w.pages.Next, (*page.Page).Kind, w.pages.Records), f.page)
+	f.commit.Counters.Records += p.records
+	return err
+}
+
+// within limits next to the piece. What comes before its start, damage
+// included, belongs to the piece before it.
+func within[T item](p *piece, next func() (T, error), kind func(T) page.Kind, passed func() int64) func() (T, error) {
+	var before int64
+	return func() (it T, err error) {
+		for {
+			it, err = next()
+			at, isBoundary := endOfFile, errors.Is(err, io.EOF)
+			if _, damaged := errors.AsType[*warc.DamageError](err); damaged {
+				isBoundary = false
+			} else if err == nil {
+				at, isBoundary = boundary{it.Offset(), kind(it)}, it.Seekable()
+			} else if !isBoundary {
+				return it, err
+			}
+			if isBoundary && !p.begun {
+				p.start, p.begun, before = at, true, passed()
+			}
+			if isBoundary && at.offset >= p.until {
+				p.end, p.records = at, passed()-before
+				return it, io.EOF
+			}
+			if p.begun {
+				return it, err
+			}
+		}
+	}
+}
+
+// findMember returns the offset of the first gzip member in src that starts
+// like a WARC record, or -1. It may lie inside another record's body.
+func (w *worker) findMember(src io.Reader, offset int64) int64 {
+	if w.finder == nil {
+		w.finder = new(inflate.Reader)
+	}
+	var head [1 << 10]byte
+	for w.finder.Reset(src, offset); w.finder.Resync() == nil; {
+		if w.finder.NextMember() != nil {
+			continue
+		}
+		if n, _ := w.finder.Inflate(head[:], 0); bytes.HasPrefix(head[:n], []byte("WARC/")) {
+			return w.finder.MemberOffset()
+		}
+	}
+	return -1
+}
