@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 // This file recognises addresses that their owners hid from programs. It never
@@ -24,6 +25,17 @@ func isDisguised(local, domain string) bool {
 		}
 	}
 	return false
+}
+
+// isRotated reports whether domain is the page's own in ROT13, which a script
+// on the page would undo.
+func isRotated(domain, host string) bool {
+	return strings.EqualFold(domain, strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' {
+			return 'a' + (r-'a'+13)%26
+		}
+		return r
+	}, weburl.Domain(host)))
 }
 
 var spellingsOfAt = [...]string{"at", "@", "ät", "a", "aet", "arroba", "arobase", "chiocciola"}

@@ -38,6 +38,10 @@ func (f *Finder) findEmails(text []byte, evidence Evidence) {
 }
 
 func (f *Finder) addEmail(local, domain string, evidence Evidence) {
+	if isRotated(domain, f.host) {
+		f.leaveOut(obfuscated)
+		return
+	}
 	if isDisguised(local, domain) {
 		if mailDomain(domain) != "" {
 			f.leaveOut(obfuscated)

@@ -60,6 +60,7 @@ func TestObfuscatedEmailsAreCountedAndNotDecoded(t *testing.T) {
 		"ada @ mill.test":                         1,
 		"ada<b>@</b>mill.test":                    1,
 		"ad***@mill.test ad...@mill.test":         2,
+		"nqn@zvyy.grfg":                           1,
 		"ada@NOSPAMmill.test":                     1,
 		`<a href="mailto:ada[at]mill.test">`:      1,
 		`<a href="/cdn-cgi/l/email-protection#0061"><span data-cfemail="0061">[email protected]</span></a>`: 1,

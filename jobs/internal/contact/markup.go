@@ -126,6 +126,10 @@ func (f *Finder) readStartTag() {
 	switch s.Tag() {
 	case h.HTML:
 		f.hints.addLocale(string(s.Attr("lang")))
+	case h.I:
+		if bytes.Contains(s.Markup(), []byte("-fax")) { // an icon font
+			f.text = append(f.text, "📠"...)
+		}
 	case h.Meta:
 		if string(s.Attr("property")) == "og:locale" {
 			f.hints.addLocale(string(s.Attr("content")))

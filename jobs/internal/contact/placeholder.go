@@ -14,6 +14,7 @@ var (
 		firstname.lastname first.last firstname lastname name.surname vorname.nachname vorname.name max.mustermann mustermann
 		prenom.nom nome.cognome nombre.apellido voornaam.achternaam`)
 	// blanks are what a template leaves to be filled in, also after "your" or "my".
+	//nolint:misspell // French
 	blanks = set(`domain domainname company companyname website site sitename store business
 		beispiel musterfirma exemple domaine ejemplo dominio tudominio seudominio empresa`)
 	sampleSites = set("example acme test sample demo xyz xxx foo bar")
