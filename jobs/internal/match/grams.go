@@ -4,28 +4,30 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 const (
 	// Literals shorter than minGram get a table for each length, so that one of
 	// them does not blunt the table of all others.
-	minGram = 4
-	maxGram = 8
+	minGram   = 4
+	maxGram   = 8
+	blockSize = 64
 	// ignoreCase makes ASCII letters lower case. What else it confuses is
 	// sorted out when a literal is checked.
 	ignoreCase = 0x2020202020202020
 )
 
-// gramTable finds any number of literals in one pass. It knows each by a few of
-// its bytes, a gram, and looks up the gram at each position of the text. Unlike
-// an automaton's steps the look-ups do not wait for each other, and the table
-// stays small enough for the processor's cache.
+// gramTable finds any number of literals in one pass. It knows each by a gram
+// of up to eight of its bytes, and tests each position of the text against two
+// filters. That is as fast as an Aho-Corasick automaton, but ignores case for free,
+// and its tables do not grow with the length of the literals.
 type gramTable struct {
-	mask uint64
-	// seen has a bit for each hash, and is nearly empty.
-	seen  []uint64
-	shift uint
-	known map[uint64][]placed
+	// masks select the bytes of each length of gram, the shortest first.
+	masks []uint64
+	// starts holds each gram cut to the shortest length, and grams each whole.
+	starts, grams filter
+	known         map[uint64][]placed
 }
 
 // placed is a literal, and where its gram is in it.
@@ -35,62 +37,98 @@ type placed struct {
 }
 
 func newGramTable(literals []literal) *gramTable {
-	width := maxGram
+	t := &gramTable{starts: newFilter(len(literals)), grams: newFilter(len(literals)), known: make(map[uint64][]placed, len(literals))}
 	for _, l := range literals {
-		width = min(width, len(l.text))
+		t.masks = append(t.masks, maskOf(len(l.text)))
 	}
-	hashBits := min(max(bits.Len(uint(len(literals)))+8, 16), 27)
-	t := &gramTable{
-		mask: math.MaxUint64 >> (64 - 8*width), shift: uint(64 - hashBits),
-		seen: make([]uint64, 1<<hashBits/64), known: make(map[uint64][]placed, len(literals)),
-	}
+	slices.Sort(t.masks)
+	t.masks = slices.Clone(slices.Compact(t.masks))
 	for i := range literals {
-		t.add(&literals[i], width)
+		t.add(&literals[i])
 	}
 	return t
 }
 
-// add chooses a gram that few other literals use, and that is rare in pages.
-func (t *gramTable) add(l *literal, width int) {
-	text := []byte(l.folded)
+// add chooses a gram that few other literals use, and whose start is rare.
+func (t *gramTable) add(l *literal) {
+	text, mask := []byte(l.folded), maskOf(len(l.folded))
 	best, least := 0, math.Inf(1)
-	for offset := range len(text) - width + 1 {
-		cost := float64(len(t.known[t.gram(text[offset:])])) + likelihood(text[offset:offset+width])
-		if cost < least {
+	for offset := range max(len(text)-maxGram, 0) + 1 {
+		start := text[offset:][:bits.Len64(t.masks[0])/8]
+		if cost := float64(len(t.known[load(text[offset:])&mask])) + likelihood(start); cost < least {
 			best, least = offset, cost
 		}
 	}
-	gram := t.gram(text[best:])
+	gram := load(text[best:]) & mask
 	t.known[gram] = append(t.known[gram], placed{l, best})
-	h := hash(gram, t.shift)
-	t.seen[h/64] |= 1 << (h % 64)
+	t.starts.add(gram & t.masks[0])
+	t.grams.add(gram)
 }
 
-func (t *gramTable) gram(text []byte) uint64 {
-	var padded [maxGram]byte
-	copy(padded[:], text)
-	return (binary.LittleEndian.Uint64(padded[:]) | ignoreCase) & t.mask
+// load returns up to eight bytes, with case ignored. None of them is zero, so
+// grams of different lengths differ.
+func load(text []byte) uint64 {
+	if len(text) < maxGram {
+		text = append(make([]byte, 0, maxGram), text...)[:maxGram]
+	}
+	return binary.LittleEndian.Uint64(text) | ignoreCase
 }
 
-func hash(gram uint64, shift uint) uint64 { return gram * 0x9E3779B97F4A7C15 >> (shift % 64) }
+func maskOf(length int) uint64 { return math.MaxUint64 >> (64 - 8*min(length, maxGram)) }
 
 func (t *gramTable) find(hits []Match, text, scanned []byte) []Match {
-	for at := t.skip(scanned, 0); at < len(scanned); at = t.skip(scanned, at+1) {
-		for _, l := range t.known[t.gram(scanned[at:])] {
-			hits = l.check(hits, text, scanned, at-l.offset)
+	for from := 0; from < len(scanned); from += blockSize {
+		for candidates := t.candidates(scanned[from:]); candidates != 0; candidates &= candidates - 1 {
+			at := from + bits.TrailingZeros64(candidates)
+			here := load(scanned[at:])
+			for _, mask := range t.masks {
+				if t.grams.has(here&mask) == 0 {
+					continue
+				}
+				for _, l := range t.known[here&mask] {
+					hits = l.check(hits, text, scanned, at-l.offset)
+				}
+			}
 		}
 	}
 	return hits
 }
 
-// skip returns the next position whose gram may be known. The last few all are.
-func (t *gramTable) skip(text []byte, at int) int {
-	seen, mask, shift := t.seen, t.mask, t.shift
-	for ; at+maxGram <= len(text); at++ {
-		h := hash((binary.LittleEndian.Uint64(text[at:at+maxGram])|ignoreCase)&mask, shift)
-		if seen[h/64]&(1<<(h%64)) != 0 {
-			break
-		}
+// candidates has a bit for each position of the first block at which a gram may
+// start, as one may anywhere in the last. The loop has no branch to mispredict.
+func (t *gramTable) candidates(text []byte) (found uint64) {
+	if len(text) < blockSize+maxGram {
+		return math.MaxUint64 >> max(blockSize-len(text), 0)
 	}
-	return at
+	block, starts, mask := (*[blockSize + maxGram]byte)(text), t.starts, t.masks[0]
+	for i := blockSize - 1; i >= 0; i-- {
+		found = found<<1 | starts.has((binary.LittleEndian.Uint64(block[i:i+maxGram])|ignoreCase)&mask)
+	}
+	return found
+}
+
+// filter is a set that wrongly claims to have a few values in a thousand.
+// Each value sets two bits of one word.
+type filter struct {
+	words []uint64
+	shift uint
+}
+
+func newFilter(values int) filter {
+	size := max(bits.Len(uint(values))-1, 10)
+	return filter{make([]uint64, 1<<size), uint(64 - size)}
+}
+
+const spread = 0x9E3779B97F4A7C15
+
+func (f filter) add(value uint64) {
+	h := value * spread
+	f.words[h>>f.shift] |= 1<<(h>>32%64) | 1<<(h>>38%64)
+}
+
+// has returns 1 or 0.
+func (f filter) has(value uint64) uint64 {
+	h := value * spread
+	word := f.words[h>>(f.shift%64)]
+	return word >> (h >> 32 % 64) & (word >> (h >> 38 % 64)) & 1
 }

@@ -45,7 +45,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 	syntax := append([]string{".", "a*", "b+", `\b`, `\B`, "^", "$", `\A`, `\z`, `\d`, `\w+`, `\s`, "[^a]", "(a|bb)", "|", "(?:ab){2,3}", "(?i:aÉ)", "(?s:.)", "a??", `\x{FFFD}`}, letters...)
 	rng := rand.New(rand.NewPCG(6, 1))
 	found := 0
-	for range 6000 {
+	for range 4000 {
 		o := Options{Fixed: rng.IntN(2) == 0, IgnoreCase: rng.IntN(2) == 0}
 		pieces := syntax
 		if o.Fixed {
@@ -56,7 +56,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 			patterns[i] = pieces[rng.IntN(len(pieces))] + string(htmltest.Soup(rng, pieces, 4))
 		}
 		s := searcher(t, patterns, o)
-		text := htmltest.Soup(rng, append([]string{"\xff", "\xc3"}, letters...), 60)
+		text := htmltest.Soup(rng, append([]string{"\xff", "\xc3"}, letters...), 120)
 		got, want := s.Find(text), oneByOne(patterns, o, text)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%q with %+v in %q:\ngot  %v\nwant %v", patterns, o, text, got, want)
@@ -112,7 +112,7 @@ func BenchmarkFind(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var many []string
 	for range 10_000 {
-		many = append(many, string(htmltest.Soup(rng, strings.Fields("ta ne ri so la me co di pu"), 4))+"ter"+fmt.Sprint(rng.IntN(100)))
+		many = append(many, fmt.Sprintf("%s%x", htmltest.Soup(rng, strings.Fields("ta ne ri so la me co di pu"), 4), 0x10000+rng.IntN(1<<20)))
 	}
 	for name, patterns := range map[string][]string{
 		"literal": {"newsletter"}, "common letters": {"relation"}, "folded": {"(?i)newsletter"}, "cyrillic": {"(?i)мельница"},
