@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/unpack"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -50,10 +52,17 @@ func (s *Stored) check(r *warc.Reader) (*warc.Record, error) {
 func (s *Stored) first(r *warc.Reader) (*warc.Record, error) {
 	s.rewind(r, nil)
 	rec, err := r.Next()
-	if errors.Is(err, io.EOF) || err == nil && rec.Offset() != s.Offset {
+	if errors.Is(err, io.EOF) || err == nil && (rec.Offset() != s.Offset || s.isMidLine(rec)) {
 		return nil, fmt.Errorf("no record starts at offset %d; %s", s.Offset, offsetHint)
 	}
 	return rec, err
+}
+
+var commonScheme = regexp.MustCompile(`^(?i)(https?://|ftp://|dns:|$)`)
+
+// isMidLine knows the tail of an ARC header line, which looks like a whole one.
+func (s *Stored) isMidLine(rec *warc.Record) bool {
+	return strings.HasPrefix(rec.Version(), "ARC/") && s.packing() == unpack.Plain && rec.URL() != s.URL && !commonScheme.MatchString(rec.URL())
 }
 
 // sameURL allows for the ways in which indexes and spreadsheets respell a URL.

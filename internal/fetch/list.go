@@ -1,0 +1,148 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/userlist"
+)
+
+// listColumns go by the names in our own rows, in CDXJ and in the columnar index.
+var listColumns = []userlist.Column{
+	{Name: "filename", Aliases: []string{"warc_filename", "file", "warc_file", "warc_path", "warc"}},
+	{Name: "offset", Aliases: []string{"warc_record_offset", "warc_offset", "record_offset"}, Clean: byteCount},
+	{Name: "length", Aliases: []string{"warc_record_length", "warc_length", "record_length"}, Clean: orNull(byteCount), Optional: true},
+	{Name: "url", Aliases: []string{"original"}, Optional: true},
+	{Name: "digest", Aliases: []string{"content_digest"}, Optional: true},
+	{Name: "languages", Aliases: []string{"content_languages"}, Optional: true},
+}
+
+func byteCount(cell string) (string, error) {
+	cell, err := userlist.WholeNumber(cell)
+	if err != nil {
+		return "", err
+	}
+	if _, err := strconv.ParseUint(cell, 10, 62); err != nil {
+		return "", fmt.Errorf("%s is no number of bytes", cell)
+	}
+	return cell, nil
+}
+
+// isNull knows how databases, R and CDX write that there is no value.
+func isNull(cell string) bool {
+	return cell == "-" || cell == `\N` || cell == "NA" || strings.EqualFold(cell, "null")
+}
+
+func orNull(clean func(string) (string, error)) func(string) (string, error) {
+	return func(cell string) (string, error) {
+		if isNull(cell) {
+			return "", nil
+		}
+		return clean(cell)
+	}
+}
+
+// ReadList yields the locations in a list, up to its first error. Each File is
+// as the list spells it. Messages call the list by name.
+func ReadList(name string, r io.Reader, tmpDir string) iter.Seq2[Location, error] {
+	return func(yield func(Location, error) bool) {
+		start := spool.New(tmpDir, 1<<20)
+		defer start.Close()
+		var first userlist.Line
+		var err error
+		for first, err = range userlist.Lines(name, io.TeeReader(r, start)) {
+			break
+		}
+		read := readRows
+		if isCDX(first.Text) {
+			read = readCDX
+		}
+		if err == nil {
+			err = read(name, io.MultiReader(start.Reader(), r), func(l Location) bool { return yield(l, nil) })
+		}
+		if err != nil {
+			yield(Location{}, err)
+		}
+	}
+}
+
+// WriteList writes the locations as TSV, which ReadList reads.
+func (s *Selection) WriteList(dst io.Writer) error {
+	columns := []table.Column{{Name: "file"}, {Name: "offset", Type: table.Int}, {Name: "length", Type: table.Int}, {Name: "url"}, {Name: "digest"}, {Name: "languages"}}
+	w, err := table.NewWriter(dst, table.TSV, columns, table.Options{})
+	if err != nil {
+		return err
+	}
+	text := func(s string) table.Cell { return table.Cell{Text: []byte(s), Null: s == ""} }
+	for _, l := range s.Locations {
+		row := []table.Cell{text(l.Label()), {Int: l.Offset}, {Int: l.Length, Null: l.Length == 0}, text(l.URL), text(l.Digest), text(l.Languages)}
+		if err := w.Write(row); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+// isCDX knows the header of CDX, and a line of it.
+func isCDX(line string) bool {
+	c, err := cdxindex.ParseLine(line)
+	return strings.HasPrefix(line, "CDX ") || err == nil && !strings.Contains(line, `{"`) && strings.Contains(c.Key, ")")
+}
+
+func readRows(name string, r io.Reader, yield func(Location) bool) error {
+	for row, err := range userlist.Rows(name, r, listColumns...) {
+		if err != nil {
+			return err
+		}
+		for i, cell := range row.Cells {
+			if i > 0 && isNull(cell) {
+				row.Cells[i] = ""
+			}
+		}
+		l := Location{File: row.Cells[0], URL: row.Cells[3], Digest: strings.TrimPrefix(row.Cells[4], "sha1:"), Languages: row.Cells[5]}
+		l.Offset, _ = strconv.ParseInt(row.Cells[1], 10, 64) // both are clean, or empty
+		l.Length, _ = strconv.ParseInt(row.Cells[2], 10, 64)
+		if !yield(l) {
+			break
+		}
+	}
+	return nil
+}
+
+func readCDX(name string, r io.Reader, yield func(Location) bool) error {
+	lines, w := io.Pipe()
+	defer lines.Close()
+	go func() {
+		for line, err := range userlist.Lines(name, r) {
+			if err == nil {
+				_, err = io.WriteString(w, line.Text+"\n")
+			}
+			if err != nil {
+				w.CloseWithError(err)
+				return
+			}
+		}
+		_ = w.Close() // which cannot fail
+	}()
+	for c, err := range cdxindex.Read(lines) {
+		if err == nil && c.Filename == "" {
+			err = fmt.Errorf("the line of %q names no file", c.URL)
+		}
+		if listErr, ok := errors.AsType[*userlist.Error](err); ok {
+			return listErr
+		} else if err != nil {
+			return &userlist.Error{Name: name, Err: err}
+		}
+		if !yield(LocationOf(&c, c.Filename)) {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,227 @@
+package fetch
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+// resumable fetches the batches that are missing, and joins them into the output.
+func (t *transfer) resumable(ctx context.Context) error {
+	s := t.state()
+	now := &note{Version: stateVersion, Selection: t.selection.Identity(), Filter: t.Filter}
+	s.id = fmt.Sprintf("%.8x", sha256.Sum256([]byte(now.Selection.SHA256+now.filterText())))
+	if err := t.checkNotInput(); err != nil {
+		return err
+	}
+	if err := t.claim(ctx, s, now); err != nil {
+		return err
+	}
+	if !t.report.AlreadyComplete {
+		if err := t.complete(ctx, s, now); errors.Is(err, errNothingFits) {
+			return errors.Join(err, s.remove(ctx))
+		} else if err != nil {
+			return err
+		}
+	}
+	if err := t.tellAll(); err != nil {
+		return err
+	}
+	if t.Dir != "" {
+		return s.removeBatches(ctx)
+	}
+	return s.remove(ctx)
+}
+
+// tellAll includes the damage that earlier runs found.
+func (t *transfer) tellAll() error {
+	for _, d := range t.report.Damage {
+		if err := t.tell(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *transfer) checkNotInput() error {
+	output, err := os.Stat(t.Archive)
+	for locations := range t.selection.ByFile() {
+		same := locations[0].File == t.Archive
+		if err == nil && !same {
+			input, err := os.Stat(locations[0].File)
+			same = err == nil && os.SameFile(input, output)
+		}
+		if same {
+			return UsageError(store.Redact(t.Archive) + " holds selected records, and an input is never overwritten")
+		}
+	}
+	return nil
+}
+
+// claim resumes the same download, or starts one where nothing would be lost.
+func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
+	name := store.Redact(cmp.Or(t.Dir, t.Archive))
+	if info, err := t.Store.Stat(ctx, t.Dir+t.Archive); err == nil && info.IsDir && t.Dir == "" {
+		return UsageError(name + " is a directory")
+	} else if err == nil && !info.IsDir && t.Dir != "" {
+		return UsageError(name + " is a file; --files takes a directory")
+	}
+	was, err := s.load(ctx)
+	if err != nil {
+		return err
+	}
+	batches, err := s.batches(ctx)
+	if err != nil {
+		return err
+	}
+	info, err := t.Store.Stat(ctx, s.output)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	exists, same := err == nil, was != nil && was.difference(now) == ""
+	if same && exists && was.Report != nil && was.Report.Size == info.Size && !t.Overwrite {
+		if sum, err := checksumOf(ctx, t.Store, s.output); err != nil || sum == was.Checksum {
+			t.report, t.report.AlreadyComplete = *was.Report, true
+			return err
+		}
+	}
+	switch {
+	case was == nil && t.Dir != "":
+		if err := t.checkVacant(ctx); err != nil {
+			return err
+		}
+	case t.Overwrite && same && was.Report == nil && t.Dir == "":
+		return nil // the old file is there until the end, so resuming needs the flag too
+	case t.Overwrite:
+	case was != nil && !same && (exists || len(batches) > 0):
+		return UsageError(fmt.Sprintf("%s belongs to a different fetch: %s; choose another name, or start afresh with --overwrite", name, was.difference(now)))
+	case exists:
+		return UsageError(store.Redact(s.output) + " exists; --overwrite replaces it")
+	case same:
+		return nil
+	}
+	if err := t.discard(ctx, s, was); err != nil {
+		return err
+	}
+	return s.save(ctx, now)
+}
+
+// checkVacant keeps payloads from mixing with other files, or replacing them.
+func (t *transfer) checkVacant(ctx context.Context) error {
+	for info, err := range t.Store.List(ctx, t.Dir) {
+		if err != nil {
+			return err
+		}
+		if !store.IsTemporary(info.Name) {
+			return UsageError(fmt.Sprintf("%s is not empty and is not from fetch (it holds %s); choose another directory", store.Redact(t.Dir), store.Rel(t.Dir, info.Name)))
+		}
+	}
+	return nil
+}
+
+// discard removes what an earlier download wrote, but for a WARC file, which
+// stays until the new one takes its place.
+func (t *transfer) discard(ctx context.Context, s *state, was *note) error {
+	if err := s.removeBatches(ctx); err != nil || t.Dir == "" || was == nil {
+		return err
+	}
+	if err := t.Store.Remove(ctx, s.output); err != nil {
+		return err
+	}
+	var payloads, dirs []string
+	for info, err := range t.Store.List(ctx, t.Dir) {
+		if err != nil {
+			return err
+		}
+		if name := store.Rel(t.Dir, info.Name); isPayloadPath(name, was.Selection.Records) {
+			payloads, dirs = append(payloads, info.Name), append(dirs, store.Join(t.Dir, path.Dir(name)))
+		}
+	}
+	if err := t.Store.Remove(ctx, payloads...); err != nil {
+		return err
+	}
+	for _, dir := range slices.Compact(dirs) {
+		if store.IsLocal(dir) {
+			_ = os.Remove(dir) // which leaves one that holds other files
+		}
+	}
+	return nil
+}
+
+func (t *transfer) complete(ctx context.Context, s *state, now *note) error {
+	stored, err := s.batches(ctx)
+	if err != nil {
+		return err
+	}
+	slices.Sort(stored)
+	all := batchesOf(t.selection.Locations)
+	missing := slices.DeleteFunc(slices.Clone(all), func(b batch) bool {
+		_, found := slices.BinarySearch(stored, s.batchName(b))
+		if found {
+			t.Resumed.Add(int64(b.to - b.from))
+		}
+		return found
+	})
+	t.Done.Store(t.Resumed.Load())
+	if err := t.fetchBatches(ctx, s, missing); err != nil {
+		if kept, _ := s.batches(ctx); len(kept) > 0 && t.failed > 0 {
+			return fmt.Errorf("%w; finished work is kept, and the same command does the rest", err)
+		}
+		return err
+	}
+	return t.join(ctx, s, all, now)
+}
+
+func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *note) error {
+	file, err := t.Store.Create(ctx, s.output)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	sum := crc32.NewIEEE()
+	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
+	for _, b := range batches {
+		if err := t.copyBatch(ctx, w, s.batchName(b), b); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(t.tellAll(), t.end(w), w.Flush()); err != nil {
+		return err
+	}
+	now.Report, now.Checksum = &t.report, sum.Sum32()
+	if err := s.save(ctx, now); err != nil {
+		return err
+	}
+	if t.Overwrite {
+		return file.Replace()
+	}
+	if err = file.Commit(); errors.Is(err, fs.ErrExist) {
+		// It may be this very file, after a lost reply, or a twin's.
+		if other, sumErr := checksumOf(ctx, t.Store, s.output); sumErr == nil && other == now.Checksum {
+			return nil
+		}
+	}
+	return err
+}
+
+func checksumOf(ctx context.Context, s store.Store, name string) (uint32, error) {
+	r, err := s.Open(ctx, name, 0, -1)
+	if err != nil {
+		return 0, err
+	}
+	defer r.Close()
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, r)
+	return sum.Sum32(), err
+}
