@@ -59,6 +59,9 @@ func (l *List) addResult(name string, data []byte) error {
 		// CSV output puts an apostrophe before a plus sign, and a spreadsheet may drop both.
 		value := strings.TrimPrefix(row.Cells[0], "'")
 		l.values[value] = true
+		if strings.Contains(value, " ") && strings.ContainsFunc(value, unicode.IsLetter) {
+			continue // a postal address
+		}
 		if _, err := l.addRow([]string{value}); err != nil {
 			return &userlist.Error{Name: name, Line: row.Line, Err: err}
 		}
