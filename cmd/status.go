@@ -20,11 +20,13 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	var format formatFlags
+	var ofCrawl crawlStatusFlags
 	c := &cobra.Command{
 		Use:   "status DIR",
-		Short: "Show where a run stands",
+		Short: "Show where a run or a crawl stands",
 		Long: `Show where a run stands: tasks done, their rate, the time left in the present
-phase, counters, damage, and failures with their causes.
+phase, counters, damage, and failures with their causes. Of a crawl, show its URLs
+by state and host, also while it runs.
 
 DIR is what the run was given as -o. With --format, the answer is one row.`,
 		Example: examples("warcmill status anchors/\nwarcmill status s3://mine/anchors --format jsonl"),
@@ -32,6 +34,9 @@ DIR is what the run was given as -o. With --format, the answer is one row.`,
 		RunE: action(func(ctx context.Context, args []string) error {
 			if _, _, err := format.forStdout(a); err != nil {
 				return err
+			}
+			if ofCrawl.claims(args[0]) {
+				return ofCrawl.show(a, args[0], &format)
 			}
 			status, err := rundir.At(store.New(store.Options{Warn: a.console.Notice}), args[0]).Status(ctx)
 			if err != nil {
@@ -44,7 +49,7 @@ DIR is what the run was given as -o. With --format, the answer is one row.`,
 			return format.print(a, columnsOfStatus(&status), func(w table.Writer) error { return writeStatus(w, &status) })
 		}),
 	}
-	addFlags(c, flagGroup{"Output", format.register})
+	addFlags(c, flagGroup{"Output", format.register}, flagGroup{"Of a crawl", ofCrawl.register})
 	return c
 }
 

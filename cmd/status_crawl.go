@@ -1,0 +1,180 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/record"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/userlist"
+)
+
+// crawlStatusFlags are what status can be asked of a crawl.
+type crawlStatusFlags struct {
+	url    string
+	byHost bool
+}
+
+func (f *crawlStatusFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.url, "url", "", "show the fate of this `URL`")
+	flags.BoolVar(&f.byHost, "by-host", false, "show a row for each host")
+}
+
+// claims reports whether the question is one for show.
+func (f *crawlStatusFlags) claims(dir string) bool {
+	return f.url != "" || f.byHost || record.IsCrawl(dir)
+}
+
+func (f *crawlStatusFlags) question() (q crawl.Question, err error) {
+	switch {
+	case f.url != "" && f.byHost:
+		err = errors.New("give either --url or --by-host")
+	case f.url != "":
+		if q.URL, err = userlist.URL(f.url); err == nil {
+			q.URL, err = crawl.Canonical(q.URL)
+		}
+	case f.byHost:
+		q.Hosts = -1
+	default:
+		q.Hosts = 10
+	}
+	return q, usage(err)
+}
+
+func (f *crawlStatusFlags) show(a *app, dir string, format *formatFlags) error {
+	q, err := f.question()
+	if err != nil {
+		return err
+	}
+	s, err := crawl.Ask(dir, q)
+	switch {
+	case err != nil:
+		return err
+	case f.byHost:
+		return format.print(a, withStateColumns(table.Column{Name: "host"}), func(w table.Writer) (err error) {
+			for i := 0; i < len(s.Hosts) && err == nil; i++ {
+				err = w.Write(withStateCells(s.Hosts[i].URLs, textCell(s.Hosts[i].Name)))
+			}
+			return err
+		})
+	case q.URL != "":
+		return showFate(a, q.URL, &s, format)
+	case format.format == "":
+		_, err := a.stdout.Write(describeCrawl(&s))
+		return err
+	}
+	columns := withStateColumns(table.Column{Name: "job"}, table.Column{Name: "state"}, table.Column{Name: "hosts", Type: table.Int},
+		table.Column{Name: "files", Type: table.Int}, table.Column{Name: "bytes", Type: table.Int}, table.Column{Name: "skipped", Type: table.JSON})
+	return format.print(a, columns, func(w table.Writer) error {
+		return w.Write(withStateCells(s.URLs, textCell(s.Command), textCell(crawlState(&s)),
+			table.Cell{Int: s.HostCount}, table.Cell{Int: s.Files}, table.Cell{Int: s.Bytes}, countsCell(s.Skipped)))
+	})
+}
+
+func withStateColumns(columns ...table.Column) []table.Column {
+	for state := range frontier.States {
+		columns = append(columns, table.Column{Name: strings.ReplaceAll(state.String(), "-", "_"), Type: table.Int})
+	}
+	return columns
+}
+
+func withStateCells(counts frontier.Counts, cells ...table.Cell) []table.Cell {
+	for _, n := range counts {
+		cells = append(cells, table.Cell{Int: n})
+	}
+	return cells
+}
+
+func crawlState(s *crawl.Status) string {
+	switch {
+	case s.Running:
+		return "running"
+	case s.Ended && s.URLs[frontier.Queued]+s.URLs[frontier.LookupFailed] == 0:
+		return "complete"
+	}
+	return "incomplete"
+}
+
+func describeStates(counts frontier.Counts, name func(frontier.State) string) string {
+	var parts []string
+	for _, state := range []frontier.State{frontier.Archived, frontier.Fetched, frontier.Denied, frontier.Failed, frontier.LookupFailed, frontier.Queued} {
+		if counts[state] > 0 {
+			parts = append(parts, humanize.Comma(counts[state])+" "+name(state))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no URLs")
+}
+
+func describeURLs(counts frontier.Counts) string {
+	return describeStates(counts, frontier.State.String)
+}
+
+func describeFiles(s *crawl.Status) (lines []string) {
+	lines = append(lines, console.Count(s.Files, "WARC file")+", "+console.Bytes(s.Bytes))
+	var skipped []string
+	for _, why := range slices.Sorted(maps.Keys(s.Skipped)) {
+		skipped = append(skipped, humanize.Comma(s.Skipped[why])+" "+why)
+	}
+	if len(skipped) > 0 && s.Command == "crawl" {
+		lines = append(lines, "links not followed: "+strings.Join(skipped, ", "))
+	}
+	return lines
+}
+
+func describeCrawl(s *crawl.Status) (text []byte) {
+	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), console.Count(s.HostCount, "host"), crawlState(s)))
+	text = appendLine(text, describeURLs(s.URLs))
+	for _, line := range describeFiles(s) {
+		text = appendLine(text, line)
+	}
+	for _, host := range s.Hosts {
+		text = appendLine(text, "  "+host.Name+": "+describeURLs(host.URLs))
+	}
+	if more := s.HostCount - int64(len(s.Hosts)); more > 0 {
+		text = appendLine(text, fmt.Sprintf("  and %s more; --by-host lists all", humanize.Comma(more)))
+	}
+	return text
+}
+
+var fateColumns = []table.Column{
+	{Name: "url"}, {Name: "state"}, {Name: "reason"}, {Name: "depth", Type: table.Int}, {Name: "via"}, {Name: "attempts", Type: table.Int},
+	{Name: "status", Type: table.Int}, {Name: "redirect"}, {Name: "date"},
+	{Name: "file"}, {Name: "offset", Type: table.Int}, {Name: "length", Type: table.Int},
+}
+
+func showFate(a *app, url string, s *crawl.Status, format *formatFlags) error {
+	e, state := &frontier.Entry{Reason: cmp.Or(s.Refusal, "no link within the scope and depth has led to it")}, "unknown"
+	if s.Entry != nil {
+		e, state = s.Entry, s.Entry.State.String()
+	}
+	text := func(s string) table.Cell { return table.Cell{Text: []byte(s), Null: s == ""} }
+	unstored := e.Record.File == ""
+	cells := []table.Cell{
+		text(url), text(state), text(cmp.Or(e.Reason, e.Why)), {Int: int64(e.Depth), Null: s.Entry == nil}, text(e.Via),
+		{Int: int64(e.Attempts), Null: e.Attempts == 0}, {Int: int64(e.Status), Null: e.Status == 0}, text(e.Redirect),
+		{Text: e.Date.UTC().AppendFormat(nil, time.RFC3339), Null: e.Date.IsZero()},
+		text(e.Record.File), {Int: e.Record.Offset, Null: unstored}, {Int: e.Record.Length, Null: unstored},
+	}
+	if format.format != "" {
+		return format.print(a, fateColumns, func(w table.Writer) error { return w.Write(cells) })
+	}
+	var lines []byte
+	for i, cell := range cells {
+		if !cell.Null {
+			lines = appendLine(lines, fmt.Sprintf("%-9s %s", fateColumns[i].Name, cmp.Or(string(cell.Text), fmt.Sprint(cell.Int))))
+		}
+	}
+	_, err := a.stdout.Write(lines)
+	return err
+}

@@ -1,0 +1,120 @@
+package crawl
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/mail"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/crawl/record"
+	"github.com/warcmill/warcmill/internal/crawl/robots"
+	"github.com/warcmill/warcmill/internal/crawl/scope"
+	"github.com/warcmill/warcmill/internal/crawl/wire"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Config describes a crawl. Start from Defaults. Most fields hold the flags of
+// the same names.
+type Config struct {
+	Dir string
+	record.Plan
+
+	Agent, Version, Contact string
+
+	Delay, MaxDelay, Backoff time.Duration
+	Retries, MaxFailures     int
+	// Hosts is how many hosts have a request under way at once.
+	Hosts       int
+	KeepNoindex bool
+
+	// A budget of 0 is no limit.
+	MaxPages, MaxDomainPages int64
+	TimeLimit                time.Duration
+	Weights                  scope.Weights
+
+	Timeout      time.Duration
+	MaxSize      int64
+	AllowPrivate bool
+	// Lookup resolves names, and TLS, which may be nil, says whom to trust.
+	Lookup wire.Lookup
+	TLS    *tls.Config
+
+	FileSize int64
+	Level    int
+	// Previous is the directory of an earlier crawl.
+	Previous    string
+	RetryFailed bool
+	// Upload is a place in Store for copies of the finished files.
+	Upload string
+	Store  store.Store
+	// Metrics is an address to listen on.
+	Metrics string
+	Warn    func(message string)
+}
+
+// Defaults lacks only Dir and Contact.
+func Defaults() Config {
+	return Config{
+		Plan:  record.Plan{Command: "crawl", Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100}},
+		Agent: "warcmill", Version: "dev",
+		Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
+		Timeout: time.Minute, MaxSize: 32 << 20, Lookup: wire.SystemLookup,
+		FileSize: 1e9, Level: 2, Warn: func(string) {},
+	}
+}
+
+// Validate finds the wrong usage that shows without opening anything.
+func (c *Config) Validate() error {
+	switch {
+	case c.Dir == "" || c.Dir == "-":
+		return errors.New("name a directory with -o")
+	case !store.IsLocal(c.Dir):
+		return errors.New("-o must be a local directory; --upload copies its files to S3")
+	case store.IsHTTP(c.Upload):
+		return errors.New("--upload takes an s3:// URL or a directory")
+	case c.Contact == "":
+		return errors.New("--contact is required: an email address or URL at which site owners can reach you")
+	case !isContact(c.Contact):
+		return fmt.Errorf("--contact must be an email address or an http(s) URL, in ASCII, not %q", c.Contact)
+	case !robots.IsToken(c.Agent):
+		return fmt.Errorf("--agent may hold only letters, digits, - and _, not %q", c.Agent)
+	case min(c.Delay, c.Backoff, c.TimeLimit) < 0 || min(c.MaxPages, c.MaxDomainPages, int64(c.Retries)) < 0:
+		return errors.New("--delay, --backoff, --retries, --time-limit and page budgets cannot be negative")
+	case min(c.Timeout, c.MaxDelay) <= 0 || min(c.Hosts, c.MaxFailures) <= 0:
+		return errors.New("--timeout, --max-delay, --hosts and --max-failures must be positive")
+	case c.Hosts > maxHosts:
+		return fmt.Errorf("--hosts is at most %d", maxHosts)
+	case c.Level < 1 || c.Level > 9:
+		return errors.New("--level must be from 1 to 9")
+	}
+	_, err := c.Scope.Compile()
+	return err
+}
+
+const maxHosts = 10_000
+
+func isContact(contact string) bool {
+	if strings.ContainsFunc(contact, func(r rune) bool { return r <= ' ' || r > '~' || r == '(' || r == ')' }) {
+		return false
+	}
+	_, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:"))
+	return err == nil || scope.Canonical(weburl.Normalize(contact)) != ""
+}
+
+func (c *Config) userAgent() string {
+	return fmt.Sprintf("%s/%s (+%s)", c.Agent, strings.Trim(c.Version, "v()"), c.Contact)
+}
+
+func (c *Config) warcinfo() *warc.Header {
+	info := new(warc.Header)
+	info.Add("software", "warcmill/"+c.Version)
+	info.Add("format", "WARC File Format 1.1")
+	info.Add("operator", c.Contact)
+	info.Add("robots", "obey")
+	info.Add("http-header-user-agent", c.userAgent())
+	return info
+}

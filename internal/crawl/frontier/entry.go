@@ -1,0 +1,174 @@
+package frontier
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+// State is where a URL stands. The numbers are stored.
+type State uint8
+
+// The states of a URL.
+const (
+	Queued State = iota
+	// Fetched has a response or revisit record, of any status.
+	Fetched
+	// Denied is kept out by robots.txt or by its own robots tags.
+	Denied
+	Failed
+	// Archived has a record that was copied from an archive.
+	Archived
+	// LookupFailed may be in an archive, and so is not crawled.
+	LookupFailed
+
+	// States is the number of states.
+	States
+)
+
+func (s State) String() string {
+	return [...]string{"queued", "fetched", "robots-denied", "failed", "archived", "lookup-failed"}[s]
+}
+
+// Place is where a record is. File is relative to the crawl's directory.
+type Place struct {
+	File           string
+	Offset, Length int64
+}
+
+// Entry is all that is known of a URL.
+type Entry struct {
+	URL   string
+	State State
+	// Depth counts the links from a seed, and Hops the redirects or sitemap
+	// indexes since the last link.
+	Depth, Hops int
+	Sitemap     bool
+	// Via is where the URL was found, and Why what keeps an archive from serving it.
+	Via, Why string
+	Attempts int
+
+	Status int
+	// Reason explains a state, or a record that is not the whole page.
+	Reason   string
+	Redirect string
+	Date     time.Time
+	Record   Place
+	// Original is the record that a revisit refers to.
+	Original Place
+
+	// turn orders the queued URLs of one depth.
+	turn int64
+}
+
+func (e *Entry) fields(c *coder) {
+	number(c, &e.State)
+	number(c, &e.Depth)
+	number(c, &e.Hops)
+	c.flag(&e.Sitemap)
+	c.text(&e.Via)
+	c.text(&e.Why)
+	number(c, &e.Attempts)
+	number(c, &e.turn)
+	number(c, &e.Status)
+	c.text(&e.Reason)
+	c.text(&e.Redirect)
+	c.time(&e.Date)
+	for _, place := range [...]*Place{&e.Record, &e.Original} {
+		c.text(&place.File)
+		number(c, &place.Offset)
+		number(c, &place.Length)
+	}
+	c.damaged = c.damaged || e.State >= States
+}
+
+// Counts are URLs by State.
+type Counts [States]int64
+
+// Sum returns the number of URLs.
+func (c Counts) Sum() (n int64) {
+	for _, count := range c {
+		n += count
+	}
+	return n
+}
+
+// Host is the stored part of what is known of a host name.
+type Host struct {
+	Name string
+	// Counts is kept by the Store.
+	Counts Counts
+	// Pages is what the host has used of the budgets.
+	Pages int64
+	// Seed marks a host that is in scope for being a seed's, or where a seed redirects.
+	Seed bool
+	// Delay is the host's own Crawl-delay.
+	Delay     time.Duration
+	NotBefore time.Time
+	Sitemaps  int
+
+	// floor is a queue key at or before the first. Seeking from there passes
+	// few deleted keys, however many the host has left behind.
+	floor []byte
+	ahead []queued
+	dirty bool
+}
+
+func (h *Host) fields(c *coder) {
+	for state := range h.Counts {
+		number(c, &h.Counts[state])
+	}
+	number(c, &h.Pages)
+	c.flag(&h.Seed)
+	number(c, &h.Delay)
+	c.time(&h.NotBefore)
+	number(c, &h.Sitemaps)
+}
+
+var errDamaged = errors.New("an entry is damaged")
+
+// coder reads or writes fields, so that one list of them serves both ways.
+type coder struct {
+	data             []byte
+	reading, damaged bool
+}
+
+func number[N ~uint8 | ~int | ~int64](c *coder, n *N) {
+	if !c.reading {
+		c.data = binary.AppendVarint(c.data, int64(*n))
+		return
+	}
+	value, size := binary.Varint(c.data)
+	*n, c.data, c.damaged = N(value), c.data[max(size, 0):], c.damaged || size <= 0
+}
+
+func (c *coder) text(s *string) {
+	size := len(*s)
+	switch number(c, &size); {
+	case !c.reading:
+		c.data = append(c.data, *s...)
+	case size < 0 || size > len(c.data):
+		c.damaged = true
+	default:
+		*s, c.data = string(c.data[:size]), c.data[size:]
+	}
+}
+
+func (c *coder) flag(b *bool) {
+	var n int
+	if *b {
+		n = 1
+	}
+	number(c, &n)
+	*b = n != 0
+}
+
+func (c *coder) time(t *time.Time) {
+	var micros int64
+	if !t.IsZero() {
+		micros = t.UnixMicro()
+	}
+	if number(c, &micros); c.reading && micros != 0 {
+		*t = time.UnixMicro(micros)
+	}
+}

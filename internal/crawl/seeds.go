@@ -1,0 +1,89 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+
+	"github.com/warcmill/warcmill/internal/crawl/scope"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/userlist"
+	"github.com/warcmill/warcmill/internal/weburl"
+)
+
+// Seed is a URL as a user gave it, and as a crawl spells it.
+type Seed struct{ Given, Canonical string }
+
+// Canonical returns the spelling under which a crawl knows a URL.
+func Canonical(url string) (string, error) {
+	canonical := scope.Canonical(weburl.Normalize(url))
+	if canonical == "" {
+		return "", fmt.Errorf("%.200q is not an http or https URL", url)
+	}
+	return canonical, nil
+}
+
+var errNoSeeds = errors.New("no URLs: name some, or a file that lists them")
+
+// CheckSeeds finds the wrong arguments that show without reading a list.
+func CheckSeeds(ctx context.Context, opener *input.Opener, args []string) (err error) {
+	if len(args) == 0 {
+		return errNoSeeds
+	}
+	for _, arg := range args {
+		if store.IsHTTP(arg) {
+			_, err = Canonical(arg)
+		} else if arg != input.Stdin {
+			if _, err = opener.Store.Stat(ctx, arg); errors.Is(err, fs.ErrNotExist) {
+				err = fmt.Errorf("%s is neither a file nor a URL that starts with http:// or https://", store.Redact(arg))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Seeds yields the URLs of a command's arguments, each of which is a URL or a
+// list of them. An error is the last.
+func Seeds(ctx context.Context, opener *input.Opener, args []string) iter.Seq2[Seed, error] {
+	return func(yield func(Seed, error) bool) {
+		found := false
+		emit := func(url string, err error) bool {
+			seed := Seed{Given: url}
+			if found = true; err == nil {
+				seed.Canonical, err = Canonical(url)
+			}
+			return yield(seed, err) && err == nil
+		}
+		for _, arg := range args {
+			if store.IsHTTP(arg) && !emit(arg, nil) || !store.IsHTTP(arg) && !emitList(ctx, opener, input.File{Name: arg}, emit) {
+				return
+			}
+		}
+		if !found {
+			yield(Seed{}, errors.New("the list has no URLs"))
+		}
+	}
+}
+
+func emitList(ctx context.Context, opener *input.Opener, list input.File, emit func(string, error) bool) bool {
+	r, err := opener.Open(ctx, list)
+	if err != nil {
+		return emit("", err)
+	}
+	defer r.Close()
+	for url, err := range userlist.URLs(list.Label(), r) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if !emit(url, err) {
+			return false
+		}
+	}
+	return true
+}

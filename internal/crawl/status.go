@@ -1,0 +1,209 @@
+package crawl
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/record"
+)
+
+// Question says what a Status holds beside the totals.
+type Question struct {
+	// Hosts is how many hosts are wanted, the largest first; -1 is all.
+	Hosts int
+	// URL is canonical.
+	URL string
+}
+
+// Status is where a crawl stands.
+type Status struct {
+	Command string
+	// Ended says that the last run came to its end, and was not stopped.
+	Running, Ended bool
+	URLs           frontier.Counts
+	// Skipped counts links, not URLs.
+	Skipped      map[string]int64
+	Files, Bytes int64
+	// Requests and Received count the present run.
+	Requests, Received int64
+	HostCount          int64
+	Hosts              []HostStatus
+	// Entry is nil if the crawl has not queued Question.URL. Refusal then says
+	// which rule is against it, if one is.
+	Entry   *frontier.Entry
+	Refusal string
+}
+
+// HostStatus is the URLs of one host.
+type HostStatus struct {
+	Name string
+	URLs frontier.Counts
+}
+
+// Status is cheap unless q asks for hosts.
+func (c *Crawler) Status(q Question) Status {
+	s := answer(c.Dir, q)
+	s.Running, s.Requests, s.Received = true, c.requests.Load(), c.received.Load()
+	return s
+}
+
+// FirstEntry returns that of the URL which sorts first.
+func (c *Crawler) FirstEntry() (first frontier.Entry) {
+	c.Dir.Lock()
+	defer c.Dir.Unlock()
+	for first = range c.Dir.State.EntriesAfter("") {
+		break
+	}
+	return first
+}
+
+func answer(d *record.Dir, q Question) Status {
+	d.Lock()
+	s := Status{
+		Command: d.Meta.Command, URLs: d.State.Totals(), Skipped: maps.Clone(d.Meta.Skipped),
+		Files: int64(len(d.Meta.Files)), Ended: d.Meta.Ended,
+	}
+	for _, size := range d.Meta.Files {
+		s.Bytes += size
+	}
+	if q.Hosts != 0 {
+		for h := range d.State.Hosts() {
+			if h.Counts != (frontier.Counts{}) {
+				s.Hosts = append(s.Hosts, HostStatus{h.Name, h.Counts})
+			}
+		}
+	}
+	if q.URL != "" {
+		if e, known := d.State.Entry(q.URL); known {
+			s.Entry = &e
+		} else if rules, err := d.Meta.Scope.Compile(); err == nil {
+			s.Refusal = rules.Refusal(q.URL, false)
+		}
+	}
+	d.Unlock()
+	slices.SortFunc(s.Hosts, func(a, b HostStatus) int {
+		return cmp.Or(cmp.Compare(b.URLs.Sum(), a.URLs.Sum()), strings.Compare(a.Name, b.Name))
+	})
+	if s.HostCount = int64(len(s.Hosts)); q.Hosts > 0 {
+		s.Hosts = s.Hosts[:min(q.Hosts, len(s.Hosts))]
+	}
+	return s
+}
+
+// Ask returns the Status of the crawl in dir, whether or not it is running.
+func Ask(dir string, q Question) (s Status, err error) {
+	if err := record.CheckFormat(dir); err != nil {
+		return s, err
+	}
+	// A crawl that is just starting or ending answers in neither way.
+	for range 10 {
+		if s, err = askLive(dir, q); err == nil {
+			return s, nil
+		}
+		var d *record.Dir
+		if d, err = record.View(dir); err == nil {
+			s = answer(d, q)
+			return s, d.Close()
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return s, err
+}
+
+// A running crawl answers on a Unix socket. That lies in the temporary directory,
+// since its path must be short, and a file in the crawl's directory names it.
+func socketNote(dir string) string { return filepath.Join(dir, record.StateDir, "socket") }
+
+const (
+	socketPrefix  = "warcmill-crawl-"
+	statusTimeout = time.Minute
+)
+
+func askLive(dir string, q Question) (s Status, err error) {
+	path, err := socketOf(dir)
+	if err != nil {
+		return s, err
+	}
+	conn, err := net.Dial("unix", path)
+	if err != nil {
+		return s, err
+	}
+	defer conn.Close()
+	if err := cmp.Or(conn.SetDeadline(time.Now().Add(statusTimeout)), json.NewEncoder(conn).Encode(q)); err != nil {
+		return s, err
+	}
+	err = json.NewDecoder(conn).Decode(&s)
+	return s, err
+}
+
+// serveStatus only warns if it cannot listen, since the crawl does not need it.
+func (c *Crawler) serveStatus() error {
+	removeSocket(c.Dir.Path) // of a run that was killed
+	tmp, err := os.MkdirTemp("", socketPrefix)
+	var listener net.Listener
+	if err == nil {
+		listener, err = net.Listen("unix", filepath.Join(tmp, "s"))
+	}
+	if err != nil {
+		_ = os.Remove(tmp)
+		c.cfg.Warn(fmt.Sprint("status will not see this run: ", err))
+		return nil
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			serving.Go(func() { c.reply(conn) })
+		}
+	})
+	c.closers = append(c.closers, func() {
+		_ = listener.Close()
+		serving.Wait()
+		removeSocket(c.Dir.Path)
+	})
+	return record.Replace(socketNote(c.Dir.Path), []byte(listener.Addr().String()))
+}
+
+func (c *Crawler) reply(conn net.Conn) {
+	defer conn.Close()
+	var q Question
+	if cmp.Or(conn.SetDeadline(time.Now().Add(statusTimeout)), json.NewDecoder(io.LimitReader(conn, 1<<20)).Decode(&q)) == nil {
+		_ = json.NewEncoder(conn).Encode(c.Status(q)) // the asker sees a failure
+	}
+}
+
+// socketOf takes from the note only a socket that a crawl could have made.
+func socketOf(dir string) (string, error) {
+	note, err := os.ReadFile(socketNote(dir))
+	path := string(note)
+	if err == nil && (filepath.Base(path) != "s" || !strings.HasPrefix(filepath.Base(filepath.Dir(path)), socketPrefix)) {
+		err = fmt.Errorf("%s names no socket of a crawl", socketNote(dir))
+	}
+	return path, err
+}
+
+// removeSocket leaves alone one that still answers: the directory may be a copy
+// of a running crawl's.
+func removeSocket(dir string) {
+	defer os.Remove(socketNote(dir))
+	path, err := socketOf(dir)
+	if err != nil {
+		return
+	}
+	if conn, err := net.Dial("unix", path); err == nil {
+		_ = conn.Close()
+		return
+	}
+	_ = os.Remove(path)
+	_ = os.Remove(filepath.Dir(path))
+}

@@ -1,0 +1,105 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/httpbody"
+	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Exchange is a request and its response, as they were on the wire.
+type Exchange struct {
+	URL string
+	// Date is when the fetch began.
+	Date    time.Time
+	Addr    netip.Addr
+	Request []byte
+
+	Status int
+	Header *warc.Header
+	// Head is the status line, the header and the blank line.
+	Head []byte
+	// Truncated is a value of WARC-Truncated, or "" if the body is whole.
+	Truncated string
+
+	raw     *spool.Buffer
+	chunked bool
+}
+
+// Response reads the head and the body.
+func (x *Exchange) Response() io.Reader { return x.raw.Reader() }
+
+// Size returns the length of Response.
+func (x *Exchange) Size() int64 { return x.raw.Size() }
+
+// Close releases the response.
+func (x *Exchange) Close() {
+	_ = x.raw.Close() // nothing in it is wanted
+	buffers.Put(x.raw)
+	x.raw = nil
+}
+
+// Payload reads the body without its chunking, as WARC-Payload-Digest takes it.
+func (x *Exchange) Payload() io.Reader { return x.body(nil, 1<<62) }
+
+func (x *Exchange) body(codings []httpbody.Coding, limit int64) io.Reader {
+	r := x.raw.Reader()
+	_, _ = io.CopyN(io.Discard, r, int64(len(x.Head))) // a failure shows at the next read
+	if !x.chunked && len(codings) == 0 {
+		return r
+	}
+	return httpbody.NewReader(r, httpbody.Plan{Chunked: x.chunked, Codings: codings, Limit: limit})
+}
+
+// Content returns up to limit bytes of the body, de-chunked and decompressed. They
+// lie in buf or in x, and last as long as both.
+func (x *Exchange) Content(buf *bytes.Buffer, limit int64) ([]byte, error) {
+	var codings []httpbody.Coding
+	for name := range strings.SplitSeq(strings.ToLower(x.Header.Get("Content-Encoding")), ",") {
+		if coding := codingsByName[strings.TrimSpace(name)]; coding != 0 && len(codings) < httpbody.MaxCodings {
+			codings = append(codings, coding)
+		}
+	}
+	if all, ok := x.raw.Bytes(); ok && !x.chunked && len(codings) == 0 {
+		body := all[len(x.Head):]
+		return body[:min(int64(len(body)), limit)], nil
+	}
+	buf.Reset()
+	if _, err := buf.ReadFrom(io.LimitReader(x.body(codings, limit), limit)); err != nil && !errors.Is(err, httpbody.ErrLimit) {
+		return nil, localError{err}
+	}
+	return buf.Bytes(), nil
+}
+
+var codingsByName = map[string]httpbody.Coding{
+	"gzip": httpbody.Gzip, "x-gzip": httpbody.Gzip, "zstd": httpbody.Gzip, "deflate": httpbody.Deflate, "br": httpbody.Brotli,
+}
+
+// RetryAfter returns how long the server asks to be left alone, or 0.
+func (x *Exchange) RetryAfter() time.Duration {
+	value := x.Header.Get("Retry-After")
+	if value == "" {
+		return 0
+	}
+	if seconds, err := strconv.ParseUint(value, 10, 30); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The server's own clock counts, if it gives it.
+	now, err := http.ParseTime(x.Header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(until.Sub(now), 0), 1<<30*time.Second)
+}
