@@ -36,7 +36,7 @@ func (s *Sorter) Add(line []byte) error {
 // added meanwhile are kept for the next Drain.
 func (s *Sorter) Drain(ctx context.Context) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		sorted := spool.New(s.config.TmpDir, int(min(s.config.Memory/4, 64<<20)))
+		sorted := spool.New(s.config.TmpDir, 4<<20)
 		defer sorted.Close()
 		_, err := s.pairs.Finish(ctx, sorted)
 		s.pairs.Reset(s.config)

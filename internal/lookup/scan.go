@@ -100,4 +100,4 @@ func (s *search) collect(ctx context.Context, name string, wanted keyrange.Set, 
 	return true
 }
 
-func (s *search) sortMemory() int64 { return max((256<<20)/int64(s.shares), 8<<20) }
+func (s *search) sortMemory() int64 { return max((128<<20)/int64(s.shares), 8<<20) }
