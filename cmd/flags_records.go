@@ -80,11 +80,13 @@ func (s *recordSearch) lookUp(ctx context.Context) (lookup.Rows, error) {
 	// These choose among rows, so every filter must have had its say by then.
 	narrows := q.Latest || q.Closest != "" || q.Unique || q.Limit > 0
 	if compiled, err := filter.Compile(early); err == nil && s.judgedAgain && !narrows {
-		if slices.ContainsFunc([]string{"header", "ip", "type", "lang"}, compiled.Mentions) {
-			early.Where = ""
-		}
-		if len(q.Indexes) > 0 {
+		unlisted := []string{"header", "ip", "type"}
+		if len(q.Indexes) > 0 { // which has languages only if the crawler noted them
+			unlisted = append(unlisted, "language", "languages")
 			later.Languages, early.Languages = early.Languages, nil
+		}
+		if slices.ContainsFunc(unlisted, compiled.Mentions) {
+			early.Where = ""
 		}
 	}
 	q, err := s.index.query(ctx, s.opener, s.patterns, early)
