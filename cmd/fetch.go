@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/page"
 )
 
 type fetchFlags struct {
@@ -96,7 +94,7 @@ func (a *app) fetch(ctx context.Context, f *fetchFlags, patterns []string) error
 		return err
 	}
 	selection, err := a.selectRecords(ctx, search)
-	if err = cmp.Or(err, checkLanguagesListed(d.Filter, selection)); err != nil {
+	if err != nil {
 		return err
 	}
 	if f.dryRun {
@@ -138,16 +136,6 @@ func (f *fetchFlags) download(a *app, s store.Store, filters filter.Spec) (*fetc
 		return nil, usage(errors.New("an archive is not for a terminal; use -o, --files or a pipe"))
 	}
 	return d, d.Check()
-}
-
-// checkLanguagesListed refuses a filter that could only leave out every record.
-func checkLanguagesListed(spec filter.Spec, selection *fetch.Selection) error {
-	compiled, err := filter.Compile(spec)
-	if err != nil || selection == nil || len(selection.Locations) == 0 || compiled.Need()&page.Language == 0 ||
-		slices.ContainsFunc(selection.Locations, func(l fetch.Location) bool { return l.Languages != "" }) {
-		return nil //nolint:nilerr // Download.Check has had its say
-	}
-	return usage(errors.New("a language is not in the record itself, and --locations has no column named languages"))
 }
 
 func (a *app) summarizeFetch(d *fetch.Download, report *fetch.Report, took time.Duration) {

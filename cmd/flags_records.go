@@ -38,10 +38,10 @@ type recordSearch struct {
 	finder   *lookup.Finder
 	patterns []string
 	filters  filter.Spec
-	// judgedAgain says that the filters also apply to the records, so that
-	// whatever a row does not tell can wait until then.
-	judgedAgain bool
-	quiet       bool
+	// forPages says that the filters also apply to the pages, so that whatever a
+	// row does not tell can wait until then.
+	forPages bool
+	quiet    bool
 }
 
 // selectRecords returns all the records that are asked for, or an error.
@@ -79,7 +79,7 @@ func (s *recordSearch) lookUp(ctx context.Context) (lookup.Rows, error) {
 	early := s.filters
 	// These choose among rows, so every filter must have had its say by then.
 	narrows := q.Latest || q.Closest != "" || q.Unique || q.Limit > 0
-	if compiled, err := filter.Compile(early); err == nil && s.judgedAgain && !narrows {
+	if compiled, err := filter.Compile(early); err == nil && s.forPages && !narrows {
 		unlisted := []string{"header", "ip", "type"}
 		if len(q.Indexes) > 0 { // which has languages only if the crawler noted them
 			unlisted = append(unlisted, "language", "languages")
@@ -97,7 +97,7 @@ func (s *recordSearch) lookUp(ctx context.Context) (lookup.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	return prefiltered(rows, later)
+	return s.prefiltered(rows, later)
 }
 
 func (s *recordSearch) readLists(ctx context.Context) (lookup.Rows, error) {
@@ -111,7 +111,7 @@ func (s *recordSearch) readLists(ctx context.Context) (lookup.Rows, error) {
 			}
 		}
 	}
-	return prefiltered(rows, filter.Spec{Domains: s.filters.Domains, Languages: s.filters.Languages})
+	return s.prefiltered(rows, filter.Spec{Domains: s.filters.Domains, Languages: s.filters.Languages})
 }
 
 func (s *recordSearch) readList(ctx context.Context, list input.File, yield func(lookup.Row, error) bool) bool {
@@ -132,9 +132,11 @@ func (s *recordSearch) readList(ctx context.Context, list input.File, yield func
 	return true
 }
 
-// prefiltered saves the requests for rows whose URL or languages, if they have
-// any, fail a filter.
-func prefiltered(rows lookup.Rows, spec filter.Spec) (lookup.Rows, error) {
+var errNoLanguages = errors.New("--lang: a record does not hold its language, and the list has no column named languages")
+
+// prefiltered saves the requests for rows whose URL or languages fail a filter.
+// A row without languages passes only if its page will be judged.
+func (s *recordSearch) prefiltered(rows lookup.Rows, spec filter.Spec) (lookup.Rows, error) {
 	domains, domainErr := filter.Compile(filter.Spec{Domains: spec.Domains})
 	languages, languageErr := filter.Compile(filter.Spec{Languages: spec.Languages})
 	if err := errors.Join(domainErr, languageErr); err != nil || spec.IsZero() {
@@ -142,17 +144,22 @@ func prefiltered(rows lookup.Rows, spec filter.Spec) (lookup.Rows, error) {
 	}
 	inDomain, inLanguage := lookup.Judge(domains, false), lookup.Judge(languages, false)
 	return func(yield func(lookup.Row, error) bool) {
+		unjudged := !s.forPages && len(spec.Languages) > 0
 		for row, err := range rows {
 			keep := true
+			unjudged = unjudged && row.Languages == ""
 			if err == nil && strings.Contains(row.URL, "://") {
 				keep, err = inDomain(&row.Capture)
 			}
-			if err == nil && keep && row.Languages != "" {
+			if err == nil && keep && (row.Languages != "" || !s.forPages) {
 				keep, err = inLanguage(&row.Capture)
 			}
 			if (keep || err != nil) && !yield(row, err) {
 				return
 			}
+		}
+		if unjudged {
+			yield(lookup.Row{}, errNoLanguages)
 		}
 	}, nil
 }

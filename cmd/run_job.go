@@ -25,7 +25,7 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 	if config.Stdout != nil {
 		config.Stdout = output
 	}
-	run, err := engine.Prepare(ctx, job, config)
+	run, err := flags.prepare(ctx, job, config)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 // jobInputs returns whole files, or the records that a query selects.
 func (a *app) jobInputs(ctx context.Context, job *engine.Instance, run *engine.Run, flags *runFlags, filters filter.Spec, args []string) (input.Set, error) {
 	if flags.records.isSet() {
-		return flags.selectedInputs(ctx, a, run.Opener(), filters, args)
+		return flags.selectedInputs(ctx, a, run, filters, args)
 	}
 	if s := &flags.selection; s.Crawl != "" && s.Kind == "" {
 		var cost string

@@ -49,7 +49,7 @@ func TestQueryToEveryKindOfArchive(t *testing.T) {
 func TestLocationsInEveryFormatThatWeWrite(t *testing.T) {
 	w := newWorld(t, mirror.Options{}, 3, 3)
 	want := w.run(0, "fetch *.site1.test").Stdout
-	sources := []string{"fetch *.site1.test --dry-run", "run links --url *.site1.test --format csv", "run text --url *.site1.test"}
+	sources := []string{"fetch *.site1.test --dry-run", "run links --url *.site1.test --format csv", "run text --url *.site1.test", "ls --url *.site1.test"}
 	for _, format := range words("jsonl csv tsv table cdxj cdx11") {
 		sources = append(sources, "query *.site1.test --format "+format)
 	}

@@ -29,6 +29,10 @@ func TestPagesHaveTheLanguagesOfTheirRows(t *testing.T) {
 	w := newWorld(t, mirror.Options{}, 2, 3)
 	w.run(0, "run count --by language --locations all.cdxj --format csv").Prints("language,count\neng,4\nisl,2\n")
 	w.Run(0, "run", "links", "--url", "*.test", "--where", `language == "isl" && header("Content-Type") != ""`).Says("2 pages")
+	for _, query := range []string{"--url *.test", "--locations all.cdxj"} {
+		w.run(0, "ls --lang is "+query).Says("2 records")
+		w.run(2, "run links --lang nonsense "+query).Says("--lang")
+	}
 
 	// Without a label, a page speaks for itself as it does in a whole file.
 	w.Write("own.warc.gz", fixture.Archive(

@@ -30,7 +30,7 @@ func (s *Stored) check(r *warc.Reader) (*warc.Record, error) {
 	if s.URL != "" && !sameURL(s.URL, rec.URL()) {
 		return nil, fmt.Errorf("the record is of %q, but %q is listed there", rec.URL(), s.URL)
 	}
-	doubted := s.Digest != "" && !hasSHA1(rec, s.Digest)
+	doubted := s.Digest != "" && !hasSHA1(rec, (*warc.Response).Payload, s.Digest)
 	length, err := rec.Finish()
 	switch {
 	case err != nil:
@@ -80,11 +80,11 @@ func sameURL(listed, stored string) bool {
 
 var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-// hasSHA1 is the quick test, which nearly every record passes.
-func hasSHA1(rec *warc.Record, digest string) bool {
+// hasSHA1 digests the body of a response, or else the block.
+func hasSHA1(rec *warc.Record, body func(*warc.Response) io.Reader, digest string) bool {
 	payload := rec.Block
 	if resp, err := rec.Response(); err == nil {
-		payload = resp.Payload
+		payload = func() io.Reader { return body(resp) }
 	}
 	buffer := copyBuffers.Get().(*[32 << 10]byte)
 	defer copyBuffers.Put(buffer)
@@ -107,10 +107,13 @@ func (s *Stored) verifyDigest(r *warc.Reader) error {
 		header.Set(field, withAlgorithm(s.Digest))
 	}
 	mismatches, err := rec.VerifyDigests()
-	if err == nil && len(mismatches) > 0 {
-		err = fmt.Errorf("the payload of %q does not have the listed digest %s", rec.URL(), s.Digest)
+	if err != nil || len(mismatches) == 0 {
+		return err
 	}
-	return err
+	if rec, err = s.first(r); err != nil || hasSHA1(rec, (*warc.Response).Decoded, s.Digest) {
+		return err
+	}
+	return fmt.Errorf("the payload of %q does not have the listed digest %s", rec.URL(), s.Digest)
 }
 
 // withAlgorithm names the algorithm of a bare digest, going by its length.

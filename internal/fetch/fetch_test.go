@@ -292,3 +292,31 @@ func TestStoppingEarlyEndsTheReadAhead(t *testing.T) {
 		t.Errorf("%d requests", n)
 	}
 }
+
+func TestDigestOfAStoredOrADecodedBody(t *testing.T) {
+	p := fixture.Page{URL: "http://a.test/", Body: string(gzipped([]byte("text"))), Header: "Content-Encoding: gzip\r\n"}
+	stored := layouts()["gzip"].write(t, p)[0]
+	decoded := stored
+	decoded.Digest = sha1Of("text")
+	if got, errs := bodies(t, newFetcher(), stored, decoded); errors.Join(errs...) != nil || got[1] != p.Body {
+		t.Error(errs)
+	}
+}
+
+// BenchmarkScatteredRecords takes one record from each of 2,000 files that are
+// 50 ms away.
+func BenchmarkScatteredRecords(b *testing.B) {
+	server := mirror.New(b, mirror.Options{Latency: 50 * time.Millisecond})
+	p := fixture.Page{URL: "http://a.test/", Body: noise(1, 30<<10)}
+	archive := fixture.Archive(p)
+	locations := make([]Location, 2000)
+	for i := range locations {
+		locations[i] = Location{File: server.Put(fmt.Sprint(i), archive), Length: int64(len(archive)), URL: p.URL, Digest: sha1Of(p.Body)}
+	}
+	for b.Loop() {
+		for r := range newFetcher().Records(b.Context(), locations) {
+			must(0, r.Err)
+		}
+	}
+	b.ReportMetric(float64(b.N*len(locations))/b.Elapsed().Seconds(), "records/s")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,13 +17,31 @@ import (
 
 // listColumns go by the names in our own rows, in CDXJ and in the columnar index.
 var listColumns = []userlist.Column{
-	{Name: "filename", Aliases: []string{"warc_filename", "file", "warc_file", "warc_path", "warc"}},
+	{Name: "filename", Aliases: []string{"warc_filename", "file", "warc_file", "warc_path", "warc"}, Clean: fileName},
 	{Name: "offset", Aliases: []string{"warc_record_offset", "warc_offset", "record_offset"}, Clean: byteCount},
 	{Name: "length", Aliases: []string{"warc_record_length", "warc_length", "record_length"}, Clean: orNull(byteCount), Optional: true},
 	{Name: "url", Aliases: []string{"original"}, Optional: true},
-	{Name: "digest", Aliases: []string{"content_digest"}, Optional: true},
+	{Name: "digest", Aliases: []string{"content_digest"}, Clean: orNull(digest), Optional: true},
 	{Name: "languages", Aliases: []string{"content_languages"}, Optional: true},
 }
+
+// fileName tells a file from the "Total" under a table.
+func fileName(cell string) (string, error) {
+	if !strings.ContainsAny(cell, `./\`) {
+		return "", fmt.Errorf("%.80q is not named like an archive; if it is one, put ./ before it", cell)
+	}
+	return cell, nil
+}
+
+// digest refuses what could not be checked, since it would seem to have been.
+func digest(cell string) (string, error) {
+	if !plausibleDigest.MatchString(withAlgorithm(cell)) {
+		return "", fmt.Errorf("%.80q is not a SHA-1, SHA-256, SHA-512 or MD5 digest", cell)
+	}
+	return strings.TrimPrefix(cell, "sha1:"), nil
+}
+
+var plausibleDigest = regexp.MustCompile(`^(?i)(sha-?(1|256|512)|md5):[\w+/=-]+$`)
 
 func byteCount(cell string) (string, error) {
 	cell, err := userlist.WholeNumber(cell)
@@ -64,8 +83,15 @@ func ReadList(name string, r io.Reader, tmpDir string) iter.Seq2[Location, error
 		if isCDX(first.Text) {
 			read = readCDX
 		}
+		empty := true
 		if err == nil {
-			err = read(name, io.MultiReader(start.Reader(), r), func(l Location) bool { return yield(l, nil) })
+			err = read(name, io.MultiReader(start.Reader(), r), func(l Location) bool {
+				empty = false
+				return yield(l, nil)
+			})
+		}
+		if err == nil && empty { // as a failed export or pipe leaves it
+			err = errors.New(name + " lists no records")
 		}
 		if err != nil {
 			yield(Location{}, err)
@@ -106,7 +132,7 @@ func readRows(name string, r io.Reader, yield func(Location) bool) error {
 				row.Cells[i] = ""
 			}
 		}
-		l := Location{File: row.Cells[0], URL: row.Cells[3], Digest: strings.TrimPrefix(row.Cells[4], "sha1:"), Languages: row.Cells[5]}
+		l := Location{File: row.Cells[0], URL: row.Cells[3], Digest: row.Cells[4], Languages: row.Cells[5]}
 		l.Offset, _ = strconv.ParseInt(row.Cells[1], 10, 64) // both are clean, or empty
 		l.Length, _ = strconv.ParseInt(row.Cells[2], 10, 64)
 		if !yield(l) {

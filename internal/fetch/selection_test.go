@@ -86,6 +86,10 @@ func TestListsOfEveryKind(t *testing.T) {
 	for text, want := range map[string]string{
 		"file,offset,length\na.warc.gz,1,2\na.warc.gz,-5,2":           "3",
 		"file,offset,length\na.warc.gz,99999999999999999999,2":        "2",
+		"file,offset,length\na.warc.gz,1,2\nTotal,1,2":                "Total",
+		"file,offset,digest\na.warc.gz,1,JI6OR3QR…":                   "digest",
+		"file,offset,length\n":                                        "no records",
+		"":                                                            "no records",
 		"url,count\nhttp://example.com/,3":                            "filename",
 		"PAR1\x15 and so on":                                          "Parquet",
 		" CDX N b a m s k r M S V g\n" + cdx + " - - 1219 34323482 -": "names no file",
