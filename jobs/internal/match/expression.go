@@ -22,7 +22,7 @@ type expression struct {
 
 // compileExpression also returns literals of which every match holds one, if it
 // finds any. For a pattern that is only a literal, the expression is nil.
-func compileExpression(pattern string, o Options) (*expression, []literal, error) {
+func compileExpression(pattern string, o Options, used usage) (*expression, []literal, error) {
 	flags, prefix := syntax.Perl&^syntax.OneLine, "(?m)"
 	if o.IgnoreCase {
 		flags, prefix = flags|syntax.FoldCase, "(?mi)"
@@ -33,7 +33,7 @@ func compileExpression(pattern string, o Options) (*expression, []literal, error
 	} else if err != nil {
 		return nil, nil, err
 	}
-	literals := required(tree)
+	literals := used.required(tree)
 	if tree.Op == syntax.OpLiteral && literals != nil {
 		return nil, literals, nil
 	}
@@ -48,8 +48,12 @@ func compileExpression(pattern string, o Options) (*expression, []literal, error
 	return e, literals, nil
 }
 
+// usage counts how many earlier patterns each literal announces. One that many
+// share, such as https://, would set them all running at each of its hits.
+type usage map[string]int
+
 // required returns literals of which each match of re holds one, or nil.
-func required(re *syntax.Regexp) (literals []literal) {
+func (u usage) required(re *syntax.Regexp) (literals []literal) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		text := string(re.Rune)
@@ -58,20 +62,20 @@ func required(re *syntax.Regexp) (literals []literal) {
 		}
 		return []literal{{text: []byte(text), fold: re.Flags&syntax.FoldCase != 0}}
 	case syntax.OpCapture, syntax.OpPlus:
-		return required(re.Sub[0])
+		return u.required(re.Sub[0])
 	case syntax.OpRepeat:
 		if re.Min > 0 {
-			return required(re.Sub[0])
+			return u.required(re.Sub[0])
 		}
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
-			if other := required(sub); expectedHits(other) < expectedHits(literals) {
+			if other := u.required(sub); u.cost(other) < u.cost(literals) {
 				literals = other
 			}
 		}
 	case syntax.OpAlternate:
 		for _, sub := range re.Sub {
-			other := required(sub)
+			other := u.required(sub)
 			if other == nil {
 				return nil
 			}
@@ -81,12 +85,13 @@ func required(re *syntax.Regexp) (literals []literal) {
 	return literals
 }
 
-func expectedHits(literals []literal) (sum float64) {
+func (u usage) cost(literals []literal) (sum float64) {
 	if literals == nil {
 		return math.Inf(1)
 	}
 	for _, l := range literals {
-		sum += likelihood(l.text)
+		const phrase = 1e-9 // real text repeats long strings more often than chance
+		sum += (likelihood(l.text) + phrase) * float64(1+u[string(l.text)])
 	}
 	return sum
 }

@@ -40,6 +40,7 @@ type Set struct {
 func Compile(patterns []string, o Options) (*Set, error) {
 	s := &Set{expressions: make([]*expression, len(patterns)), words: o.Words}
 	var all []literal
+	used := usage{}
 	for i, pattern := range patterns {
 		if pattern == "" {
 			return nil, errors.New("a pattern is empty")
@@ -47,7 +48,7 @@ func Compile(patterns []string, o Options) (*Set, error) {
 		literals := []literal{{text: []byte(pattern), fold: o.IgnoreCase}}
 		if !o.Fixed {
 			var err error
-			if s.expressions[i], literals, err = compileExpression(pattern, o); err != nil {
+			if s.expressions[i], literals, err = compileExpression(pattern, o, used); err != nil {
 				return nil, fmt.Errorf("pattern %.200q: %w", pattern, err)
 			}
 		}
@@ -57,6 +58,9 @@ func Compile(patterns []string, o Options) (*Set, error) {
 		for _, l := range literals {
 			l.pattern = i
 			all = append(all, l)
+			if s.expressions[i] != nil {
+				used[string(l.text)]++
+			}
 		}
 	}
 	s.literals = newLiteralSet(all)

@@ -98,6 +98,17 @@ func TestLiteralsThatStartAlikeAreSpread(t *testing.T) {
 	}
 }
 
+func TestExpressionsThatStartAlikeAreSpread(t *testing.T) {
+	var patterns []string
+	for i := range 1000 {
+		patterns = append(patterns, fmt.Sprintf("https://www.site%d.test", i))
+	}
+	s := searcher(t, patterns, Options{})
+	if s.Find([]byte("https://www.other.test")); len(s.hits) > 20 {
+		t.Errorf("%d expressions are tried", len(s.hits))
+	}
+}
+
 func TestReadPatterns(t *testing.T) {
 	got, err := ReadPatterns("list", []byte("\ufeffa, b\r\n\r\n# note\r\n\\#tag\r\nC# \r\n"))
 	if want := []string{"a, b", "#tag", "C#"}; err != nil || !slices.Equal(got, want) {
