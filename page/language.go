@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-
+	"github.com/warcmill/warcmill/internal/langcode"
 	"github.com/warcmill/warcmill/internal/lend"
 )
 
@@ -47,29 +46,11 @@ func (p *Page) declaredLanguage() (string, error) {
 	return string(p.reader.extractor.Language(html)), err
 }
 
-// languageCode turns a tag such as "en-GB" into the code that Common Crawl
-// would give that language, or "".
+// languageCode returns the code of the one language that a tag names, or "".
 func languageCode(tag string) string {
-	tag = strings.TrimSpace(tag)
-	if i := strings.IndexAny(tag, "-_,; "); i >= 0 {
-		tag = tag[:i]
-	}
-	if len(tag) != 2 && len(tag) != 3 {
+	code := langcode.Of(tag)
+	if code == "mul" || code == "zxx" || code == "mis" {
 		return ""
 	}
-	parsed, err := (language.Default | language.Macro).Parse(tag)
-	base, confidence := parsed.Base()
-	if err != nil || confidence != language.Exact {
-		return ""
-	}
-	switch code := base.ISO3(); code {
-	case "nob":
-		return "nor"
-	case "fil":
-		return "tgl"
-	case "mul", "zxx", "mis":
-		return ""
-	default:
-		return code
-	}
+	return code
 }

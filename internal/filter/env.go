@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/langcode"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/page"
 )
@@ -88,7 +89,7 @@ func loadLanguages(e *env, c Capture) error {
 	// A new slice, since the expression's result may be the list itself.
 	e.Language, e.Languages = "", make([]string, len(labels))
 	for i, label := range labels {
-		e.Languages[i] = languageCode(label)
+		e.Languages[i] = langcode.OfLabel(label)
 	}
 	if len(labels) > 0 {
 		e.Language = e.Languages[0]
