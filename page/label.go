@@ -1,6 +1,7 @@
 package page
 
 import (
+	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
@@ -17,7 +18,7 @@ func (r *Reader) looksPast(rec *warc.Record) bool {
 // hold makes a record outlast the look at those after it, if there will be one.
 func (r *Reader) hold(rec *warc.Record) (*warc.Record, error) {
 	if r.looksPast(rec) {
-		return rec.Keep()
+		return rec.LendCopy(lend.Token{})
 	}
 	return rec, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -109,5 +110,24 @@ func TestAllocationsDoNotGrowWithLinks(t *testing.T) {
 		if n := testing.AllocsPerRun(10, func() { must(must(r.Next()).Anchors()) }); n > 30 {
 			t.Errorf("%v allocations for a page", n)
 		}
+	}
+}
+
+func TestLookingAheadReusesMemory(t *testing.T) {
+	const size, pages = 100_000, 100
+	var archive strings.Builder
+	for i := range pages {
+		body := fmt.Sprintf("<title>%d</title>%*s", i, size, "")
+		archive.WriteString(response("text/html", body) + label("deu") + response("text/html", body))
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	r := read(archive.String(), page.Language)
+	for i := range 2 * pages {
+		expect(t, "title", must(must(r.Next()).Title()), fmt.Sprint(i/2))
+	}
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size*pages/2 {
+		t.Errorf("%d bytes allocated for %d pages of %d bytes", allocated, 2*pages, size)
 	}
 }

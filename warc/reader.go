@@ -35,20 +35,22 @@ type ReaderOptions struct {
 // Reader reads the records of a WARC, ARC or WACZ file in order. It is not safe
 // for concurrent use, and needs no closing.
 type Reader struct {
-	stream unpack.Stream
-	lent   []byte // the buffer behind LendDecoded
+	stream     unpack.Stream
+	lent       []byte // the buffer behind LendDecoded
+	copyBuffer []byte // the one behind LendCopy
 	readState
 }
 
 // readState is the part of a Reader that Reset clears.
 type readState struct {
-	src     io.Reader
-	opts    ReaderOptions
-	started bool
-	err     error // final
-	current *Record
-	passed  int64 // how much of a streaming block has left the window
-	wacz    *wacz
+	src      io.Reader
+	opts     ReaderOptions
+	started  bool
+	err      error // final
+	current  *Record
+	lentCopy *Record
+	passed   int64 // how much of a streaming block has left the window
+	wacz     *wacz
 	fileState
 }
 
@@ -72,6 +74,7 @@ func NewReader(r io.Reader, opts *ReaderOptions) *Reader {
 // Reset makes the Reader read src as if it were new, but keeps its buffers.
 func (r *Reader) Reset(src io.Reader, opts *ReaderOptions) {
 	r.release()
+	r.lentCopy.expire()
 	r.wacz.close()
 	r.readState = readState{src: src}
 	if opts != nil {
@@ -82,12 +85,8 @@ func (r *Reader) Reset(src io.Reader, opts *ReaderOptions) {
 
 // release takes back the current record's block.
 func (r *Reader) release() {
-	if rec := r.current; rec != nil {
-		if rec.streaming {
-			rec.streaming, rec.err = false, ErrStale
-		}
-		rec.stale, rec.data, rec.reader, r.current = true, nil, nil, nil
-	}
+	r.current.expire()
+	r.current = nil
 }
 
 // Next returns the next record, and skips whatever is unread of the last.

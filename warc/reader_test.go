@@ -190,6 +190,21 @@ func TestStaleRecord(t *testing.T) {
 	}
 }
 
+func TestLentCopyLastsUntilAnother(t *testing.T) {
+	r := warc.NewReader(strings.NewReader(record("a", "first")+record("b", "other")), nil)
+	first := must(must(r.Next()).LendCopy(lend.Token{}))
+	next := must(r.Next())
+	if got := block(first); got != "first" {
+		t.Errorf("after Next the copy holds %q", got)
+	}
+	second := must(next.LendCopy(lend.Token{}))
+	_, err := first.AppendBlock(nil)
+	wantError(t, err, warc.ErrStale, "")
+	r.Reset(nil, nil)
+	_, err = second.AppendBlock(nil)
+	wantError(t, err, warc.ErrStale, "")
+}
+
 func TestLargeRecordStreams(t *testing.T) {
 	body := strings.Repeat(noise(1000), large/1000)
 	response := "HTTP/1.1 200 OK\r\n\r\n" + body

@@ -162,10 +162,42 @@ func (r *Record) Keep() (*Record, error) {
 			return nil, err
 		}
 	}
-	kept := *r
-	kept.header.added = slices.Clone(r.header.added)
-	kept.data, kept.file, kept.reader, kept.response = bytes.Clone(r.data), file, nil, nil
-	return &kept, nil
+	kept := r.copyWith(bytes.Clone(r.data))
+	kept.file, kept.reader = file, nil
+	return kept, nil
+}
+
+// LendCopy returns a copy of the record that outlasts Next, and goes stale when
+// another is made or the Reader is reset. It is for this module's own packages;
+// others use Keep.
+func (r *Record) LendCopy(lend.Token) (*Record, error) {
+	reader := r.reader
+	if reader == nil || !r.inMemory() {
+		return r.Keep()
+	}
+	reader.copyBuffer = append(reader.copyBuffer[:0], r.data...)
+	lent := r.copyWith(slices.Clip(reader.copyBuffer))
+	reader.lentCopy.expire()
+	reader.lentCopy = lent
+	return lent, nil
+}
+
+func (r *Record) copyWith(data []byte) *Record {
+	c := *r
+	c.header.added = slices.Clone(r.header.added)
+	c.data, c.response = data, nil
+	return &c
+}
+
+// expire takes back the block of a record, if there is one.
+func (r *Record) expire() {
+	if r == nil {
+		return
+	}
+	if r.streaming {
+		r.streaming, r.err = false, ErrStale
+	}
+	r.stale, r.data, r.reader = true, nil, nil
 }
 
 func spoolAll(src io.Reader, dir string) (*spool.File, error) {
