@@ -63,7 +63,7 @@ func TestLinksFromWATAreThoseFromWARC(t *testing.T) {
 		t.Fatalf("got %v", fromWAT)
 	}
 	fromWARC = slices.DeleteFunc(fromWARC, func(r linkRow) bool { return r.URL != fromWAT[0].URL }) // the WAT sample is shorter
-	for _, rows := range [][]linkRow{fromWAT, fromWARC} { // Common Crawl lists an anchor after its image
+	for _, rows := range [][]linkRow{fromWAT, fromWARC} {                                           // Common Crawl lists an anchor after its image
 		slices.SortStableFunc(rows, func(a, b linkRow) int { return strings.Compare(a.Element, b.Element) })
 	}
 	if !slices.EqualFunc(fromWAT, fromWARC, func(a, b linkRow) bool { return a.Target == b.Target && a.Element == b.Element }) {
