@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -91,12 +92,9 @@ func (t *sortedText) probe(ctx context.Context, offset int64) (probe, error) {
 	if err == nil {
 		_, err = c.peek(ctx)
 	}
-	switch {
-	case err == nil:
+	if p = (probe{t.size, keyrange.AfterAll}); err == nil {
 		p = probe{c.lineOffset, strings.Clone(position(c.line))}
-	case err == io.EOF: //nolint:errorlint // a wrapped EOF is a fault
-		p = probe{t.size, keyrange.AfterAll}
-	default:
+	} else if err := unlessEOF(err); err != nil {
 		return p, err
 	}
 	t.mu.Lock()
@@ -236,7 +234,7 @@ func (c *cursor) rawLine(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		c.buffer = append(line[:len(line):len(line)], data...)
+		c.buffer = slices.Concat(line, data)
 		c.next, c.chunk = c.next+int64(len(data)), min(2*c.chunk, maxChunk)
 	}
 }
