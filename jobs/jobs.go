@@ -21,6 +21,8 @@ func All() []*mapreduce.Job {
 		Select(SelectOptions{}),
 		JSONLD(JSONLDOptions{}),
 		Sitemaps(SitemapsOptions{}),
+		Dedup(DedupOptions{}),
+		Hostgraph(HostgraphOptions{}),
 		Exec(ExecOptions{Timeout: time.Minute}),
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 // TextOptions are the options of [Text].
 type TextOptions struct {
+	Main           bool `doc:"only the content, without navigation, banners and footers; needs WARC"`
 	DetectLanguage bool `doc:"detect the language even where the crawl or the page names one"`
 }
 
@@ -19,7 +20,7 @@ type textRow struct {
 	Date     time.Time `doc:"the time of capture"`
 	Title    string    `doc:"the <title>; empty from WET"`
 	Language string    `doc:"the main language in ISO 639-3, such as eng; empty if unknown"`
-	Text     []byte    `doc:"all text, with a line for each block"`
+	Text     []byte    `doc:"all text or the main text, with a line for each block"`
 }
 
 // Text extracts the text of each page.
@@ -32,6 +33,7 @@ The text is laid out with a line for each block, without scripts and styles.
 The language is the crawl's own label, else the one that the page declares, else
 the one detected in a sample of the text. Input is WARC or WET.`,
 		Example: `warcmill run text crawl/ --lang de -o german/ --format parquet
+warcmill run text crawl/ --main -o content.parquet
 warcmill run text site.warc.gz --detect-language -o text.jsonl.zst`,
 		Version: 1,
 	}
@@ -39,13 +41,16 @@ warcmill run text site.warc.gz --detect-language -o text.jsonl.zst`,
 }
 
 func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
-	buffers := scratch[[]byte]()
-	return mapreduce.Extract(spec, mapreduce.Pages(page.Text|page.Language), func(t *mapreduce.Task, p *page.Page, emit func(textRow)) (err error) {
+	buffers, need, appendText := scratch[[]byte](), page.Text|page.Language, textOf(o.Main)
+	if o.Main {
+		need |= page.HTML
+	}
+	return mapreduce.Extract(spec, mapreduce.Pages(need), func(t *mapreduce.Task, p *page.Page, emit func(textRow)) (err error) {
 		if skipUnlessText(t, p) {
 			return nil
 		}
 		buffer := buffers(t)
-		if *buffer, err = p.AppendText((*buffer)[:0]); err != nil {
+		if *buffer, err = appendText(p, (*buffer)[:0]); err != nil {
 			return err
 		}
 		row := textRow{ID: p.ID(), URL: p.URL(), Date: p.Date(), Text: *buffer}
@@ -63,4 +68,12 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 		emit(row)
 		return err
 	}), nil
+}
+
+// textOf returns the method that appends a page's main text, or all of it.
+func textOf(mainOnly bool) func(*page.Page, []byte) ([]byte, error) {
+	if mainOnly {
+		return (*page.Page).AppendMainText
+	}
+	return (*page.Page).AppendText
 }

@@ -1,0 +1,78 @@
+// Package maintext finds the content of a page, without its navigation,
+// banners, footers and lists of related items.
+//
+// One pass of the scanner cuts the page into blocks. Each is described by
+// general signals, such as its length, its share of links and the class words
+// around it, and a forest of small decision trees weighs those.
+package maintext
+
+import (
+	_ "embed"
+	"sync"
+
+	"github.com/warcmill/warcmill/internal/maintext/forest"
+)
+
+// trees is written by TestFit, which must be run after any change to a signal.
+//
+//go:embed blocks.trees
+var trees string
+
+// A model is all that is the same for every page.
+type model struct {
+	words   *vocabulary
+	signals []signal
+	forest  forest.Forest
+}
+
+func newModel() *model { return &model{words: newVocabulary(), signals: allSignals()} }
+
+func (m *model) signalNames() (names []string) {
+	for _, s := range m.signals {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+var fitted = sync.OnceValue(func() *model {
+	m := newModel()
+	var err error
+	if m.forest, err = forest.Parse(trees, m.signalNames()); err != nil {
+		panic("maintext: blocks.trees does not fit the signals: " + err.Error())
+	}
+	return m
+})
+
+// An Extractor holds the memory that is reused from page to page. The zero
+// value is ready. It serves one goroutine at a time.
+type Extractor struct {
+	parser parser
+	survey survey
+	table  forest.Table
+	// opinions holds the probability that each block is content.
+	opinions []uint8
+}
+
+// Append appends the main text of a page, which must be valid UTF-8. Each block
+// has a line, and a table's row has its cells parted by tabs. There is no
+// newline at the end.
+func (e *Extractor) Append(dst, html []byte) []byte {
+	m := fitted()
+	e.parser.parse(m.words, html)
+	e.describe(m)
+	return e.judge(dst, m)
+}
+
+func (e *Extractor) describe(m *model) {
+	e.survey.take(&e.parser.document)
+	e.table.Reset(len(m.signals), len(e.survey.blocks))
+	for i, s := range m.signals {
+		s.fill(&e.survey, e.table.Column(i))
+	}
+}
+
+func (e *Extractor) judge(dst []byte, m *model) []byte {
+	e.opinions = m.forest.Predict(e.opinions[:0], &e.table)
+	e.survey.settle(e.opinions)
+	return e.survey.render(dst, e.survey.threshold(e.opinions))
+}

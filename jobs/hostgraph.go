@@ -1,0 +1,122 @@
+package jobs
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+)
+
+// HostgraphOptions are the options of [Hostgraph].
+type HostgraphOptions struct {
+	By           string `doc:"what a node is: host, or domain for the registered domain"`
+	SelfLinks    bool   `doc:"count links from a node to itself too"`
+	SkipNofollow bool   `doc:"leave out links whose rel is nofollow, ugc or sponsored"`
+	PerPage      bool   `doc:"count the pages that have a link, and not the links"`
+}
+
+type edge struct{ From, To string }
+
+// Hostgraph counts the links between hosts or registered domains.
+func Hostgraph(defaults HostgraphOptions) *mapreduce.Job {
+	spec := mapreduce.Spec{
+		Name: "hostgraph",
+		Doc: `Count the links between hosts, or between registered domains.
+
+A link is an <a href> to an HTTP or HTTPS URL. Private suffixes count, so each
+site on github.io is a domain. Input is WARC or WAT. "warcmill rank" reads the
+result.`,
+		Example: `warcmill run hostgraph crawl/ -o graph/
+warcmill run hostgraph crawl/ --by domain --skip-nofollow --top 20`,
+		Version: 1,
+		Columns: []mapreduce.Column{
+			{Name: "from", Doc: "the host or domain of the page"},
+			{Name: "to", Doc: "that of the link's target"},
+			{Name: "count", Doc: "how many links there are"},
+		},
+	}
+	if defaults.By == "" {
+		defaults.By = "host"
+	}
+	return mapreduce.WithOptions(spec, defaults, buildHostgraph)
+}
+
+func buildHostgraph(spec mapreduce.Spec, o HostgraphOptions) (*mapreduce.Job, error) {
+	if o.By != "host" && o.By != "domain" {
+		return nil, fmt.Errorf("--by is host or domain, not %q", o.By)
+	}
+	return mapreduce.Aggregate(spec, mapreduce.Pages(page.Links), func(t *mapreduce.Task, p *page.Page, emit func(edge, int64)) error {
+		if skipUnlessHTML(t, p) {
+			return nil
+		}
+		from := o.nodeOf(p.Host())
+		if from == "" {
+			t.Skip("invalid-host")
+			return nil
+		}
+		links, err := p.Anchors()
+		counts := map[string]int64{}
+		var lastHost, to string
+		for i := range links {
+			target := links[i].URL()
+			isWeb := strings.HasPrefix(target, "https://") || strings.HasPrefix(target, "http://")
+			if !isWeb || o.SkipNofollow && isNofollow(links[i].Rel) {
+				continue
+			}
+			if host := page.Host(target); host != lastHost {
+				lastHost, to = host, o.nodeOf(host)
+			}
+			if to == "" {
+				t.Count("links-to-invalid-hosts", 1)
+			} else if to != from || o.SelfLinks {
+				counts[to]++
+			}
+		}
+		for to, n := range counts {
+			if o.PerPage {
+				n = 1
+			}
+			emit(edge{from, to}, n)
+		}
+		return err
+	}, mapreduce.Sum), nil
+}
+
+// nodeOf returns "" for a host that nothing on the web can have.
+func (o HostgraphOptions) nodeOf(host string) string {
+	switch {
+	case !isWebHost(host):
+		return ""
+	case o.By == "domain":
+		return page.RegisteredDomain(host)
+	}
+	return host
+}
+
+// isWebHost is stricter than URLs are: "http://{{site}}.com" and "http://www"
+// are valid, but mistakes, and a crawl would refuse a list that names them.
+func isWebHost(host string) bool {
+	const maxHost, nameLetters = 253, "abcdefghijklmnopqrstuvwxyz0123456789-_"
+	if _, err := netip.ParseAddr(host); err == nil || host == "localhost" {
+		return true
+	}
+	for label := range strings.SplitSeq(host, ".") {
+		if strings.Trim(label, "-_") == "" || strings.Trim(label, nameLetters) != "" {
+			return false
+		}
+	}
+	dot := strings.LastIndexByte(host, '.')
+	tld := host[dot+1:]
+	return dot > 0 && host[0] != '-' && len(host) <= maxHost && len(tld) > 1 && tld[0] >= 'a'
+}
+
+func isNofollow(rel string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(rel), func(r rune) bool { return r <= ' ' || r == ',' }) {
+		if word == "nofollow" || word == "ugc" || word == "sponsored" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,161 @@
+// Package simhash makes short sketches of texts, from which their likeness can
+// be told.
+package simhash
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// Bits is the size of a Hash. The usual 64 are too few to tell an added
+	// banner from another text in the same template.
+	Bits = 256
+	// Bands is the number of keys under which a text looks for its like.
+	Bands = 10
+	// minShingles is the least number, about that of words, for which likeness
+	// means something.
+	minShingles = 16
+
+	bandRows = 3
+)
+
+// Hash is the SimHash of a text's set of shingles.
+type Hash [Bits / 64]uint64
+
+// Distance counts the bits that differ. Texts of one size that share a part s
+// of their shingles differ in about Bits × acos(s) / π.
+func (h *Hash) Distance(other *Hash) (n int) {
+	for i := range h {
+		n += bits.OnesCount64(h[i] ^ other[i])
+	}
+	return n
+}
+
+// Sketch stands for a text.
+type Sketch struct {
+	Hash Hash
+	// Keys are made of min-hashes: texts that are alike almost surely share one,
+	// and unrelated texts do not, however many there are. Slices of Hash short
+	// enough to match would be shared by chance too. A key of 0 is absent.
+	Keys [Bands]uint64
+}
+
+// Sketcher holds the memory that is reused from text to text. The zero value is
+// ready.
+type Sketcher struct{ shingles, seen []uint64 }
+
+// Sketch returns false if the text is too short. Letter case, spacing and
+// punctuation make no difference.
+func (s *Sketcher) Sketch(text []byte) (Sketch, bool) {
+	s.shingles = appendShingles(s.shingles[:0], text)
+	s.dropRepeats()
+	if len(s.shingles) < minShingles {
+		return Sketch{}, false
+	}
+	return Sketch{simHash(s.shingles), bandKeys(s.shingles)}, true
+}
+
+// appendShingles appends a hash of the last 16 letters at the end of each word.
+// In scripts without spaces every character ends a word.
+func appendShingles(dst []uint64, text []byte) []uint64 {
+	var window uint64 // older letters are shifted out of it
+	inWord := false
+	for i := 0; i < len(text); i++ {
+		r := rune(text[i])
+		isWord, isSpaced, shift := r|0x20-'a' >= 0 && r|0x20 <= 'z' || '0' <= r && r <= '9', true, 4
+		if r < utf8.RuneSelf {
+			r |= 0x20
+		} else {
+			var size int
+			r, size = utf8.DecodeRune(text[i:])
+			i += size - 1
+			isWord, r = unicode.In(r, unicode.L, unicode.N, unicode.M), unicode.ToLower(r)
+			if 0x3040 <= r && r < 0xD800 { // kana, ideographs and Hangul each say more
+				isSpaced, shift = false, 13
+			} else if 0xE00 <= r && r < 0x10A0 || 0x1780 <= r && r < 0x1800 { // Thai to Burmese, and Khmer
+				isSpaced = false
+			}
+		}
+		if isWord {
+			window = window<<shift + mix(uint64(r))
+		}
+		if isWord && !isSpaced || inWord && !isWord {
+			dst = append(dst, mix(window))
+		}
+		inWord = isWord && isSpaced
+	}
+	if inWord {
+		dst = append(dst, mix(window))
+	}
+	return dst
+}
+
+// dropRepeats keeps a phrase that a listing repeats from outvoting the rest.
+func (s *Sketcher) dropRepeats() {
+	size := 2 << bits.Len(uint(len(s.shingles)))
+	s.seen = slices.Grow(s.seen[:0], size)[:size]
+	clear(s.seen)
+	s.shingles = slices.DeleteFunc(s.shingles, func(shingle uint64) bool {
+		slot := int(shingle) & (size - 1)
+		for s.seen[slot] != 0 && s.seen[slot] != shingle {
+			slot = (slot + 1) & (size - 1)
+		}
+		isRepeat := s.seen[slot] == shingle
+		s.seen[slot] = shingle
+		return isRepeat
+	})
+}
+
+func simHash(shingles []uint64) (h Hash) {
+	for word := range h {
+		var votes [64]int
+		// Each byte of a lane counts one bit, for as long as it cannot overflow.
+		for batch := range slices.Chunk(shingles, math.MaxUint8) {
+			var lanes [8]uint64
+			for _, shingle := range batch {
+				const ones = 0x0101010101010101
+				x := mix(shingle + uint64(word))
+				for i := range lanes {
+					lanes[i] += x >> i & ones
+				}
+			}
+			for bit := range votes {
+				votes[bit] += int(uint8(lanes[bit%8] >> (bit / 8 * 8)))
+			}
+		}
+		for bit, n := range votes {
+			if 2*n > len(shingles) {
+				h[word] |= 1 << bit
+			}
+		}
+	}
+	return h
+}
+
+// bandKeys deals the shingles into bins, and joins the least of a few bins.
+func bandKeys(shingles []uint64) (keys [Bands]uint64) {
+	var least [Bands * bandRows]uint64
+	for _, shingle := range shingles {
+		if bin := &least[shingle%uint64(len(least))]; *bin == 0 || shingle < *bin {
+			*bin = shingle
+		}
+	}
+	for bin, shingle := range least {
+		if shingle != 0 {
+			keys[bin/bandRows] = mix(keys[bin/bandRows] + shingle)
+		}
+	}
+	return keys
+}
+
+// mix is the output function of SplitMix64.
+func mix(x uint64) uint64 {
+	x += 0x9E3779B97F4A7C15
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
+}

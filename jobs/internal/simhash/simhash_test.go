@@ -1,0 +1,87 @@
+package simhash
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func sketch(t *testing.T, text string) *Sketch {
+	t.Helper()
+	s, ok := new(Sketcher).Sketch([]byte(text))
+	if !ok {
+		t.Fatalf("%q is too short", text)
+	}
+	return &s
+}
+
+func sharedKeys(a, b *Sketch) (n int) {
+	for i, key := range a.Keys {
+		if key != 0 && key == b.Keys[i] {
+			n++
+		}
+	}
+	return n
+}
+
+func TestEveryScript(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for name, script := range map[string]struct {
+		first           rune
+		letters, length int
+		space           string
+	}{
+		"Latin": {'a', 26, 5, " "}, "Cyrillic": {'а', 32, 6, " "}, "Arabic": {'ب', 18, 4, " "},
+		"Chinese": {'一', 500, 2, ""}, "Thai": {'ก', 46, 4, ""},
+	} {
+		words := func(n int) string {
+			var text strings.Builder
+			for range n {
+				for range script.length {
+					text.WriteRune(script.first + rng.Int32N(int32(script.letters)))
+				}
+				text.WriteString(script.space)
+			}
+			return text.String()
+		}
+		start, end := words(200), words(200)
+		original, edited, other := sketch(t, start+end), sketch(t, start+words(5)+end), sketch(t, words(400))
+		if d := original.Hash.Distance(&edited.Hash); d > 30 || sharedKeys(original, edited) == 0 {
+			t.Errorf("%s: an edit is %d bits away and shares %d keys", name, d, sharedKeys(original, edited))
+		}
+		if d := original.Hash.Distance(&other.Hash); d < 95 || sharedKeys(original, other) > 0 {
+			t.Errorf("%s: another text is %d bits away and shares %d keys", name, d, sharedKeys(original, other))
+		}
+	}
+}
+
+const sentence = "After two winters of repair the water wheel at the old mill in Köln turned again on Sunday 5 May, in front of a small crowd. "
+
+func TestFormMakesNoDifference(t *testing.T) {
+	if *sketch(t, sentence) != *sketch(t, strings.ToUpper(strings.ReplaceAll(sentence, " ", " –\n"))) {
+		t.Error("case or punctuation changes the sketch")
+	}
+	if *sketch(t, strings.Repeat(sentence, 2)) != *sketch(t, strings.Repeat(sentence, 300)) {
+		t.Error("repeats change the sketch")
+	}
+	if _, ok := new(Sketcher).Sketch([]byte(strings.Repeat("Loading ", 100))); ok {
+		t.Error("one word has a sketch")
+	}
+}
+
+func TestSimHashCountsVotes(t *testing.T) {
+	shingles := make([]uint64, 1000)
+	for i := range shingles {
+		shingles[i] = mix(uint64(i))
+	}
+	got := simHash(shingles)
+	for bit := range Bits {
+		votes := 0
+		for _, s := range shingles {
+			votes += int(mix(s+uint64(bit/64)) >> (bit % 64) & 1)
+		}
+		if (got[bit/64]>>(bit%64)&1 == 1) != (votes > len(shingles)/2) {
+			t.Errorf("bit %d is wrong for %d votes", bit, votes)
+		}
+	}
+}

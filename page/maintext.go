@@ -1,0 +1,35 @@
+package page
+
+import (
+	"sync"
+
+	"github.com/warcmill/warcmill/internal/maintext"
+)
+
+var mainExtractors = sync.Pool{New: func() any { return new(maintext.Extractor) }}
+
+// MainText returns the content of an HTML page without its navigation, banners,
+// footers and lists of related items. Each paragraph, heading, list item and
+// table row has a line, and tabs part the cells of a row. For plain text it
+// returns that text, and for anything else "". It needs [HTML].
+//
+// What counts as content is an estimate, which later versions may improve.
+func (p *Page) MainText() (string, error) {
+	text, err := p.AppendMainText(nil)
+	return string(text), err
+}
+
+// AppendMainText appends what [Page.MainText] returns to dst.
+func (p *Page) AppendMainText(dst []byte) ([]byte, error) {
+	if err := p.check(HTML); err != nil {
+		return dst, err
+	}
+	if !p.IsHTML() {
+		return p.AppendText(dst)
+	}
+	html, _, err := p.html()
+	e := mainExtractors.Get().(*maintext.Extractor)
+	dst = e.Append(dst, html)
+	mainExtractors.Put(e)
+	return dst, err
+}
