@@ -103,7 +103,8 @@ func (a *app) fetch(ctx context.Context, f *fetchFlags, patterns []string) error
 	started, stopProgress := time.Now(), func() {}
 	if !f.quiet {
 		stopProgress = a.console.Track(func() console.Progress {
-			return console.Progress{Activity: "fetching", Done: d.Done.Load(), Resumed: d.Resumed.Load(), Total: int64(len(selection.Locations)), Detail: "records"}
+			done, total := d.Done.Load(), int64(len(selection.Locations))
+			return console.Progress{Activity: "fetching", Done: done, Resumed: d.Resumed.Load(), Total: total, Detail: fmt.Sprintf("%d/%d records", done, total)}
 		})
 	}
 	report, err := d.Run(ctx, selection)

@@ -57,7 +57,7 @@ func (a *app) selectRecords(ctx context.Context, s recordSearch) (*fetch.Selecti
 	var found atomic.Int64
 	if !s.quiet {
 		defer a.console.Track(func() console.Progress {
-			return console.Progress{Activity: "selecting", Done: found.Load(), Detail: "records"}
+			return console.Progress{Activity: "selecting", Detail: console.Count(found.Load(), "record")}
 		})()
 	}
 	selection, err := fetch.Select(s.describe(), s.locate(rows, &found))

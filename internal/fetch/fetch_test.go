@@ -253,6 +253,18 @@ func TestTransferFaultsAreRetriedAndOthersGoOn(t *testing.T) {
 	}
 }
 
+func TestAFileThatFailedIsNotAskedAgain(t *testing.T) {
+	server, f := mirror.New(t, mirror.Options{}), newFetcher()
+	var locations []Location
+	for i := range int64(100) {
+		locations = append(locations, Location{File: server.URL + "/missing", Offset: i << 30, Length: 10})
+	}
+	f.Connections = 1
+	if _, errs := bodies(t, f, locations...); len(server.Requests("")) != 1 || !errors.Is(errs[99], fs.ErrNotExist) {
+		t.Errorf("%d requests: %v", len(server.Requests("")), errs[99])
+	}
+}
+
 // garbling reads the wrong place at first, as a broken proxy might.
 type garbling struct {
 	store.Store

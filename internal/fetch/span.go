@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/warcmill/warcmill/internal/spool"
 	"github.com/warcmill/warcmill/internal/store"
@@ -37,6 +38,8 @@ type span struct {
 type archiveFile struct {
 	fetcher *Fetcher
 	name    string
+	// failure spares the later spans the wait for a file that cannot be read.
+	failure atomic.Pointer[error]
 
 	mu         sync.Mutex
 	dictionary []byte
@@ -91,11 +94,18 @@ func (s *span) read(ctx context.Context) []*Stored {
 
 // load returns a range of the file, which is short if the file ends in it.
 func (s *span) load(ctx context.Context, offset, length int64) (*io.SectionReader, store.Info, error) {
+	if err := s.failure.Load(); err != nil {
+		return nil, store.Info{}, *err
+	}
 	for changes := 0; ; changes++ {
 		data, info, err := s.loadOnce(ctx, offset, length)
-		if !errors.Is(err, store.ErrChanged) || changes == 2 {
-			return data, info, err
+		if errors.Is(err, store.ErrChanged) && changes < 2 {
+			continue
 		}
+		if err != nil {
+			s.failure.Store(&err)
+		}
+		return data, info, err
 	}
 }
 
