@@ -74,7 +74,10 @@ func (f *Finder) readXML(doc Document) bool {
 var (
 	roots = map[string]bool{"urlset": true, "sitemapindex": true, "rss": true, "feed": true, "rdf": true}
 	// holdsURL goes by parent and element, which leaves out image:loc and its kind.
-	holdsURL = map[[2]string]Kind{{"url", "loc"}: Page, {"sitemap", "loc"}: Sitemap, {"item", "link"}: Page}
+	holdsURL = map[[2]string]Kind{
+		{"url", "loc"}: Page, {"sitemap", "loc"}: Sitemap, {"item", "link"}: Page,
+		{"sitemapindex", "sitemap"}: Sitemap, // some leave out loc
+	}
 )
 
 func lastTwo(open []string) [2]string {

@@ -84,7 +84,11 @@ func (quiet) Errorf(string, ...any) {}
 
 func open(dir string, opts *pebble.Options) (*Store, error) {
 	opts.Logger, opts.FormatMajorVersion = quiet{pebble.DefaultLogger}, pebble.FormatTableFormatV6
-	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 96<<20, 24<<20, 256<<20
+	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 112<<20, 32<<20, 256<<20
+	// New URLs fall all over the key space, so each compaction rewrites the level
+	// below. Reads are few and have Bloom filters, so it can wait for many flushes.
+	opts.L0CompactionThreshold, opts.L0StopWritesThreshold, opts.L0CompactionFileThreshold = 48, 200, 2000
+	opts.Experimental.ReadSamplingMultiplier = -1
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	s := &Store{dir: dir, hosts: map[string]*Host{}}
 	db, err := pebble.Open(dir, opts)
