@@ -51,7 +51,7 @@ warcmill index s3://bucket/crawl/ --zipnum s3://bucket/index`),
 	common := resources.register
 	resources.register = func(flags *pflag.FlagSet) {
 		common(flags)
-		flags.Var(&f.memory, "memory", "sort within this `SIZE`, and on disk beyond it (default: 128MiB)")
+		flags.Var(&f.memory, "memory", "sort within this `SIZE`, and on disk beyond it (default: 256MiB)")
 	}
 	addFlags(c, groups...)
 	return c
@@ -75,7 +75,7 @@ func (a *app) index(ctx context.Context, f *indexingFlags, args []string) error 
 			if p.Filter != nil && p.Filter.Mentions("header") {
 				return usage(errors.New("--where: an index has no headers"))
 			}
-			x := &indexer.Indexer{Pass: p, Spell: indexrows.Speller(format), Memory: cmp.Or(int64(f.memory), 128<<20), BaseNames: f.baseNames}
+			x := &indexer.Indexer{Pass: p, Spell: indexrows.Speller(format), Memory: cmp.Or(int64(f.memory), 256<<20), BaseNames: f.baseNames}
 			if f.zipNum != "" {
 				err = x.WriteZipNum(ctx, f.zipNum, f.overwrite, &f.layout)
 			} else {

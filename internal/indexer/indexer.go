@@ -28,7 +28,8 @@ type Indexer struct {
 	*archive.Pass
 	// Spell appends a capture's line.
 	Spell func(*cdxindex.Capture, []byte) []byte
-	// Memory is what lines may take before they are sorted on disk.
+	// Memory is half for lines, which are sorted on disk beyond that, and half
+	// for the garbage collector.
 	Memory int64
 	// BaseNames leaves directories out of file names.
 	BaseNames bool
@@ -39,7 +40,7 @@ type Indexer struct {
 // lacks one would answer "no captures" for it.
 func (x *Indexer) Lines(ctx context.Context) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		sorter := linesort.New(x.Memory, x.Opener.TmpDir)
+		sorter := linesort.New(x.Memory/2, x.Opener.TmpDir)
 		defer sorter.Close()
 		if err := x.readAll(ctx, sorter); err != nil {
 			yield(nil, err)
