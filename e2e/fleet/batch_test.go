@@ -24,6 +24,13 @@ printf '%s\0' "$@" >"calls/$((n))"
 echo "id-$((n))"
 `
 
+// install puts a script first on the PATH.
+func (w *world) install(name, script string) {
+	w.Write("bin/"+name, []byte(script))
+	must(w.t, os.Chmod(w.Path("bin/"+name), 0o755))
+	w.Env = append(w.Env, "PATH="+w.Path("bin")+":"+os.Getenv("PATH"))
+}
+
 func decodeStrictly[T any](t *testing.T, text string) *T {
 	t.Helper()
 	value, decoder := new(T), json.NewDecoder(strings.NewReader(text))
@@ -43,10 +50,8 @@ func TestBatchDefinitionsFitTheSDKAndCompleteTheRun(t *testing.T) {
 	w.run(0, "run "+job+" -o @local")
 	const plan = "plan " + job + " --emit batch --image example.com/warcmill:1 --role arn:aws:iam::111122223333:role/warcmill --workers 2"
 	w.Write("submit.sh", []byte(w.emit(plan, "--queue", awkward)))
-	w.Write("bin/aws", []byte(fakeAWS))
-	must(t, os.Chmod(w.Path("bin/aws"), 0o755))
+	w.install("aws", fakeAWS)
 	must(t, os.Mkdir(w.Path("calls"), 0o777))
-	w.Env = append(w.Env, "PATH="+w.Path("bin")+":"+os.Getenv("PATH"))
 	start(t, w.program("sh", "submit.sh")).exits(0)
 	argument := func(call int, flag string) string {
 		args := strings.Split(w.Read(fmt.Sprint("calls/", call)), "\x00")

@@ -75,7 +75,8 @@ func (w *world) reportExit(p pod, code int) {
 	if code == 0 {
 		phase = "Succeeded"
 	}
-	w.kubectl("", "patch", "pod", p.Metadata.Name, "--subresource=status", "--type=merge", "--patch", fmt.Sprintf(
+	// A Job that fails deletes its other pods, so this one may be gone.
+	w.ask("kubectl", "patch", "pod", "--namespace=mill", p.Metadata.Name, "--subresource=status", "--type=merge", "--patch", fmt.Sprintf(
 		`{"status": {"phase": %q, "containerStatuses": [{"name": "warcmill", "state": {"terminated": {"exitCode": %d, "finishedAt": "2026-01-05T00:00:00Z"}}}]}}`, phase, code))
 }
 

@@ -97,10 +97,13 @@ func (t *Target) kubeJob(f *Fleet, step Step) kubeJob {
 
 // kubePhase waits by polling, because "kubectl wait" takes only one condition.
 const kubePhase = `
-# phase NAME creates the Job on standard input, unless it is there and has not
-# failed, and waits for its end.
+# phase NAME creates the Job on standard input, in place of one that has failed,
+# and waits for its end.
 phase() {
-	case $(conditions "$1") in *Failed*) kube delete job "$1" </dev/null ;; esac
+	case $(conditions "$1") in
+	*Complete*) return ;;
+	*Failed*) kube delete job "$1" </dev/null ;;
+	esac
 	kube apply -f -
 	while :; do
 		case $(conditions "$1" || echo Unknown) in
