@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -74,6 +75,8 @@ func (c *Config) Validate() error {
 		return errors.New("name a directory with -o")
 	case !store.IsLocal(c.Dir):
 		return errors.New("-o must be a local directory; --upload copies its files to S3")
+	case c.Previous != "" && filepath.Clean(c.Previous) == filepath.Clean(c.Dir):
+		return errors.New("a recrawl needs a new directory; -o cannot be --previous")
 	case store.IsHTTP(c.Upload):
 		return errors.New("--upload takes an s3:// URL or a directory")
 	case c.Contact == "":

@@ -124,9 +124,8 @@ func (c *Crawler) requeueFailed() (err error) {
 		err = c.Dir.Update(func() {
 			seen := 0
 			for e := range c.Dir.State.EntriesAfter(last) {
-				if e.State == frontier.Failed {
-					e.State, e.Attempts, e.Reason = frontier.Queued, 0, ""
-					c.Dir.State.Put(e)
+				if e.State == frontier.Failed || e.State == frontier.Fetched && isDistress(e.Status) {
+					c.Dir.State.Put(frontier.Entry{URL: e.URL, Depth: e.Depth, Hops: e.Hops, Sitemap: e.Sitemap, Via: e.Via, Why: e.Why})
 				}
 				if last, seen = e.URL, seen+1; seen == 10_000 {
 					return

@@ -80,10 +80,14 @@ func askedToWait(wait time.Duration) string {
 	return fmt.Sprintf("host given up: it asks for a pause of %s, which is over --max-delay", wait.Round(time.Second))
 }
 
+func isDistress(status int) bool {
+	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+}
+
 // troubleOf says how a response shows that its server is struggling.
 func troubleOf(x *wire.Exchange) error {
 	switch {
-	case x.Status >= 500 || x.Status == http.StatusTooManyRequests || x.Status == http.StatusRequestTimeout:
+	case isDistress(x.Status):
 		return fmt.Errorf("HTTP %d", x.Status)
 	case x.Truncated == "disconnect" || x.Truncated == "time":
 		return errors.New("the body was cut short (" + x.Truncated + ")")

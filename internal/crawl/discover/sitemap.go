@@ -45,6 +45,8 @@ func (f *Finder) readXML(doc Document) bool {
 	base := weburl.NewBase(doc.URL, nil)
 	var open []string
 	var value []byte
+	var permalink string // of an item, which stands in if it has no link
+	itemStart := 0
 	for known := false; ; {
 		token, err := d.RawToken()
 		if err != nil || len(open) > maxNesting || len(f.links) >= MaxLinks {
@@ -65,6 +67,15 @@ func (f *Finder) readXML(doc Document) bool {
 		case xml.EndElement:
 			if kind, ok := holdsURL[lastTwo(open)]; ok && len(bytes.TrimSpace(value)) > 0 {
 				f.add(base, string(value), kind)
+			}
+			switch text := bytes.TrimSpace(value); {
+			case lastTwo(open) == [2]string{"item", "guid"} && bytes.HasPrefix(text, []byte("http")):
+				permalink = string(text)
+			case lastTwo(open)[1] == "item":
+				if permalink != "" && len(f.links) == itemStart {
+					f.add(base, permalink, Page)
+				}
+				permalink, itemStart = "", len(f.links)
 			}
 			open, value = open[:max(len(open)-1, 0)], value[:0]
 		}

@@ -36,7 +36,8 @@ type Client struct {
 	Timeout time.Duration
 	TmpDir  string
 
-	dns dnsCache
+	dns     dnsCache
+	buffers sync.Pool
 }
 
 // Request is a GET.
@@ -81,17 +82,14 @@ func IsPermanent(err error) bool {
 	return dns != nil && dns.IsNotFound || refused || untrusted || errors.Is(err, ErrMalformed)
 }
 
-var (
-	readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
-	buffers sync.Pool
-)
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
 
 // Get makes one request, on conn if that leads to the URL's origin, and leaves
 // conn open if it can be used again. A response with a whole head is no error,
 // however its body ends. The Exchange must be closed.
 func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, error) {
 	origin, target := scope.Split(req.URL)
-	x := &Exchange{URL: req.URL, Date: time.Now(), Request: c.format(origin, target, &req)}
+	x := &Exchange{URL: req.URL, Date: time.Now(), Request: c.format(origin, target, &req), home: &c.buffers}
 	deadline, reused := x.Date.Add(c.Timeout), conn.origin == origin
 	if !reused {
 		conn.Close()
@@ -100,7 +98,7 @@ func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, e
 		}
 	}
 	x.Addr = conn.addr
-	if x.raw, _ = buffers.Get().(*spool.Buffer); x.raw == nil {
+	if x.raw, _ = c.buffers.Get().(*spool.Buffer); x.raw == nil {
 		x.raw = spool.New(c.TmpDir, maxInMemory)
 	}
 	socket := conn.conn

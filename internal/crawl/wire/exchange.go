@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/httpbody"
@@ -31,6 +32,7 @@ type Exchange struct {
 	Truncated string
 
 	raw     *spool.Buffer
+	home    *sync.Pool // of raw
 	chunked bool
 }
 
@@ -43,7 +45,7 @@ func (x *Exchange) Size() int64 { return x.raw.Size() }
 // Close releases the response.
 func (x *Exchange) Close() {
 	_ = x.raw.Close() // nothing in it is wanted
-	buffers.Put(x.raw)
+	x.home.Put(x.raw)
 	x.raw = nil
 }
 
