@@ -98,7 +98,7 @@ var hintSources = [...]struct{ name, tags, words string }{
 	inPromo:     {"promo", "", "ad ads advert advertisement advertising sponsor sponsored promo promotion cta banner"},
 	inSignup:    {"signup", "", "newsletter subscribe subscription signup login signin register optin account contact paywall"},
 	inPopup:     {"popup", "dialog", "modal popup dialog alertdialog overlay drawer offcanvas tooltip popover lightbox flyout toast alert notice notification"},
-	inConsent:   {"consent", "", "cookie cookies consent gdpr privacy cmp"},
+	inConsent:   {"consent", "", "cookie cookies consent gdpr"},
 	inByline:    {"byline", "time", "meta metadata byline date time timestamp published tags category categories stats"},
 	inAuthor:    {"author", "address", "author authors bio profile user username avatar signature about"},
 	inContents:  {"toc", "", "toc ofcontents ofcontent"},
@@ -110,7 +110,7 @@ var hintSources = [...]struct{ name, tags, words string }{
 	inQuestions: {"questions", "details", "faq faqs accordion question tabpanel"},
 	inLead:      {"lead", "", "hero intro lead summary subtitle standfirst dek abstract headline"},
 	inPrice:     {"price", "", "price prices pricing"},
-	inLegal:     {"legal", "small", "copyright legal disclaimer disclosure terms footnote footnotes references"},
+	inLegal:     {"legal", "small", "copyright legal privacy disclaimer disclosure terms footnote footnotes references"},
 	unseen:      {"", "", "sronly visuallyhidden screenreader materialicons materialsymbols"},
 }
 

@@ -224,11 +224,12 @@ func (s *survey) placeNodes() {
 // isFurniture does not believe an element that holds most of the page, since
 // that was left unclosed or is misnamed.
 func (s *survey) isFurniture(n *node, p *place, part uint8) bool {
-	if n.hints.has(inNav) || n.hints.has(inFooter) || n.hints.has(inConsent) {
+	isBeside := p.hints[inMain] == 0 && p.hints[inArticle] == 0
+	if n.hints.has(inNav) || n.hints.has(inFooter) || n.hints.has(inConsent) && isBeside {
 		holdsHeadline := n.first <= s.headline && s.headline < n.end
 		return part < forest.Max/2 || part < forest.Max*15/16 && !holdsHeadline
 	}
-	return n.hints.has(inAside) && p.hints[inMain] == 0 && p.hints[inArticle] == 0 && part < forest.Max/2
+	return n.hints.has(inAside) && isBeside && part < forest.Max/2
 }
 
 // weight says how much of the page's text t is, with prose counting most.

@@ -1,0 +1,64 @@
+package corpus
+
+import (
+	"math/rand/v2"
+	"path/filepath"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/maintext/labelled"
+	"github.com/warcmill/warcmill/internal/testenv"
+)
+
+type textRow struct{ URL, Title, Text string }
+
+func TestMainText(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	first, second := prose(rng, 30), prose(rng, 50)
+	sh := clitest.New(t)
+	sh.Write("in.warc.gz", fixture.Archive(
+		fixture.Page{URL: "https://a.test/", Body: sitePage(first, second)},
+		fixture.Page{URL: "https://a.test/latin", Type: "text/html; charset=iso-8859-1", Body: "<p>Caf\xe9"},
+		fixture.Page{URL: "https://a.test/plain", Type: "text/plain", Body: "<nav>all of it</nav>"},
+		fixture.Page{URL: "https://a.test/logo", Type: "image/png", Body: "\x89PNG\r\n\x1a\n"}))
+	rows := clitest.Rows[textRow](t, sh.Run(0, "run", "text", "--main", "in.warc.gz").Says("not-text").Stdout)
+	want := []string{first + "\n" + second, "Café", "<nav>all of it</nav>"}
+	if len(rows) != len(want) {
+		t.Fatalf("got %+v", rows)
+	}
+	for i, row := range rows {
+		if row.Text != want[i] {
+			t.Errorf("%s gives %q, want %q", row.URL, row.Text, want[i])
+		}
+	}
+	sh.Run(0, "convert", "in.warc.gz", "-o", "in.warc.wet.gz")
+	if out := sh.Try("run", "text", "--main", "in.warc.wet.gz").Says("use WARC"); out.Code == 0 {
+		t.Error("WET passes for main text")
+	}
+}
+
+func TestMainTextScore(t *testing.T) {
+	const target = 0.83
+	pages, err := labelled.Read(testenv.Shared(t, "corpus/main-text.jsonl.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := clitest.New(t).Run(0, "run", "text", "--main", filepath.Join(testenv.Shared(t, "corpus"), "*.warc.gz"))
+	texts := map[string]string{}
+	for _, row := range clitest.Rows[textRow](t, out.Stdout) {
+		texts[row.URL] = row.Text
+	}
+	for name, heldOut := range map[string]bool{"tuning": false, "held-out": true} {
+		sum, n := 0.0, 0.0
+		for _, p := range pages {
+			if p.HeldOut() == heldOut {
+				sum, n = sum+p.F1(texts[p.URL]), n+1
+			}
+		}
+		t.Logf("F1 is %.4f on the %.0f %s pages", sum/n, n, name)
+		if !(sum/n >= target) {
+			t.Errorf("that is below %v", target)
+		}
+	}
+}
