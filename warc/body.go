@@ -74,7 +74,7 @@ func (m *message) plan() (plan httpbody.Plan, encoded bool) {
 	chunked, codings := m.claims()
 	chunked = chunked && httpbody.IsChunked(m.start())
 	// Unlabelled gzip is a download, unless it is said to be a page.
-	if len(codings) == 0 && httpbody.HasMagic(m.start()) && m.MediaType() == "text/html" {
+	if len(codings) == 0 && httpbody.HasMagic(httpbody.FirstData(m.start(), chunked)) && m.MediaType() == "text/html" {
 		codings = []httpbody.Coding{httpbody.Gzip}
 	}
 	return httpbody.Plan{Chunked: chunked, Codings: codings, Limit: m.rec.maxBodySize}, chunked || len(codings) > 0

@@ -142,3 +142,75 @@ func TestWACZ(t *testing.T) {
 	_, err := warc.NewReader(bytes.NewReader(wacz()), nil).Next()
 	wantError(t, err, warc.ErrNotArchive, "ZIP file")
 }
+
+func TestContentDecidesWhichZIPEntriesAreRead(t *testing.T) {
+	got := readAll(t, wacz(
+		entry{"crawl/A.WARC.GZ", gzipped(record("a", "")), false},
+		entry{"crawl/notes.txt", "WARC/ is a format", true},
+		entry{"crawl/b.warc.wet.gz", gzipped(record("b", "")), false},
+		entry{"crawl/c.warc.gz.open", gzipped(record("c", "")), false},
+		entry{"crawl/d", record("d", ""), true},
+		entry{"crawl/e.warc.xz", "\xfd7zXZ", false},
+	))
+	if got.names() != "a b c d" || len(got.damage) != 1 || !strings.Contains(got.damage[0].Error(), "xz") {
+		t.Errorf("%q, damage %v", got.names(), got.damage)
+	}
+}
+
+func waczOf(name string) string {
+	return string(wacz(entry{"archive/1.warc.gz", gzipped(record(name, "")), false}))
+}
+
+func TestWACZFilesInsideOne(t *testing.T) {
+	data := wacz(
+		entry{"1.wacz", waczOf("a"), false},
+		entry{"deflated.wacz", waczOf("x"), true},
+		entry{"2.wacz", waczOf("b"), false},
+		entry{"cut.wacz", waczOf("y")[:100], false},
+		entry{"deep.wacz", string(wacz(entry{"3.wacz", waczOf("z"), false})), false},
+		entry{"archive/4.warc", record("c", ""), false},
+	)
+	got := readAll(t, data)
+	if got.names() != "a b c" || len(got.damage) != 3 || !got.records[1].Seekable() {
+		t.Errorf("%q, damage %v", got.names(), got.damage)
+	}
+	checkOffsets(t, data, got.records)
+}
+
+func TestJoinedWACZFilesAreDamage(t *testing.T) {
+	for _, second := range []string{waczOf("b"), waczOf("longer"), waczOf("b")[:100]} {
+		got := readAll(t, []byte(waczOf("a")+second))
+		if len(got.records) != 1 || len(got.damage) != 1 || !strings.Contains(got.damage[0].Error(), "are joined") {
+			t.Errorf("%q, damage %v", got.names(), got.damage)
+		}
+	}
+}
+
+func TestZIP64WithAComment(t *testing.T) {
+	var data bytes.Buffer
+	w := zip.NewWriter(&data)
+	must(0, w.SetComment("a comment"))
+	for range 1 << 16 { // too many for the plain format
+		must(w.CreateRaw(&zip.FileHeader{Name: "empty"}))
+	}
+	must(io.WriteString(must(w.Create("a.warc")), record("a", "")))
+	must(0, w.Close())
+	if got := readAll(t, data.Bytes()); got.names() != "a" || got.damage != nil {
+		t.Errorf("%q, damage %v", got.names(), got.damage)
+	}
+}
+
+func TestCompressedTwice(t *testing.T) {
+	for _, inner := range []string{gzipped(record("a", "")), zstded(record("a", "")), waczOf("a")} {
+		_, err := warc.NewReader(strings.NewReader(gzipped(inner)), nil).Next()
+		wantError(t, err, warc.ErrNotArchive, "compressed twice")
+	}
+}
+
+func TestLargeZstdWindowNamesTheLimit(t *testing.T) {
+	const emptyFrameWith2GiBWindow = "\x28\xb5\x2f\xfd\x00\xa8\x01\x00\x00"
+	got := readAll(t, []byte(emptyFrameWith2GiBWindow+zstded(record("a", ""))))
+	if got.names() != "a" || len(got.damage) != 1 || !strings.Contains(got.damage[0].Error(), "limit of 128 MiB") {
+		t.Errorf("%q, damage %v", got.names(), got.damage)
+	}
+}

@@ -139,6 +139,7 @@ func TestBytesOverHeaders(t *testing.T) {
 		{"Content-Encoding: gzip", gzipped("page") + "<!-- junk -->", "page", ""},
 		{"Content-Encoding: gzip", codings[3].encode("page"), "page", ""},
 		{"Content-Type: text/html", gzipped("page"), "page", ""},
+		{"Content-Type: text/html\r\nTransfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(gzipped("page")), gzipped("page")), "page", ""},
 		{"Content-Type: application/gzip", gzipped("file"), gzipped("file"), ""},
 		{"X-Crawler-Content-Encoding: gzip", gzipped("file"), gzipped("file"), ""},
 		{"Content-Length: 4", "\r\nbody", "body", "extra CRLF"},

@@ -135,6 +135,8 @@ func TestNotArchive(t *testing.T) {
 		"crawl-data/a.warc.gz\n":                                        `starts with "crawl-data/`,
 		"WARC/ is a format\n":                                           "starts with",
 		"\x1b[2J":                                                       `"\x1b[2J"`,
+		strings.Repeat("\x00", 257) + "ustar":                           "a tar file",
+		"\xff\xfeW\x00A\x00R\x00C\x00/\x00":                             "UTF-16",
 		"BZh is not bzip2":                                              "starts with",
 	} {
 		for _, member := range containers {

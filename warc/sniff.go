@@ -23,6 +23,7 @@ const (
 const (
 	warcPrefix     = "WARC/"
 	maxVersionLine = 16
+	tarMagicAt     = 257
 	byteOrderMark  = "\xef\xbb\xbf"
 )
 
@@ -176,6 +177,8 @@ func (r *Reader) identify(err error) (done bool, _ error) {
 		r.err = noRecordAt(r.opts.Offset, recognize(start))
 	case !r.compressed() && s.Offset() == 0 && hasPrefix(start, zipMagic):
 		return true, r.openWACZ()
+	case r.compressed() && len(start) >= len(zipMagic) && (unpack.Sniff(start) != unpack.Plain || hasPrefix(start, zipMagic)):
+		r.err = fmt.Errorf("%w: it is compressed twice; decompress it once first", ErrNotArchive)
 	default:
 		r.err = fmt.Errorf("%w: it %s", ErrNotArchive, describe(start))
 	}
@@ -228,6 +231,10 @@ func recognize(start []byte) string {
 		return "is gzip data where decompressed records belong"
 	case hasPrefix(start, "\xfd7zXZ"):
 		return "is compressed with xz; decompress it first"
+	case hasPrefix(start[min(len(start), tarMagicAt):], "ustar"):
+		return "is a tar file; unpack it first"
+	case hasPrefix(start, "\xff\xfeW\x00A\x00R\x00C\x00"):
+		return "is a WARC file turned into UTF-16, as by > in Windows PowerShell; save it again as bytes"
 	}
 	return ""
 }

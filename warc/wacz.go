@@ -2,10 +2,9 @@ package warc
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
-	"path"
-	"strings"
 
 	"github.com/warcmill/warcmill/internal/spool"
 	"github.com/warcmill/warcmill/internal/unpack"
@@ -17,13 +16,19 @@ const zipMagic = "PK\x03\x04"
 type wacz struct {
 	source  seekingReader
 	spooled *spool.File
-	entries []*zip.File
+	entries []zipEntry
 
 	// Of the current entry:
 	name   string
 	offset int64
 	stored bool // not deflated, so its records have offsets in the WACZ file
 	broken bool
+}
+
+// zipEntry is a file in a ZIP file that starts at base.
+type zipEntry struct {
+	*zip.File
+	base int64
 }
 
 // seekingReader reads at offsets, and seeks only when they are not in sequence.
@@ -83,35 +88,21 @@ func (r *Reader) openWACZ() error {
 	w := &wacz{broken: true}
 	r.wacz = w
 	size, err := w.open(r.src, &r.stream, r.stream.Bytes(), r.opts.TempDir)
-	var files *zip.Reader
+	var damage error
 	if err == nil {
-		if files, err = zip.NewReader(&w.source, size); files == nil && w.source.err == nil {
-			return r.fail(0, fmt.Errorf("ZIP directory is missing or corrupt, as in a WACZ file cut short: %w", err))
-		}
+		w.entries, damage = listArchives(&w.source, 0, size)
 		err = w.source.err
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		r.err = fmt.Errorf("read WACZ file: %w", unpack.HideEOF(err))
-		return r.err
-	}
-	for _, f := range files.File {
-		if f.UncompressedSize64 > 0 && isArchiveEntry(f.Name) {
-			w.entries = append(w.entries, f)
-		}
-	}
-	if len(w.entries) == 0 {
+	case damage != nil:
+		return r.fail(0, damage)
+	case len(w.entries) == 0:
 		w.close()
 		r.err = fmt.Errorf("%w: it is a ZIP file with no archives in it", ErrNotArchive)
 	}
 	return r.err
-}
-
-func isArchiveEntry(name string) bool {
-	if strings.HasSuffix(name, "/") || strings.HasPrefix(path.Base(name), ".") {
-		return false
-	}
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
-	return strings.HasPrefix(name, "archive/") || path.Ext(name) == ".warc" || path.Ext(name) == ".arc"
 }
 
 // nextEntry points the stream at the next archive in the WACZ file.
@@ -124,8 +115,13 @@ func (r *Reader) nextEntry() error {
 	entry := w.entries[0]
 	w.entries, w.name, w.broken = w.entries[1:], entry.Name, true
 	offset, err := entry.DataOffset()
+	offset += entry.base
 	var content io.Reader
-	if err == nil {
+	switch {
+	case err != nil:
+	case isWACZName(entry.Name):
+		err = w.enter(entry, offset)
+	default:
 		content, err = entry.Open()
 	}
 	if w.source.err != nil {
@@ -133,9 +129,22 @@ func (r *Reader) nextEntry() error {
 		return r.err
 	} else if err != nil {
 		return r.fail(w.offset, fmt.Errorf("WACZ entry %q: %w", entry.Name, err))
+	} else if content == nil {
+		return nil
 	}
 	w.offset, w.stored, w.broken = offset, entry.Method == zip.Store, false
 	r.fileState = fileState{}
 	r.stream.Reset(content, offset)
 	return nil
+}
+
+// enter queues the archives of a WACZ file that is stored at offset in another,
+// as in the collections that Browsertrix exports.
+func (w *wacz) enter(entry zipEntry, offset int64) error {
+	if entry.Method != zip.Store || entry.base != 0 {
+		return errors.New("a WACZ file that is compressed or nested this deep must be unzipped first")
+	}
+	inner, err := listArchives(&w.source, offset, int64(entry.CompressedSize64))
+	w.entries = append(inner, w.entries...)
+	return err
 }

@@ -67,6 +67,15 @@ func IsChunked(start []byte) bool {
 	return n >= 0
 }
 
+// FirstData returns start without the size line that a chunked body begins with.
+func FirstData(start []byte, chunked bool) []byte {
+	if !chunked {
+		return start
+	}
+	_, n := sizeLine(start)
+	return start[max(n, 0):]
+}
+
 // dechunker removes chunk framing. Where the framing breaks down it passes on
 // the rest as it is.
 type dechunker struct {

@@ -26,6 +26,7 @@ const (
 var (
 	errFrameHeader     = errors.New("invalid zstd frame header")
 	errLargeDictionary = fmt.Errorf("zstd dictionary exceeds the limit of %d MiB", maxDictionary>>20)
+	errLargeWindow     = fmt.Errorf("zstd window exceeds the limit of %d MiB; decompress the file with zstd -d --long=31", maxWindow>>20)
 	errNoDictionary    = errors.New("zstd frame needs the dictionary at the start of its file")
 )
 
@@ -113,6 +114,9 @@ func (c *zstdCodec) NextMember() error {
 func (c *zstdCodec) openFrame(header *zstd.Header) error {
 	if header.DictionaryID != 0 && !c.hasDict {
 		return errNoDictionary
+	}
+	if header.WindowSize > maxWindow || header.SingleSegment && header.FrameContentSize > maxWindow {
+		return errLargeWindow
 	}
 	if c.decoder == nil {
 		if err := c.newDecoder(); err != nil {
