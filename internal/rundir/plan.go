@@ -126,7 +126,7 @@ func inputDifference(was, now []Input) string {
 			return fmt.Sprintf("%s was not among its %d inputs", now[i].Name, len(was))
 		case i == len(now):
 			return fmt.Sprintf("its input %s is now left out", was[i].Name)
-		case was[i].Name != now[i].Name:
+		case string([]rune(was[i].Name)) != string([]rune(now[i].Name)): // JSON keeps only valid UTF-8
 			return changed(fmt.Sprintf("input %d", i+1), was[i].Name, now[i].Name)
 		}
 	}
