@@ -61,7 +61,7 @@ type Opener struct {
 	Crawl commoncrawl.Source
 }
 
-var archiveName = regexp.MustCompile(`(?i)\.((warc|arc|wat|wet)(\.(gz|zst|bz2))?|wacz)$`)
+var archiveName = regexp.MustCompile(`(?i)\.((warc|arc|wat|wet)(\.(gz|zst|bz2|xz|lz4|br))*|wacz)$`)
 
 // Resolve expands files, directories, globs and listings. A single file that is
 // missing is no error here: it is in the Set, with its Err.
