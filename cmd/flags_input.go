@@ -28,6 +28,19 @@ func (f *selectionFlags) register(flags *pflag.FlagSet) {
 	flags.IntVar(&f.MaxFiles, "max-files", 0, "only the first `N` files")
 	flags.StringVar(&f.Sample, "sample", "", "only this `SHARE` of the files, such as 0.1%, spread over segments")
 	flags.Uint64Var(&f.Seed, "seed", 0, "take sample number `N`")
+	for _, name := range []string{"crawl", "segments", "kind", "news", "sample"} {
+		flags.Lookup(name).Value = nonEmpty{flags.Lookup(name).Value}
+	}
+}
+
+// nonEmpty keeps an unset shell variable from selecting a whole crawl.
+type nonEmpty struct{ pflag.Value }
+
+func (v nonEmpty) Set(text string) error {
+	if text == "" {
+		return errors.New("it is empty")
+	}
+	return v.Value.Set(text)
 }
 
 // inputs returns the files that args or the flags name. Without either it is
