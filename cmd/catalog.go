@@ -96,11 +96,10 @@ func (a *app) listCrawls(ctx context.Context, source *commoncrawl.Source, format
 }
 
 func (a *app) listFiles(result *commoncrawl.Result, format *formatFlags) error {
-	whole := *a
-	if whole.width > 0 {
-		whole.width = max(whole.width, 300) // an address is no use cut short
+	if a.width > 0 {
+		a.width = max(a.width, 300) // an address is no use cut short
 	}
-	return format.print(&whole, []table.Column{{Name: "file"}}, func(w table.Writer) error {
+	return format.print(a, []table.Column{{Name: "file"}}, func(w table.Writer) error {
 		for _, file := range result.Files {
 			if err := w.Write([]table.Cell{textCell(store.Redact(file))}); err != nil {
 				return err

@@ -75,7 +75,7 @@ func (a *app) report(ctx context.Context, command *cobra.Command, err error) (ex
 }
 
 func resumeHint(command *cobra.Command) string {
-	if output := command.Flags().Lookup("output"); output != nil && output.Changed {
+	if flags := command.Flags(); flags.Changed("output") || flags.Changed("files") {
 		return "; repeat the command to finish"
 	}
 	return ""

@@ -1,18 +1,14 @@
 package cmd
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/userlist"
 )
 
 // filterFlags choose captures.
@@ -29,36 +25,10 @@ func (f *filterFlags) register(flags *pflag.FlagSet) {
 }
 
 // spec returns the filters, with files of domains read.
-func (f *filterFlags) spec(ctx context.Context, s store.Store) (filter.Spec, error) {
-	spec := f.given
-	spec.Domains = nil
-	for _, value := range f.given.Domains {
-		if !namesFile(ctx, s, value) {
-			spec.Domains = append(spec.Domains, value)
-			continue
-		}
-		data, err := store.ReadAll(ctx, s, value)
-		var domains []string
-		if err == nil {
-			domains, err = userlist.Domains(store.Redact(value), bytes.NewReader(data))
-		}
-		if err != nil {
-			return spec, usage(fmt.Errorf("--domain: %w", err))
-		}
-		spec.Domains = append(spec.Domains, domains...)
+func (f *filterFlags) spec(ctx context.Context, s store.Store) (spec filter.Spec, err error) {
+	spec = f.given
+	if spec.Domains, err = engine.ReadDomains(ctx, s, spec.Domains); err != nil {
+		return spec, usage(fmt.Errorf("--domain: %w", err))
 	}
 	return spec, nil
-}
-
-// namesFile goes by the spelling too, so that a mistyped file name is an error
-// and not a domain that matches nothing.
-func namesFile(ctx context.Context, s store.Store, value string) bool {
-	if store.IsS3(value) || slices.Contains([]string{".txt", ".csv", ".tsv", ".gz", ".jsonl", ".xlsx"}, strings.ToLower(path.Ext(value))) {
-		return true
-	}
-	if !store.IsLocal(value) {
-		return false
-	}
-	info, err := s.Stat(ctx, value)
-	return err == nil && !info.IsDir
 }

@@ -79,7 +79,7 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 		}
 	}
 	s.say(fmt.Sprintf("searching %s via %s", describe(ids, "crawls"), via))
-	if len(unlabelled) > 0 && (len(s.Filter.Languages) > 0 || s.filter.Mentions("lang")) {
+	if len(unlabelled) > 0 && (len(s.Filter.Languages) > 0 || s.filter.Mentions("language") || s.filter.Mentions("languages")) {
 		s.warn("the index has no languages in " + describe(unlabelled, "crawls") + ", so no language matches there")
 	}
 	return origins, nil
