@@ -36,7 +36,7 @@ func publish(t *testing.T, sh *clitest.Shell, pages ...fixture.Page) *mirror.Ser
 	}
 	must(t, index.Close())
 	sh.Write("cc/"+indexes+"cluster.idx", cluster.Bytes())
-	sh.Env = append(sh.Env, "WARCMILL_DATA_URL="+m.URL)
+	sh.Env = append(sh.Env, "WARCMILL_DATA_URL="+m.URL, "WARCMILL_PATIENCE=1s")
 	return m
 }
 

@@ -115,7 +115,7 @@ func TestOrder(t *testing.T) {
 	for flags, want := range map[string]string{"": "/ / /1 /1 /2 /2", "--priority weights.csv": "/ /1 /2 / /1 /2"} {
 		t.Run(flags, func(t *testing.T) {
 			w, sh := serve(t, site), clitest.New(t)
-			sh.Write("weights.csv", []byte("domain,weight\nexample,2\n"))
+			sh.Write("weights.csv", []byte("domain,weight\n.example,2\n"))
 			sh.Run(0, command("crawl -o out --hosts 1 %s %s", flags, w.urls("a.test/ b.example/"))...)
 			asked := w.asked()
 			if flags != "" && asked[0] != "b.example/" {

@@ -73,6 +73,7 @@ func TestTags(t *testing.T) {
 var googleOnly = []string{
 	"index-page http://foo.com/allowed-slash/",
 	"non-ascii-paths http://foo.bar/foo/bar/ツ",
+	"non-ascii-paths http://foo.bar/foo/bar/ツ",
 	"non-ascii-paths http://foo.bar/foo/bar/baz",
 }
 
