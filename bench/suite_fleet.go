@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 )
 
 // As many files as a crawl has, each of one page, so that only the bookkeeping
-// shows. The shards are real processes, which run one after another.
+// shows. The shards are real processes, a few at a time.
 func init() {
 	suites["fleet"] = func(s *suite) error {
 		for _, size := range [][2]int{{1000, 2}, {100_000, 200}} {
@@ -32,11 +34,13 @@ func init() {
 
 // footprint is the total CPU time of some processes, and the peaks of any one.
 type footprint struct {
+	mu         sync.Mutex
 	cpu        time.Duration
 	files, rss int
 }
 
 func (s *suite) simulateFleet(name string, inputs, shards int) error {
+	const atOnce = 5
 	path, err := s.path(warcmill)
 	if err != nil {
 		return err
@@ -57,19 +61,29 @@ func (s *suite) simulateFleet(name string, inputs, shards int) error {
 	defer w.Flush()
 	fmt.Fprintln(w, "phase\tprocesses\tGET, HEAD\tPUT, POST\tLIST\tMB read\tCPU s\tmost open files\tpeak RSS MiB")
 	for _, phase := range []string{"plan", "map", "reduce", "finish"} {
-		processes, cost := 1, footprint{}
+		processes, cost := 1, new(footprint)
 		if phase == "map" || phase == "reduce" {
 			processes = shards
 		}
+		var group sync.WaitGroup
+		slots, failures := make(chan struct{}, atOnce), make([]error, processes)
 		for i := range processes {
 			args := fmt.Sprintf("work s3://b/out --phase %s --shard %d/%d --stagger 0 --quiet", phase, i, processes)
 			if phase == "plan" {
 				args = "plan anchors s3://b/crawl-data -o s3://b/out --quiet"
 			}
-			c := exec.CommandContext(s.ctx, path, strings.Fields(args)...)
-			if c.Env = env; cost.add(c) != nil {
-				return fmt.Errorf("%s: %v: %s", args, c.ProcessState, c.Stderr)
-			}
+			slots <- struct{}{}
+			group.Go(func() {
+				c := exec.CommandContext(s.ctx, path, strings.Fields(args)...)
+				if c.Env = env; cost.add(c) != nil {
+					failures[i] = fmt.Errorf("%s: %v: %s", args, c.ProcessState, c.Stderr)
+				}
+				<-slots
+			})
+		}
+		group.Wait()
+		if err := cmp.Or(failures...); err != nil {
+			return err
 		}
 		n := bucket.takeTraffic()
 		fmt.Fprintf(w, "%s\t%d\t%d\t%d\t%d\t%d\t%.1f\t%d\t%d\n", phase, processes, n.reads, n.writes, n.lists, n.bytes/1e6, cost.cpu.Seconds(), cost.files, cost.rss>>10)
@@ -77,7 +91,7 @@ func (s *suite) simulateFleet(name string, inputs, shards int) error {
 	return checkFleetResult(bucket, inputs)
 }
 
-// add runs c, and looks at it every few milliseconds.
+// add runs c, and looks at it 40 times a second.
 func (f *footprint) add(c *exec.Cmd) error {
 	c.Stderr = new(bytes.Buffer)
 	if err := c.Start(); err != nil {
@@ -85,10 +99,12 @@ func (f *footprint) add(c *exec.Cmd) error {
 	}
 	ended, proc := make(chan error), fmt.Sprint("/proc/", c.Process.Pid)
 	go func() { ended <- c.Wait() }()
-	for ticks := time.Tick(10 * time.Millisecond); ; {
+	for ticks := time.Tick(25 * time.Millisecond); ; {
 		select {
 		case err := <-ended:
+			f.mu.Lock()
 			f.cpu += c.ProcessState.UserTime() + c.ProcessState.SystemTime()
+			f.mu.Unlock()
 			return err
 		case <-ticks:
 		}
@@ -97,7 +113,9 @@ func (f *footprint) add(c *exec.Cmd) error {
 		_, peak, _ := strings.Cut(string(status), "VmHWM:")
 		var kibibytes int
 		_, _ = fmt.Sscan(peak, &kibibytes) // there is none once the process has ended
+		f.mu.Lock()
 		f.files, f.rss = max(f.files, len(open)), max(f.rss, kibibytes)
+		f.mu.Unlock()
 	}
 }
 

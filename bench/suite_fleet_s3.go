@@ -19,8 +19,9 @@ import (
 type memoryS3 struct {
 	mu      sync.Mutex
 	objects map[string][]byte
-	// uploads holds parts by key and number. No two processes run at once.
-	uploads map[string]map[int][]byte
+	// uploads holds parts by upload id and number.
+	uploads    map[string]map[int][]byte
+	lastUpload int
 	// listed holds the sorted keys of the last prefix, for its later pages.
 	listed       []string
 	listedPrefix string
@@ -75,7 +76,8 @@ func (m *memoryS3) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 }
 
 func (m *memoryS3) write(w io.Writer, req *http.Request, key string, body []byte) {
-	switch query := req.URL.Query(); {
+	query := req.URL.Query()
+	switch upload := query.Get("uploadId"); {
 	case query.Has("delete"):
 		var doomed struct {
 			Keys []string `xml:"Object>Key"`
@@ -86,26 +88,27 @@ func (m *memoryS3) write(w io.Writer, req *http.Request, key string, body []byte
 		}
 		fmt.Fprint(w, "<DeleteResult/>")
 	case req.Method == http.MethodDelete && query.Has("uploadId"):
-		delete(m.uploads, key)
+		delete(m.uploads, upload)
 	case req.Method == http.MethodDelete:
 		delete(m.objects, key)
 	case query.Has("uploads"):
-		m.uploads[key] = map[int][]byte{}
-		fmt.Fprint(w, "<InitiateMultipartUploadResult><UploadId>1</UploadId></InitiateMultipartUploadResult>")
+		m.lastUpload++
+		m.uploads[strconv.Itoa(m.lastUpload)] = map[int][]byte{}
+		fmt.Fprintf(w, "<InitiateMultipartUploadResult><UploadId>%d</UploadId></InitiateMultipartUploadResult>", m.lastUpload)
 	case query.Has("partNumber"):
 		if source := req.Header.Get("X-Amz-Copy-Source"); source != "" { // always of a whole object, at these sizes
 			body = m.objects[strings.TrimPrefix(source, "b/")]
 			fmt.Fprint(w, "<CopyPartResult><ETag>1</ETag></CopyPartResult>")
 		}
 		number, _ := strconv.Atoi(query.Get("partNumber"))
-		m.uploads[key][number] = body
+		m.uploads[upload][number] = body
 	case query.Has("uploadId"):
 		var whole []byte
-		for i := range len(m.uploads[key]) {
-			whole = append(whole, m.uploads[key][i+1]...)
+		for i := range len(m.uploads[upload]) {
+			whole = append(whole, m.uploads[upload][i+1]...)
 		}
 		m.objects[key] = whole
-		delete(m.uploads, key)
+		delete(m.uploads, upload)
 		fmt.Fprint(w, "<CompleteMultipartUploadResult><ETag>1</ETag></CompleteMultipartUploadResult>")
 	default:
 		m.objects[key] = body
@@ -118,8 +121,8 @@ func (m *memoryS3) list(w io.Writer, query url.Values) {
 		fmt.Fprint(w, "<ListMultipartUploadsResult/>")
 		return
 	}
-	from, _ := strconv.Atoi(query.Get("continuation-token"))
-	if prefix := query.Get("prefix"); from == 0 || prefix != m.listedPrefix {
+	token := query.Get("continuation-token")
+	if prefix := query.Get("prefix"); token == "" || prefix != m.listedPrefix {
 		m.listed, m.listedPrefix = nil, prefix
 		for key := range m.objects {
 			if strings.HasPrefix(key, prefix) {
@@ -128,8 +131,12 @@ func (m *memoryS3) list(w io.Writer, query url.Values) {
 		}
 		slices.Sort(m.listed)
 	}
+	from, _ := slices.BinarySearch(m.listed, token)
 	to := min(from+pageSize, len(m.listed))
-	fmt.Fprintf(w, "<ListBucketResult><IsTruncated>%t</IsTruncated><NextContinuationToken>%d</NextContinuationToken>", to < len(m.listed), to)
+	fmt.Fprintf(w, "<ListBucketResult><IsTruncated>%t</IsTruncated>", to < len(m.listed))
+	if to < len(m.listed) {
+		fmt.Fprintf(w, "<NextContinuationToken>%s</NextContinuationToken>", m.listed[to])
+	}
 	for _, key := range m.listed[from:to] {
 		fmt.Fprintf(w, `<Contents><Key>%s</Key><Size>%d</Size><ETag>"1"</ETag></Contents>`, key, len(m.objects[key]))
 	}

@@ -53,6 +53,9 @@ func (a *app) plan(ctx context.Context, run *engine.Run, inputs input.Set, f *ru
 	if err != nil {
 		return err
 	}
+	if at := slices.IndexFunc(inputs.Files, func(f input.File) bool { return f.Err != nil }); at >= 0 {
+		a.console.Notice(oneLine(inputs.Files[at].Err) + "; its task fails until it is there")
+	}
 	if workers.Plan = dir.Plan; !f.quiet {
 		a.describePlan(workers, target.Scheduler == "")
 	}

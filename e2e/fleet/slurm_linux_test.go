@@ -81,6 +81,27 @@ func (w *world) startSlurm() {
 	eventually(w.t, "two idle nodes", func() bool { return w.ask("sinfo", "--noheader", "--format=%D %t") == "2 idle\n" })
 }
 
+func (w *world) slurmIsIdle() bool {
+	out, err := w.program("squeue", "--noheader").Output()
+	return err == nil && len(out) == 0
+}
+
+func TestSlurmDoesNotRequeueACancelledJob(t *testing.T) {
+	onlyFromScript(t)
+	w := onS3(t, 1)
+	w.startSlurm()
+	arrived, _ := w.hold("in/00")
+	p := start(t, w.program("sh", "-c", w.emit("plan links @in --emit slurm --workers 1 --grace 100ms")))
+	p.exits(0)
+	<-arrived
+	start(t, w.program("scancel", strings.Fields(p.said())[1])).exits(0)
+	eventually(t, "an empty queue", w.slurmIsIdle)
+	jobs := w.ask("scontrol", "--oneliner", "show", "jobs")
+	if !strings.Contains(jobs, "JobState=CANCELLED") || !strings.Contains(jobs, "ExitCode=2:0") || strings.Contains(jobs, "Restarts=1") {
+		t.Errorf("map was not left cancelled, or finish did not refuse:\n%s", jobs)
+	}
+}
+
 func TestSlurmRunsTheEmittedScriptOnTwoNodes(t *testing.T) {
 	onlyFromScript(t)
 	w := onS3(t, 6)
@@ -102,10 +123,7 @@ func TestSlurmRunsTheEmittedScriptOnTwoNodes(t *testing.T) {
 	log := filepath.Base(logs[0])
 	eventually(t, "the drain", func() bool { return strings.Contains(w.Read(log), "starting nothing new") })
 	release()
-	eventually(t, "an empty queue", func() bool {
-		out, err := w.program("squeue", "--noheader").Output()
-		return err == nil && len(out) == 0
-	})
+	eventually(t, "an empty queue", w.slurmIsIdle)
 	jobs := w.ask("scontrol", "--oneliner", "show", "jobs")
 	t.Log(w.Read(log), regexp.MustCompile(`(JobName|JobState|Restarts| NodeList)=\S+`).FindAllString(jobs, -1))
 	w.sameAnswer(awkward, "local")

@@ -69,6 +69,7 @@ func TestLocalRunAndWorkersTakeOverFromEachOther(t *testing.T) {
 	w.run(0, "run anchors in late.warc.gz -o a").Says("resumed after 2 tasks")
 	must(t, os.Rename(w.Path("late.warc.gz"), w.Path("away")))
 	w.run(1, "run anchors in late.warc.gz -o b")
+	w.run(0, "plan anchors in late.warc.gz -o b").Says("late.warc.gz", "until it is there")
 	w.run(1, "work b --phase map").Says("late.warc.gz")
 	must(t, os.Rename(w.Path("away"), w.Path("late.warc.gz")))
 	w.complete("b")
@@ -275,4 +276,16 @@ func TestStatusOnS3(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, text)
 		}
 	}
+}
+
+func TestWorkersReadSelectedRecords(t *testing.T) {
+	w := onDisk(t, 3)
+	w.Write("list", []byte(w.run(0, "ls in --status 200").Stdout))
+	w.run(0, "run anchors --locations list -o local")
+	w.run(0, "plan anchors --locations list -o out")
+	must(t, os.Remove(w.Path("list")))
+	w.complete("out")
+	must(t, os.RemoveAll(w.Path("out/_run")))
+	w.complete("out")
+	w.sameAnswer("out", "local")
 }

@@ -174,13 +174,21 @@ func (r *Run) requireCommitted(ctx context.Context, last int) error {
 // committed, after running any later round. It may be called once.
 func (r *Run) Finish(ctx context.Context) (Result, error) {
 	manifest, err := r.dir.Manifest(ctx)
-	if manifest == nil && err == nil {
-		if err = r.checkStages(); err == nil {
-			err = r.requireCommitted(ctx, min(len(r.pipeline.Stages)-1, 1))
-		}
-	}
-	if err == nil {
-		err = r.finish(ctx, manifest)
+	if manifest != nil && err == nil {
+		r.result.AlreadyComplete = true
+		err = r.conclude(ctx, manifest)
+	} else if err == nil {
+		err = r.finishCommitted(ctx)
 	}
 	return r.result, classify(ctx, err)
+}
+
+func (r *Run) finishCommitted(ctx context.Context) error {
+	if err := r.checkStages(); err != nil {
+		return err
+	}
+	if err := r.requireCommitted(ctx, min(len(r.pipeline.Stages)-1, 1)); err != nil {
+		return err
+	}
+	return r.finish(ctx, nil)
 }
