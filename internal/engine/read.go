@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -138,14 +139,20 @@ func (f *fileRead) page(p *page.Page) error {
 
 // identify notes the file's first captures.
 func (f *fileRead) identify(p *page.Page) error {
-	if len(f.input.Captures) == capturesToCompare || p.ID() == "" {
+	if len(f.input.Captures) == capturesToCompare && p.Kind().String() == f.input.Kind || p.ID() == "" {
 		return nil
 	}
 	return f.noteCapture(p.Kind().String(), xxhash.Sum64String(p.ID()+" "+p.URL()))
 }
 
 func (f *fileRead) noteCapture(kind string, id uint64) error {
-	if len(f.input.Captures) == capturesToCompare {
+	switch {
+	case f.input.Kind != "" && kind != f.input.Kind: // files of two kinds were concatenated
+		if f.guessing || !slices.Contains(f.input.Captures, id) {
+			return nil
+		}
+		return f.run.twins.add(rundir.Input{Name: f.input.Name, Kind: kind, Captures: []uint64{id}})
+	case len(f.input.Captures) == capturesToCompare:
 		return nil
 	}
 	if f.input.Kind, f.input.Captures = kind, append(f.input.Captures, id); f.guessing {
