@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,10 +17,13 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// Narrow applies Segments, MaxFiles and Sample to names from elsewhere, such as
-// a listing. It keeps their order. total is their number before sampling.
+// Narrow applies Kind, Segments, MaxFiles and Sample to names from elsewhere, such
+// as a listing. It keeps their order. total is their number before sampling.
 func (s Selection) Narrow(names []string) (picked []string, total int, err error) {
 	p, err := s.parse()
+	if err == nil && s.Kind != "" {
+		names, err = ofKind(names, p.kind)
+	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -39,6 +43,30 @@ func (p parsedSelection) narrow(names []string) (picked []string, total int, err
 		return names, len(names), nil
 	}
 	return sample(names, roundUp(p.share, len(names)), p.seed), len(names), nil
+}
+
+var kindEnding = regexp.MustCompile(`(?i)\.(warc|wat|wet)(\.(gz|zst|bz2))?$`)
+
+// ofKind goes by Common Crawl's layout, or else by how a name ends.
+func ofKind(names []string, wanted Kind) (kept []string, err error) {
+	for _, name := range names {
+		kind := KindOf(filepath.ToSlash(name))
+		if kind == "" {
+			withoutQuery, _, _ := strings.Cut(name, "?")
+			ending := kindEnding.FindStringSubmatch(withoutQuery)
+			if ending == nil {
+				return nil, usagef("--kind: the name %q does not show its kind", store.Redact(name))
+			}
+			kind = Kind(strings.ToLower(ending[1]))
+		}
+		if kind == wanted {
+			kept = append(kept, name)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, usagef("--kind %s: no input is of that kind", wanted)
+	}
+	return kept, nil
 }
 
 func roundUp(share *big.Rat, of int) int {

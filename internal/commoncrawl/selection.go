@@ -17,7 +17,7 @@ type Selection struct {
 	// Segments is a comma-separated list of positions from 0, ranges of them
 	// such as 0-9, and names. Positions count within each crawl.
 	Segments string
-	// Kind is warc if empty.
+	// Kind, if empty, is warc for a crawl and any kind for Narrow.
 	Kind string
 	// News is FROM..TO in CC-NEWS, each a year, month or day, both included. One
 	// alone stands for both, and an end left out is open.

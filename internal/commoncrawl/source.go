@@ -182,6 +182,14 @@ func (s *Source) crawlListing(ctx context.Context, id string, kind Kind) (listin
 		hint = "crawls before 2013 are ARC files outside this layout, which an index can find"
 	case number < "2016-36" && (kind == RobotsTxt || kind == Non200):
 		hint = "this kind begins in 2016"
+	case kind != WARC && s.exists(ctx, WARC.listingKey(id)):
+		hint = "it has a warc listing, which --kind warc reads"
 	}
 	return l, fmt.Errorf("%s has no %s listing (%s): %w", id, kind, hint, err)
+}
+
+// exists is only good for a hint, since it takes any failure for absence.
+func (s *Source) exists(ctx context.Context, key string) bool {
+	_, err := s.Store.Stat(ctx, store.Join(s.Data(), key))
+	return err == nil
 }
