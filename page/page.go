@@ -152,8 +152,9 @@ func (p *Page) class() source.Class {
 }
 
 // Truncated reports whether the payload is probably incomplete: the crawler
-// says so, it has exactly the size of one of Common Crawl's limits (1 MiB and
-// 5 MiB), or, in WARC, it ends before its encoding or stated length does.
+// says so, it is the first of several segments, it has exactly the size of one of
+// Common Crawl's limits (1 MiB and 5 MiB), or, in WARC, it ends before its stated
+// length or its encoding does. A stale page knows the last only if it was read.
 func (p *Page) Truncated() bool {
 	switch {
 	case p.kind == WAT:
@@ -161,7 +162,7 @@ func (p *Page) Truncated() bool {
 	case p.content.Response != nil:
 		return p.content.Response.Truncated()
 	}
-	return p.rec.Header().Get("WARC-Truncated") != ""
+	return p.rec.Header().Get("WARC-Truncated") != "" || p.rec.Header().Get("WARC-Segment-Number") != ""
 }
 
 // Offset returns where the page's record starts in the file being read.

@@ -150,12 +150,14 @@ func (m *message) LendDecoded(lend.Token) (body []byte, err error) {
 }
 
 // Truncated reports whether the body is probably incomplete. Either the crawler
-// says so, or the body stops at exactly one of Common Crawl's limits (1 MiB and
-// 5 MiB), or it stops before its encoding or its Content-Length does. In a block
-// over 8 MiB, a cut encoding shows only once Decoded has been read to its end.
+// says so, or the record is the first of several segments, or the body stops at
+// exactly one of Common Crawl's limits (1 MiB and 5 MiB), or it stops before its
+// encoding or its Content-Length does. In a block that is stale or over 8 MiB, a
+// cut encoding shows only if Decoded has been read to its end.
 func (m *message) Truncated() bool {
 	rec, size := m.rec, m.storedSize()
-	if rec.header.Get(fieldTruncated) != "" || m.header.Get("X-Commoncrawl-ContentTruncated") != "" || size == 1<<20 || size == 5<<20 {
+	if rec.header.Get(fieldTruncated) != "" || rec.header.Get("WARC-Segment-Number") != "" ||
+		m.header.Get("X-Commoncrawl-ContentTruncated") != "" || size == 1<<20 || size == 5<<20 {
 		return true
 	}
 	if size == 0 {

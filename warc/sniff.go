@@ -211,8 +211,9 @@ func describe(start []byte) string {
 }
 
 var (
-	s3Error   = regexp.MustCompile(`<Error>\s*<Code>(\w{1,64})</Code>`)
-	htmlTitle = regexp.MustCompile(`(?i)<title>([^<]{1,100})<`)
+	s3Error      = regexp.MustCompile(`<Error>\s*<Code>(\w{1,64})</Code>`)
+	crawlListing = regexp.MustCompile(`^(\w+://[\w.]+/)?crawl-data/`)
+	htmlTitle    = regexp.MustCompile(`(?i)<title>([^<]{1,100})<`)
 )
 
 func recognize(start []byte) string {
@@ -225,6 +226,8 @@ func recognize(start []byte) string {
 		return recognizeMarkup(text)
 	case hasPrefix(start, "version https://git-lfs"):
 		return "is a Git LFS pointer"
+	case crawlListing.Match(start):
+		return "is a listing of Common Crawl's files; save it under a name that ends in .paths"
 	case hasPrefix(start, "HTTP/1"):
 		return "is a bare HTTP response"
 	case hasPrefix(start, "\x1f\x8b\x08"):

@@ -39,7 +39,7 @@ func (d *Doc) Origin(rec *warc.Record) (o Origin) {
 			o.Digest = value.String()
 		case "content-type":
 			o.ContentType = value.String()
-		case "warc-truncated":
+		case "warc-truncated", "warc-segment-number":
 			o.Truncated = true
 		}
 	}
