@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/testenv"
 )
 
@@ -98,5 +100,62 @@ func TestKindsThatCannotServeOrWouldCountTwice(t *testing.T) {
 	for _, dir := range triples {
 		sh.Run(1, "run", "anchors", dir+"/*wet*").Says("WET", "WAT")
 		sh.Run(1, "run", "shadowing", dir, "--workers", "1").Says("hold the same pages").Prints("")
+	}
+}
+
+func TestArchiveInAnUnknownCompressionIsNotPassedOver(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	sh.Write("in/01.warc.xz", []byte("\xfd7zXZ\x00"))
+	sh.Run(1, "ls", "in").Says("compressed with xz")
+}
+
+func TestKindNarrowsInputs(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	sh.Run(0, words("convert in/00.warc.gz -o in/00.warc.wet.gz")...)
+	sh.Write("in/segments/1.2/robotstxt/00.warc.gz", sites(1, 1)[0])
+	sh.Run(0, words("ls in --kind warc --dry-run")...).Prints("in/00.warc.gz\n")
+	sh.Run(0, words("ls in --kind wet --dry-run")...).Prints("in/00.warc.wet.gz\n")
+	sh.Run(0, words("ls in --kind robotstxt --dry-run")...).Prints("in/segments/1.2/robotstxt/00.warc.gz\n")
+	sh.Run(2, words("ls in --kind wat")...).Says("no input is of that kind")
+	sh.Run(2, words("ls - --kind wat")...).Says("does not show its kind")
+}
+
+func TestEmptySelectionIsRefused(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	for _, flag := range words("--crawl --segments --kind --news --sample") {
+		sh.Run(2, "ls", "in", flag, "").Says("is empty")
+	}
+}
+
+func TestMirrorOfAnotherKindNamesTheFlag(t *testing.T) {
+	sh := clitest.New(t)
+	sh.Write("m/crawl-data/CC-MAIN-2025-05/warc.paths.gz", mirror.Listing([]string{mirror.Key("CC-MAIN-2025-05", mirror.WARC, 0, 0)}))
+	sh.Run(1, words("run anchors --crawl CC-MAIN-2025-05 --data-url m")...).Says("it has a warc listing")
+}
+
+func TestNameThatIsNotUTF8Resumes(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	const latin1 = "in/m\xfc\xdfig.warc.gz"
+	if err := os.Rename(sh.Path("in/00.warc.gz"), sh.Path(latin1)); err != nil {
+		t.Skipf("this file system takes only UTF-8: %v", err)
+	}
+	command := words("run anchors in late.warc.gz -o out")
+	sh.Run(1, command...)
+	sh.Write("late.warc.gz", sites(2, 1)[1])
+	sh.Run(0, command...).Says("resumed after 1 task")
+	sh.Write(latin1, sites(1, 2)[0])
+	sh.Run(2, command...).Says("changed")
+}
+
+func TestConcatenatedKindsAreRefusedOnlyIfTheyShareCaptures(t *testing.T) {
+	for _, pages := range []int{2, 20} {
+		sh := withSites(t, 2, pages)
+		own := sh.Run(0, words("convert in/00.warc.gz --as wat")...).Stdout
+		other := sh.Run(0, words("convert in/01.warc.gz --as wat")...).Stdout
+		sh.Stdin = strings.NewReader(sh.Read("in/00.warc.gz") + own)
+		sh.Run(1, "run", "anchors").Says("would count twice")
+		want := sh.Run(0, words("run anchors in")...).Stdout
+		sh.Stdin = strings.NewReader(sh.Read("in/00.warc.gz") + other)
+		sh.Run(0, "run", "anchors").Prints(want)
 	}
 }
