@@ -92,6 +92,8 @@ func (f *Filler) settle(ctx context.Context, urls []string) error {
 		switch {
 		case w.best != nil && !f.DryRun:
 			found = append(found, w)
+		case w.best != nil && f.closesLoop(w, crawl.Redirect(w.best.URL, w.best.Status, w.best.Redirect)):
+			err = f.note(w, frontier.Queued, gapLoop)
 		case w.best != nil:
 			err = f.Dir.Update(func() { f.put(w.archived(w.best.Status, w.best.Redirect, frontier.Place{})) })
 		case w.failure != nil:
@@ -110,13 +112,17 @@ func (f *Filler) note(w *want, state frontier.State, why string) error {
 	return f.Dir.Update(func() { f.put(frontier.Entry{URL: w.url, State: state, Why: why}) })
 }
 
-// put sends a URL to the crawl after all if its redirect would close a loop.
+const gapLoop = "the archived redirects form a loop"
+
+// closesLoop reports whether the archived redirects from target lead back to w.
+func (f *Filler) closesLoop(w *want, target string) bool {
+	f.Dir.Lock()
+	defer f.Dir.Unlock()
+	end, _ := f.follow(target, isArchived)
+	return end.URL == w.url
+}
+
 func (f *Filler) put(e frontier.Entry) {
-	if e.Redirect != "" {
-		if end, _ := f.follow(e.Redirect, isArchived); end.URL == e.URL {
-			e = frontier.Entry{URL: e.URL, Why: "the archived redirects form a loop"}
-		}
-	}
 	f.Dir.State.Put(e)
 	f.Done.Add(1)
 }
@@ -124,7 +130,7 @@ func (f *Filler) put(e frontier.Entry) {
 func (w *want) archived(status int, location string, place frontier.Place) frontier.Entry {
 	return frontier.Entry{
 		URL: w.url, State: frontier.Archived, Why: "captured in " + cmp.Or(w.best.Crawl, w.best.Index), Status: status,
-		Date: w.best.Time(), Redirect: crawl.Redirect(w.best.URL, status, location), Record: place,
+		Via: w.best.URL, Date: w.best.Time(), Redirect: crawl.Redirect(w.best.URL, status, location), Record: place,
 	}
 }
 
@@ -178,8 +184,11 @@ func (f *Filler) copy(wants []*want, result fetch.Result) error {
 		return each(frontier.Queued, gapTruncated)
 	}
 	status, location := resp.Status(), resp.Header().Get("Location")
-	if status/100 != 2 && crawl.Redirect(result.Record.URL(), status, location) == "" {
+	switch target := crawl.Redirect(result.Record.URL(), status, location); {
+	case target == "" && status/100 != 2:
 		return each(frontier.Queued, gapStatus(status))
+	case target != "" && slices.ContainsFunc(wants, func(w *want) bool { return f.closesLoop(w, target) }):
+		return each(frontier.Queued, gapLoop)
 	}
 	source := result.Record.ID() + result.Record.URL()
 	note := func(place frontier.Place) {

@@ -83,6 +83,9 @@ func (f *Filler) rows(list List, w table.Writer) (tally Tally, err error) {
 	for i, url := range list.Canonical {
 		e, reason := f.outcome(url, &tally)
 		tally.Counts[e.State]++
+		if e.State == frontier.Archived {
+			e.URL = e.Via
+		}
 		unstored := e.Record.File == ""
 		err = w.Write([]table.Cell{
 			text(list.Given[i]), text(Name(e.State)), text(reason), text(e.URL),

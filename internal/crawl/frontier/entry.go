@@ -44,7 +44,8 @@ type Entry struct {
 	// indexes since the last link.
 	Depth, Hops int
 	Sitemap     bool
-	// Via is where the URL was found, and Why what keeps an archive from serving it.
+	// Via is where the URL was found, or how an archive spells it. Why says which
+	// archive has it, or why none will do.
 	Via, Why string
 	Attempts int
 

@@ -71,7 +71,7 @@ func (s *Store) EntriesAfter(url string) iter.Seq[Entry] {
 // Add queues a URL that is new, and reports whether it was. One that is still
 // queued at a greater depth moves up.
 func (s *Store) Add(e Entry) bool {
-	if s.seen.recall(e.URL, e.Depth) {
+	if s.seen.mayHold(e.URL) && s.seen.recall(e.URL, e.Depth) {
 		return false
 	}
 	old, known := s.Entry(e.URL)
@@ -84,10 +84,19 @@ func (s *Store) Add(e Entry) bool {
 	return !known
 }
 
+// before returns what Put must know of a URL's entry. The next of a host, which
+// it mostly is, needs no read.
+func (s *Store) before(url string) (Entry, bool) {
+	if h := s.hosts[weburl.Host(url)]; h != nil && len(h.ahead) > 0 && h.ahead[0].url == url {
+		return Entry{Depth: h.ahead[0].depth, turn: h.ahead[0].turn}, true
+	}
+	return s.Entry(url)
+}
+
 // Put replaces what is known of a URL. If it is Queued, it goes to the end of
 // the URLs of its host and depth.
 func (s *Store) Put(e Entry) {
-	if old, known := s.Entry(e.URL); known {
+	if old, known := s.before(e.URL); known {
 		e.Depth = min(e.Depth, old.Depth)
 		s.put(&old, &e)
 	} else {

@@ -9,6 +9,7 @@ type seenFilter struct {
 	// words is a Bloom filter with all the bits of a URL in one word. Where it is
 	// unsure, the disk is asked.
 	words  []uint64
+	// recent holds only URLs that came more than once, so new ones evict nothing.
 	recent []recentURL
 }
 

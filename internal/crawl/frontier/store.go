@@ -84,7 +84,7 @@ func (quiet) Errorf(string, ...any) {}
 
 func open(dir string, opts *pebble.Options) (*Store, error) {
 	opts.Logger, opts.FormatMajorVersion = quiet{pebble.DefaultLogger}, pebble.FormatTableFormatV6
-	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 112<<20, 32<<20, 256<<20
+	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 64<<20, 16<<20, 256<<20
 	// New URLs fall all over the key space, so each compaction rewrites the level
 	// below. Reads are few and have Bloom filters, so it can wait for many flushes.
 	opts.L0CompactionThreshold, opts.L0StopWritesThreshold, opts.L0CompactionFileThreshold = 48, 200, 2000

@@ -72,6 +72,11 @@ func (c *Capture) indexLine(h *warc.Header, place frontier.Place) string {
 		Digest:   strings.TrimPrefix(h.Get("WARC-Payload-Digest"), "sha1:"),
 		Filename: place.File, Offset: place.Offset, Length: place.Length,
 	}
+	if c.Copy != nil { // its digest may be missing, or spelled in another way
+		if read, err := cdxindex.CaptureOf(c.Copy); err == nil {
+			line.Digest = read.Digest
+		}
+	}
 	line.Key, _ = cdxindex.Key(line.URL) // its port is a number
 	date := h.Get("WARC-Date")
 	line.Timestamp = dateMarks.Replace(date[:min(len(date), len("2006-01-02T15:04:05"))])

@@ -91,7 +91,8 @@ func (x *Exchange) receive(in *bufio.Reader, maxBody int64) (reusable bool, err 
 }
 
 func (x *Exchange) readHead(in *bufio.Reader) error {
-	if start, err := in.Peek(len("HTTP/1.")); !strings.HasPrefix("HTTP/1.", string(start)) {
+	const version = "HTTP/1."
+	if start, err := in.Peek(len(version)); string(start) != version[:len(start)] {
 		return fmt.Errorf("%w: the reply starts with %q", ErrMalformed, start)
 	} else if err != nil {
 		return err
