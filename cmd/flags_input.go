@@ -28,12 +28,16 @@ func (f *selectionFlags) register(flags *pflag.FlagSet) {
 	flags.IntVar(&f.MaxFiles, "max-files", 0, "only the first `N` files")
 	flags.StringVar(&f.Sample, "sample", "", "only this `SHARE` of the files, such as 0.1%, spread over segments")
 	flags.Uint64Var(&f.Seed, "seed", 0, "take sample number `N`")
-	for _, name := range []string{"crawl", "segments", "kind", "news", "sample"} {
+	refuseEmpty(flags, "crawl", "segments", "kind", "news", "sample")
+}
+
+// refuseEmpty keeps an unset shell variable from selecting everything.
+func refuseEmpty(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
 		flags.Lookup(name).Value = nonEmpty{flags.Lookup(name).Value}
 	}
 }
 
-// nonEmpty keeps an unset shell variable from selecting a whole crawl.
 type nonEmpty struct{ pflag.Value }
 
 func (v nonEmpty) Set(text string) error {

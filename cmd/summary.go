@@ -97,7 +97,7 @@ func (a *app) project(result *engine.Result, files int, written int64) {
 		written += part.Size
 	}
 	scale := float64(files) / float64(result.Counters.Files)
-	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.3g CPU hours, up to %s of output",
+	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.2f CPU hours, up to %s of output",
 		console.Count(int64(files), "file"), console.Bytes(int64(scale*float64(result.Counters.Bytes))),
 		scale*result.Timing.BusySeconds/3600, console.Bytes(int64(scale*float64(written)))))
 }
