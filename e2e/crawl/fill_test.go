@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -144,6 +145,28 @@ func TestFillFromAnEarlierCrawlResumes(t *testing.T) {
 	sh.Run(0, line...).Says("1 archived, 2 fetched;")
 	w.mustHaveAsked(t, "a.test/1 a.test/2 a.test/3")
 	if stored := captures(t, sh, "out"); len(stored) != 3 {
+		t.Errorf("stored: %v", stored)
+	}
+}
+
+func TestFillKilledWhileCrawling(t *testing.T) {
+	var killed atomic.Bool
+	w := serve(t, routes{"b.test/": func(_ http.ResponseWriter, r *http.Request) {
+		if !killed.Load() {
+			<-r.Context().Done()
+		}
+	}})
+	sh := clitest.New(t)
+	m := publish(t, sh, fixture.Page{URL: w.url("a.test/"), Body: "page"})
+	line := command("fill %s --crawl %s -o out", w.urls("a.test/ b.test/"), crawlID)
+	filler := sh.Command(line...)
+	must(t, filler.Start())
+	await(t, "the crawl", func() bool { return len(w.asked()) > 0 })
+	_, _ = filler.Process.Kill(), filler.Wait()
+	killed.Store(true)
+	m.Inject(mirror.Fault{Status: http.StatusInternalServerError}) // its part is done
+	sh.Run(0, line...).Says("1 archived, 1 fetched;")
+	if stored := captures(t, sh, "out"); len(stored) != 2 {
 		t.Errorf("stored: %v", stored)
 	}
 }

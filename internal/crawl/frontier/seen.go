@@ -8,7 +8,7 @@ type seenFilter struct {
 	seeds [2]maphash.Seed
 	// words is a Bloom filter with all the bits of a URL in one word. Where it is
 	// unsure, the disk is asked.
-	words  []uint64
+	words []uint64
 	// recent holds only URLs that came more than once, so new ones evict nothing.
 	recent []recentURL
 }
