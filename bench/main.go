@@ -47,8 +47,8 @@ func (s *suite) wants(name string) bool { return s.filter.MatchString(s.name + "
 
 func main() {
 	o := options{filter: regexp.MustCompile("")}
-	names := strings.Join(slices.Sorted(maps.Keys(suites)), ",")
-	flag.StringVar(&names, "suite", names, "the suites to run")
+	all, names := strings.Join(slices.Sorted(maps.Keys(suites)), ","), ""
+	flag.StringVar(&names, "suite", "inflate,read,plain,anchors", "the suites to run, or all: "+all)
 	flag.IntVar(&o.repeat, "repeat", 5, "how many times over each file is read")
 	flag.IntVar(&o.rounds, "rounds", 5, "measured runs of each case")
 	flag.Func("run", "only the cases whose suite/name matches this `regexp`", func(expr string) (err error) {
@@ -60,7 +60,9 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	o.files = flag.Args()
+	if o.files = flag.Args(); names == "all" {
+		names = all
+	}
 	if err := run(o, strings.Split(names, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

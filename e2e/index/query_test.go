@@ -238,3 +238,10 @@ func TestWrongUsageMakesNoRequest(t *testing.T) {
 		t.Errorf("got %v", requests)
 	}
 }
+
+func TestACrawlWithoutLanguagesIsPointedOut(t *testing.T) {
+	w := newWorld(t)
+	for _, filter := range []string{"--lang=de", `--where=language=="de"`, `--where="deu"in(languages)`} {
+		w.query(1, "example.com --via zipnum --crawl CC-MAIN-2016-50 "+filter).Says("no languages in CC-MAIN-2016-50")
+	}
+}
