@@ -103,13 +103,13 @@ func isWebHost(host string) bool {
 		return true
 	}
 	for label := range strings.SplitSeq(host, ".") {
-		if strings.Trim(label, "-_") == "" || strings.Trim(label, nameLetters) != "" {
+		if strings.Trim(label, "-_") == "" || label[0] == '-' || strings.Trim(label, nameLetters) != "" {
 			return false
 		}
 	}
 	dot := strings.LastIndexByte(host, '.')
 	tld := host[dot+1:]
-	return dot > 0 && host[0] != '-' && len(host) <= maxHost && len(tld) > 1 && tld[0] >= 'a'
+	return dot > 0 && len(host) <= maxHost && len(tld) > 1 && tld[0] >= 'a'
 }
 
 func isNofollow(rel string) bool {

@@ -27,7 +27,7 @@ func smallWeb(t *testing.T) *clitest.Shell {
 	sh := clitest.New(t)
 	sh.Write("in.warc.gz", fixture.Archive(
 		linking("https://www.example.co.uk/", "/own", "//shop.example.co.uk:8080/", "https://ann.github.io/a", "HTTP://ANN.github.io./b",
-			`https://bob.github.io/" rel="UGC noopener`, "mailto:a@example.com", "ftp://files.test/", "http://www", "http://{{site}}.com", "http://-x.test"),
+			`https://bob.github.io/" rel="UGC noopener`, "mailto:a@example.com", "ftp://files.test/", "http://www", "http://{{site}}.com", "http://a.-x.test"),
 		linking("https://ann.github.io/", "https://bob.github.io/", "http://bücher.test/", "http://[2001:db8::1]/", "http://192.0.2.1/")))
 	return sh
 }
@@ -188,6 +188,9 @@ func TestRankRefuses(t *testing.T) {
 	}
 	sh.Write("bad.csv", []byte("from,to,count\na.test,b.test,1\nb.test,c.test,many\n"))
 	sh.Run(1, "rank", "bad.csv").Says("line 3", "many")
+	sh.Write("pairs.csv", []byte("from,to\na.test,b.test\n"))
+	sh.Run(0, "rank", "pairs.csv").Says("2 nodes")
+	sh.Run(1, "rank", "pairs.csv", "--weighted").Says("no count")
 
 	part := "graph/part-00000.csv"
 	sh.Write(part, []byte(strings.Replace(sh.Read(part), "bob", "rob", 1)))

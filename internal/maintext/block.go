@@ -111,23 +111,28 @@ func startsAnew(last, next byte) bool {
 func measure(text []byte) (length, digits, stops int32) {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case isLetter(c):
-			length++
+		case ' ' <= c && c < 0x7F:
+			w := &asciiWorth[c]
+			length, digits, stops = length+w.length, digits+w.digits, stops+w.stops
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRune(text[i:])
 			i += size - 1
 			length += width(r)
 			stops += count(isStop(r))
-		case c > ' ' && c != 0x7F:
-			length++
-			digits += count(isDigit(c))
-			stops += count(isStop(rune(c)))
 		case c != '\n' && c != '\t':
 			text[i] = ' '
 		}
 	}
 	return length, digits, stops
 }
+
+// asciiWorth spares measure a branch at every space.
+var asciiWorth = func() (table [utf8.RuneSelf]struct{ length, digits, stops int32 }) {
+	for c := byte('!'); c < utf8.RuneSelf; c++ {
+		table[c].length, table[c].digits, table[c].stops = 1, count(isDigit(c)), count(isStop(rune(c)))
+	}
+	return table
+}()
 
 func width(r rune) int32 {
 	switch {
@@ -170,7 +175,7 @@ func (p *parser) breakLine() {
 
 func (p *parser) endBlock() {
 	if b := &p.pending; b.length > 0 {
-		b.to = b.from + len(bytes.TrimRight(p.text[b.from:], " \t\n"))
+		b.to = b.from + len(trimEnd(p.text[b.from:], isSpace))
 		p.blocks = append(p.blocks, *b)
 		*b = block{}
 	}

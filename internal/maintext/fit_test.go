@@ -168,7 +168,7 @@ func fitTo(m *model, lessons []lesson) forest.Forest {
 	for _, l := range lessons {
 		examples = append(examples, l.example)
 	}
-	return forest.Fit(examples, forest.Options{Trees: 240, Signals: len(m.signals), Rate: 0.12, Damping: 0.5})
+	return forest.Fit(examples, forest.Options{Trees: 240, Signals: len(m.names), Rate: 0.12, Damping: 0.5})
 }
 
 func TestFit(t *testing.T) {
@@ -176,7 +176,7 @@ func TestFit(t *testing.T) {
 		t.Skip("needs -fit")
 	}
 	m := newModel()
-	trees := fitTo(m, tuningLessons(t, m)).Format(m.signalNames())
+	trees := fitTo(m, tuningLessons(t, m)).Format(m.names)
 	if err := os.WriteFile("blocks.trees", []byte(credit+trees), 0o666); err != nil {
 		t.Fatal(err)
 	}

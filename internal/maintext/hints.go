@@ -133,22 +133,35 @@ func newVocabulary() *vocabulary {
 	return v
 }
 
-// hintsOf reads the names in an attribute. It passes over those that describe
-// a state, a topic or a style, such as "no-sidebar", "tag-cookies" or "md:hidden".
-func (v *vocabulary) hintsOf(value []byte) (hints hintSet) {
-	for name := range bytes.FieldsSeq(value) {
-		first, _, compound := bytes.Cut(name, []byte("-"))
-		switch string(first) {
-		case "has", "no", "with", "without", "tag", "category", "overflow", "text", "bg", "border":
-			if compound && string(name) != "text-editor" {
-				continue
+// hintsOf reads the names in an attribute.
+func (p *parser) hintsOf(value []byte) hintSet {
+	if len(value) == 0 {
+		return 0
+	}
+	hints, known := p.values.find(value)
+	if !known {
+		for name := range bytes.FieldsSeq(value) {
+			own, known := p.names.find(name)
+			if !known && isAboutContent(name) {
+				*own = p.words.hintsOfName(name)
 			}
-		}
-		if bytes.IndexByte(name, ':') < 0 && bytes.IndexByte(name, '[') < 0 {
-			hints |= v.hintsOfName(name)
+			*hints |= *own
 		}
 	}
-	return hints
+	return *hints
+}
+
+// isAboutContent is false for a name that describes a state, a topic or a
+// style, such as "no-sidebar", "tag-cookies" or "md:hidden".
+func isAboutContent(name []byte) bool {
+	first, _, compound := bytes.Cut(name, []byte("-"))
+	switch string(first) {
+	case "has", "no", "with", "without", "tag", "category", "overflow", "text", "bg", "border":
+		if compound && string(name) != "text-editor" {
+			return false
+		}
+	}
+	return bytes.IndexByte(name, ':') < 0 && bytes.IndexByte(name, '[') < 0
 }
 
 // hintsOfName splits a name at anything but a letter, and where camelCase does.
@@ -179,24 +192,31 @@ func (v *vocabulary) hintsOfName(name []byte) (hints hintSet) {
 // seed is random, but hashes are only compared, so no result depends on it.
 var seed = maphash.MakeSeed()
 
-// A hintCache remembers attribute values by their hash, since pages repeat them.
-type hintCache [1024]struct {
+// A hintCache remembers texts by their hash, since pages repeat them.
+type hintCache [2048]struct {
 	hash  uint64
 	hints hintSet
 }
 
-func (c *hintCache) hintsOf(v *vocabulary, value []byte) hintSet {
-	if len(value) == 0 {
-		return 0
-	}
-	hash := maphash.Bytes(seed, value)
+// find returns where the hints of key are. Unless they are known, they are
+// empty, and the caller fills them in.
+func (c *hintCache) find(key []byte) (hints *hintSet, known bool) {
+	hash := maphash.Bytes(seed, key)
 	entry := &c[hash%uint64(len(c))]
-	if entry.hash != hash {
-		entry.hash, entry.hints = hash, v.hintsOf(value)
+	if known = entry.hash == hash; !known {
+		entry.hash, entry.hints = hash, 0
 	}
-	return entry.hints
+	return &entry.hints, known
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isDigit(c byte) bool  { return c-'0' < 10 }
+func isSpace(c byte) bool  { return c <= ' ' }
+
+func trimEnd(text []byte, drop func(byte) bool) []byte {
+	for len(text) > 0 && drop(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}

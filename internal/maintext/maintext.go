@@ -22,22 +22,22 @@ var trees string
 type model struct {
 	words   *vocabulary
 	signals []signal
+	names   []string // of all their columns
 	forest  forest.Forest
 }
 
-func newModel() *model { return &model{words: newVocabulary(), signals: allSignals()} }
-
-func (m *model) signalNames() (names []string) {
+func newModel() *model {
+	m := &model{words: newVocabulary(), signals: allSignals()}
 	for _, s := range m.signals {
-		names = append(names, s.name)
+		m.names = append(m.names, s.names...)
 	}
-	return names
+	return m
 }
 
 var fitted = sync.OnceValue(func() *model {
 	m := newModel()
 	var err error
-	if m.forest, err = forest.Parse(trees, m.signalNames()); err != nil {
+	if m.forest, err = forest.Parse(trees, m.names); err != nil {
 		panic("maintext: blocks.trees does not fit the signals: " + err.Error())
 	}
 	return m
@@ -46,9 +46,10 @@ var fitted = sync.OnceValue(func() *model {
 // An Extractor holds the memory that is reused from page to page. The zero
 // value is ready. It serves one goroutine at a time.
 type Extractor struct {
-	parser parser
-	survey survey
-	table  forest.Table
+	parser  parser
+	survey  survey
+	table   forest.Table
+	columns [][]uint8
 	// opinions holds the probability that each block is content.
 	opinions []uint8
 }
@@ -65,9 +66,14 @@ func (e *Extractor) Append(dst, html []byte) []byte {
 
 func (e *Extractor) describe(m *model) {
 	e.survey.take(&e.parser.document)
-	e.table.Reset(len(m.signals), len(e.survey.blocks))
-	for i, s := range m.signals {
-		s.fill(&e.survey, e.table.Column(i))
+	e.table.Reset(len(m.names), len(e.survey.blocks))
+	e.columns = e.columns[:0]
+	for _, s := range m.signals {
+		first := len(e.columns)
+		for range s.names {
+			e.columns = append(e.columns, e.table.Column(len(e.columns)))
+		}
+		s.fill(&e.survey, e.columns[first:])
 	}
 }
 

@@ -62,8 +62,9 @@ type parser struct {
 	blockBuilder
 	words *vocabulary
 	scan  h.Scanner
-	cache hintCache
-	stack []frame
+	// The hints of whole attributes, and of the names in them.
+	values, names hintCache
+	stack         []frame
 	// innermost is the depth of the last open element with each tag, or 0.
 	innermost [256]int
 }
@@ -212,10 +213,10 @@ func (p *parser) readAttributes(n *node, f *frame) {
 		return
 	}
 	for attr := attrClass; attr <= attrItemprop; attr++ {
-		n.hints |= p.cache.hintsOf(p.words, attrs.Value(attr))
+		n.hints |= p.hintsOf(attrs.Value(attr))
 	}
 	if class, _, _ := bytes.Cut(attrs.Value(attrClass), []byte(" ")); len(class) > 0 {
-		n.path += maphash.Bytes(seed, bytes.TrimRight(class, "0123456789"))
+		n.path += maphash.Bytes(seed, trimEnd(class, isDigit))
 	}
 	if href := attrs.Value(attrHref); n.tag == h.A && href != nil {
 		if f.style |= linked; bytes.HasPrefix(href, []byte("#")) {

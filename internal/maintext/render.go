@@ -8,10 +8,11 @@ import (
 // settle pulls each opinion towards that of the blocks styled alike, so that
 // lists and threads stay whole. Then it applies the rules that always hold.
 func (s *survey) settle(opinions []uint8) {
-	s.sum(opinions)
+	s.sumLiked(opinions)
 	for i, own := range opinions {
 		p := &s.places[s.blocks[i].node]
-		alike, around := s.byPath[s.facts[i].path].opinion(), s.within(p.around[1]).opinion()
+		path, region := s.facts[i].path, &s.nodes[p.around[1]]
+		alike, around := meanOpinion(s.likedByPath[path], s.byPath[path].length), s.opinionOf(region.first, region.end)
 		if opinions[i] = uint8((5*int(own) + 2*int(alike) + int(around)) / 8); p.furniture {
 			opinions[i] = 0
 		}
@@ -19,8 +20,23 @@ func (s *survey) settle(opinions []uint8) {
 	if i := s.headline; int(i)+1 < len(opinions) && s.blocks[i].kind == h.H1 && s.blocks[i].linked == 0 {
 		opinions[i] = max(opinions[i], opinions[i+1])
 	}
-	s.sum(opinions)
+	s.sumLiked(opinions)
 }
+
+func (s *survey) sumLiked(opinions []uint8) {
+	s.likedBefore, s.likedByPath = resized(s.likedBefore, len(s.before)), resized(s.likedByPath, len(s.byPath))
+	for i, opinion := range opinions {
+		liked := int64(s.blocks[i].length) * int64(opinion)
+		s.likedBefore[i+1] = s.likedBefore[i] + liked
+		s.likedByPath[s.facts[i].path] += liked
+	}
+}
+
+func (s *survey) opinionOf(from, to int32) uint8 {
+	return meanOpinion(s.likedBefore[to]-s.likedBefore[from], s.before[to].length-s.before[from].length)
+}
+
+func meanOpinion(liked int64, length int32) uint8 { return uint8(liked / int64(max(1, length))) }
 
 // threshold returns the least opinion of a block worth keeping: the one that
 // gives the best balance of precision and recall if the opinions are right. On
@@ -34,7 +50,7 @@ func (s *survey) threshold(opinions []uint8) uint8 {
 	least, best := forest.Max, 0.0
 	for opinion := forest.Max; opinion > 0; opinion-- {
 		kept, liked = kept+lengths[opinion], liked+lengths[opinion]*int64(opinion)
-		if balance := float64(liked) / float64(1+forest.Max*kept+s.page.liked); balance > best {
+		if balance := float64(liked) / float64(1+forest.Max*kept+s.likedBefore[len(opinions)]); balance > best {
 			least, best = opinion, balance
 		}
 	}
@@ -47,7 +63,7 @@ func (s *survey) render(dst []byte, least uint8) []byte {
 	start := len(dst)
 	for i := int32(0); int(i) < len(s.blocks); {
 		end, isRow := s.lineFrom(i)
-		if s.run(i, end).opinion() >= least {
+		if s.opinionOf(i, end) >= least {
 			if len(dst) > start {
 				dst = append(dst, '\n')
 			}

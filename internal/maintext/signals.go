@@ -11,18 +11,19 @@ import (
 	"github.com/warcmill/warcmill/internal/maintext/forest"
 )
 
-// A signal is one thing that is measured of every block, from 0 to forest.Max.
-// None depends on a site or on the words of a language.
+// A signal is a few things that are measured together of every block, each from
+// 0 to forest.Max. None depends on a site or on the words of a language.
 type signal struct {
-	name string
-	fill func(s *survey, column []uint8)
+	names []string
+	// fill gets a column for each name.
+	fill func(s *survey, columns [][]uint8)
 }
 
 // ofBlock makes a signal from a function of a block and its number.
 func ofBlock(name string, measure func(s *survey, b *block, i int32) uint8) signal {
-	return signal{name, func(s *survey, column []uint8) {
-		for i := range column {
-			column[i] = measure(s, &s.blocks[i], int32(i))
+	return signal{[]string{name}, func(s *survey, columns [][]uint8) {
+		for i := range columns[0] {
+			columns[0][i] = measure(s, &s.blocks[i], int32(i))
 		}
 	}}
 }
@@ -33,15 +34,25 @@ type region struct {
 	node func(s *survey, p *place) int32
 }
 
-// signal measures the region once for all the blocks in a row that share it.
-func (r region) signal(name string, measure func(s *survey, n *node, t totals) uint8) signal {
-	return signal{r.name + "." + name, func(s *survey, column []uint8) {
-		last, value := int32(-1), uint8(0)
-		for i := range column {
-			if n := r.node(s, &s.places[s.blocks[i].node]); n != last {
-				last, value = n, measure(s, &s.nodes[n], s.within(n))
+var regionMeasures = [...]string{"weight", "length", "linked", "images", "inputs"}
+
+// signal takes the first few regionMeasures, once for all the blocks in a row
+// that share the region.
+func (r region) signal(measures int) signal {
+	var names []string
+	for _, name := range regionMeasures[:measures] {
+		names = append(names, r.name+"."+name)
+	}
+	return signal{names, func(s *survey, columns [][]uint8) {
+		last, values := int32(-1), [len(regionMeasures)]uint8{}
+		for i := range s.blocks {
+			if number := r.node(s, &s.places[s.blocks[i].node]); number != last {
+				n, t := &s.nodes[number], s.within(number)
+				last, values = number, [...]uint8{s.weight(t), t.meanLength(), t.linkedShare(), share(n.images, t.blocks), share(n.inputs, t.blocks)}
 			}
-			column[i] = value
+			for m, column := range columns {
+				column[i] = values[m]
+			}
 		}
 	}}
 }
@@ -127,14 +138,12 @@ func positionSignals() []signal {
 			p := &s.places[b.node]
 			return scale(p.depth - s.places[p.withBody].depth)
 		}),
-		region{"with-headline", func(_ *survey, p *place) int32 { return p.withHeadline }}.signal("weight", regionWeight),
-		region{"with-body", func(_ *survey, p *place) int32 { return p.withBody }}.signal("weight", regionWeight),
-		region{"body", func(s *survey, _ *place) int32 { return s.body }}.signal("weight", regionWeight),
+		region{"with-headline", func(_ *survey, p *place) int32 { return p.withHeadline }}.signal(1),
+		region{"with-body", func(_ *survey, p *place) int32 { return p.withBody }}.signal(1),
+		region{"body", func(s *survey, _ *place) int32 { return s.body }}.signal(1),
 		ofBlock("page.prose", func(s *survey, _ *block, _ int32) uint8 { return scale(s.page.prose / 64) }),
 	}
 }
-
-func regionWeight(s *survey, _ *node, t totals) uint8 { return s.weight(t) }
 
 func contextSignals() []signal {
 	alike := func(s *survey, i int32) totals { return s.byPath[s.facts[i].path] }
@@ -147,26 +156,28 @@ func contextSignals() []signal {
 		}),
 	}
 	for _, w := range windows {
-		all = append(all,
-			ofBlock(w.name+".length", func(s *survey, _ *block, i int32) uint8 { return s.run(i+w.from, i+w.to).meanLength() }),
-			ofBlock(w.name+".linked", func(s *survey, _ *block, i int32) uint8 { return s.run(i+w.from, i+w.to).linkedShare() }))
+		all = append(all, signal{[]string{w.name + ".length", w.name + ".linked"}, func(s *survey, columns [][]uint8) {
+			for i := range int32(len(s.blocks)) {
+				t := s.run(i+w.from, i+w.to)
+				columns[0][i], columns[1][i] = t.meanLength(), t.linkedShare()
+			}
+		}})
 	}
 	for _, r := range regions() {
-		all = append(all,
-			r.signal("weight", regionWeight),
-			r.signal("length", func(_ *survey, _ *node, t totals) uint8 { return t.meanLength() }),
-			r.signal("linked", func(_ *survey, _ *node, t totals) uint8 { return t.linkedShare() }),
-			r.signal("images", func(_ *survey, n *node, t totals) uint8 { return share(n.images, t.blocks) }),
-			r.signal("inputs", func(_ *survey, n *node, t totals) uint8 { return share(n.inputs, t.blocks) }))
+		all = append(all, r.signal(len(regionMeasures)))
 	}
 	return all
 }
 
 func hintSignals() []signal {
 	strongest := func(name string, hints ...hint) signal {
-		return signal{"in-" + name, func(s *survey, column []uint8) {
+		return signal{[]string{"in-" + name}, func(s *survey, columns [][]uint8) {
+			column := columns[0]
 			clear(column)
 			for _, x := range hints {
+				if !s.hinted.has(x) {
+					continue
+				}
 				for i := range column {
 					column[i] = max(column[i], s.places[s.blocks[i].node].hints[x])
 				}
@@ -187,7 +198,6 @@ func hintSignals() []signal {
 
 func (t totals) meanLength() uint8  { return scale(t.length / max(1, t.blocks)) }
 func (t totals) linkedShare() uint8 { return share(t.linked, t.length) }
-func (t totals) opinion() uint8     { return share(t.liked, forest.Max*int64(t.length)) }
 
 func flag(condition bool) uint8 { return uint8(forest.Max * count(condition)) }
 

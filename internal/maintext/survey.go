@@ -19,23 +19,30 @@ type survey struct {
 	page   totals
 	places []place
 	facts  []facts
+	// hinted holds the hints that some element has.
+	hinted hintSet
 	// headline is the block most like the title, and body the element that
 	// has the most prose close below it.
 	headline, body int32
 	texts, paths   grouping
 	byPath         []totals
+	// These sum length times opinion, as before and byPath do.
+	likedBefore, likedByPath []int64
 }
 
+// totals has no more fields than the compiler keeps in registers.
 type totals struct {
 	blocks, length, linked int32
 	// prose is the length of text that is long and not linked.
 	prose int32
-	// liked is length times the opinion of each block.
-	liked int64
 }
 
 func (t totals) plus(o totals) totals {
-	return totals{t.blocks + o.blocks, t.length + o.length, t.linked + o.linked, t.prose + o.prose, t.liked + o.liked}
+	return totals{t.blocks + o.blocks, t.length + o.length, t.linked + o.linked, t.prose + o.prose}
+}
+
+func (t totals) minus(o totals) totals {
+	return totals{t.blocks - o.blocks, t.length - o.length, t.linked - o.linked, t.prose - o.prose}
 }
 
 // A place is what a node inherits from those above it.
@@ -79,7 +86,7 @@ func (s *survey) take(d *document) {
 	s.texts.reset(len(d.blocks))
 	s.paths.reset(len(d.blocks))
 	s.relateBlocks()
-	s.sum(nil)
+	s.sum()
 	s.findBody()
 	s.placeNodes()
 }
@@ -98,15 +105,11 @@ func (s *survey) proseOf(i int) int32 {
 	return 0
 }
 
-// sum adds up the blocks, with an opinion of each if there is one yet.
-func (s *survey) sum(opinions []uint8) {
+func (s *survey) sum() {
 	s.byPath = resized(s.byPath, len(s.paths.sizes))
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		t := totals{blocks: 1, length: b.length, linked: b.linked, prose: s.proseOf(i)}
-		if opinions != nil {
-			t.liked = int64(b.length) * int64(opinions[i])
-		}
 		s.before[i+1] = s.before[i].plus(t)
 		s.byPath[s.facts[i].path] = s.byPath[s.facts[i].path].plus(t)
 	}
@@ -116,11 +119,12 @@ func (s *survey) sum(opinions []uint8) {
 // run sums the blocks from one number up to another, as far as they exist.
 func (s *survey) run(from, to int32) totals {
 	last := int32(len(s.blocks))
-	a, b := &s.before[min(max(from, 0), last)], &s.before[min(max(to, 0), last)]
-	return totals{b.blocks - a.blocks, b.length - a.length, b.linked - a.linked, b.prose - a.prose, b.liked - a.liked}
+	return s.before[min(max(to, 0), last)].minus(s.before[min(max(from, 0), last)])
 }
 
-func (s *survey) within(n int32) totals { return s.run(s.nodes[n].first, s.nodes[n].end) }
+func (s *survey) within(n int32) totals {
+	return s.before[s.nodes[n].end].minus(s.before[s.nodes[n].first])
+}
 
 func (s *survey) relateBlocks() {
 	title, description := s.title[:min(len(s.title), maxCompared)], s.description[:min(len(s.description), maxCompared)]
@@ -182,11 +186,13 @@ func (s *survey) findBody() {
 
 func (s *survey) placeNodes() {
 	body := &s.nodes[s.body]
+	s.hinted = 0
 	for i := int32(1); int(i) < len(s.nodes); i++ {
 		n, p := &s.nodes[i], &s.places[i]
 		parent := &s.nodes[n.parent]
 		*p = s.places[n.parent]
 		if hints := n.hints &^ (1 << unseen); hints != 0 {
+			s.hinted |= hints
 			part := s.weight(s.within(i))
 			p.furniture = p.furniture || s.isFurniture(n, p, part)
 			for ; hints != 0; hints &= hints - 1 {

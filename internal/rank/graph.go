@@ -98,6 +98,9 @@ func (g *Graph) Add(ctx context.Context, from, to []byte, count int64) (err erro
 	g.pending = binary.LittleEndian.AppendUint64(g.pending, uint64(g.from)|uint64(target)<<32)
 	weight := uint64(1)
 	if g.options.Weighted {
+		if count < 0 {
+			return fmt.Errorf("the edge from %q to %q has no count of 0 or more, which --weighted needs", from, to)
+		}
 		weight = uint64(count)
 		g.pending = binary.LittleEndian.AppendUint64(g.pending, weight)
 	}

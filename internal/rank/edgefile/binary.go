@@ -35,7 +35,7 @@ func readCopy(src io.Reader, tmpDir string, visit Visitor, read func(*io.Section
 	return read(io.NewSectionReader(tmp, 0, size), visit)
 }
 
-var errColumns = errors.New("it needs the columns of hostgraph: from and to as strings, count as a positive int64, and no nulls")
+var errColumns = errors.New("it needs the columns of hostgraph: from and to as strings, count as int64, and no nulls")
 
 func readArrow(src *io.SectionReader, visit Visitor) error {
 	r, err := ipc.NewFileReader(src)
@@ -57,7 +57,7 @@ func readArrow(src *io.SectionReader, visit Visitor) error {
 		}
 		for row, count := range counts.Int64Values() {
 			from, to = append(from[:0], froms.Value(row)...), append(to[:0], tos.Value(row)...)
-			if err := visitChecked(visit, from, to, count); err != nil {
+			if err := visit(from, to, count); err != nil {
 				return err
 			}
 		}
@@ -70,13 +70,6 @@ func arrowColumn[A arrow.Array](batch arrow.RecordBatch, name string) (column A,
 		column, ok = batch.Column(at[0]).(A)
 	}
 	return column, ok && column.NullN() == 0
-}
-
-func visitChecked(visit Visitor, from, to []byte, count int64) error {
-	if count < 0 {
-		return errColumns
-	}
-	return visit(from, to, count)
 }
 
 func readParquet(src *io.SectionReader, visit Visitor) error {
@@ -97,7 +90,7 @@ func readParquet(src *io.SectionReader, visit Visitor) error {
 			if err := cmp.Or(froms.err, tos.err, counts.err); err != nil {
 				return err
 			}
-			if err := visitChecked(visit, from, to, count); err != nil {
+			if err := visit(from, to, count); err != nil {
 				return err
 			}
 		}

@@ -20,6 +20,7 @@ import (
 )
 
 // A Visitor is given each edge. The names are valid only during the call.
+// An edge without a count has -1.
 type Visitor func(from, to []byte, count int64) error
 
 var columns = [...]string{"from", "to", "count"}
@@ -96,7 +97,7 @@ const bufferSize = 256 << 10
 func read(src io.Reader, tmpDir string, visit Visitor) error {
 	in := bufio.NewReaderSize(src, bufferSize)
 	start, err := in.Peek(8)
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+	if err != nil && err != io.EOF {
 		return err
 	}
 	starts := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }

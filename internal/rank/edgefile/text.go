@@ -65,7 +65,7 @@ func readText(in *bufio.Reader, visit Visitor) error {
 	var l layout
 	for number := 1; ; number++ {
 		line, err := in.ReadSlice('\n')
-		if err != nil && err != io.EOF && !errors.Is(err, bufio.ErrBufferFull) { //nolint:errorlint // a wrapped EOF is a failure
+		if err != nil && err != io.EOF && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		} else if len(line) == 0 {
 			return nil
@@ -133,7 +133,7 @@ func readList(in io.Reader, passed int, visit Visitor) error {
 		} else if err != nil {
 			return err
 		}
-		count, err := strconv.ParseInt(cmp.Or(row.Cells[2], "1"), 10, 64)
+		count, err := strconv.ParseInt(cmp.Or(row.Cells[2], "-1"), 10, 64)
 		if err == nil {
 			err = visit([]byte(row.Cells[0]), []byte(row.Cells[1]), count)
 		}

@@ -22,7 +22,7 @@ func (f *Filer) File(c Capture, sketch *simhash.Sketch, emit func(Bucket, Entry)
 	if sketch == nil {
 		return
 	}
-	entry := Entry{Name: n, Hashes: []simhash.Hash{sketch.Hash}}
+	entry := Entry{Name: n, Hashes: []simhash.Hash{sketch.Hash}, Digest: xxhash.Sum64String(c.Digest)}
 	for _, key := range sketch.Keys {
 		if key != 0 {
 			emit(Bucket{Key: key}, entry)
@@ -53,8 +53,9 @@ const maxLeaders = 1024
 // leader. It returns how many leaders it had to forget.
 func pairNear(entries iter.Seq[Entry], maxDistance int, send func(name, message)) (forgotten int64) {
 	type leader struct {
-		name name
-		hash simhash.Hash
+		name   name
+		hash   simhash.Hash
+		digest uint64
 	}
 	var leaders []leader
 	for e := range entries {
@@ -65,13 +66,14 @@ func pairNear(entries iter.Seq[Entry], maxDistance int, send func(name, message)
 			}
 		}
 		switch {
+		case nearest >= 0 && leaders[nearest].digest == e.Digest: // pairCopies sees to it
 		case nearest >= 0:
 			send(leaders[nearest].name, message{Kind: nearAsks, From: e.Name, Distance: distance})
 			send(e.Name, message{Kind: waiting, From: leaders[nearest].name})
 		case len(leaders) < maxLeaders:
-			leaders = append(leaders, leader{e.Name, e.Hashes[0]})
+			leaders = append(leaders, leader{e.Name, e.Hashes[0], e.Digest})
 		default:
-			leaders[forgotten%maxLeaders] = leader{e.Name, e.Hashes[0]}
+			leaders[forgotten%maxLeaders] = leader{e.Name, e.Hashes[0], e.Digest}
 			forgotten++
 		}
 	}

@@ -99,4 +99,6 @@ type Entry struct {
 	Name     name
 	Captures []Capture
 	Hashes   []simhash.Hash
+	// Digest is a hash of the digest, beside a Hash.
+	Digest uint64
 }

@@ -35,7 +35,7 @@ func settle(rng *rand.Rand, pair func(send func(name, message))) (verdicts map[i
 func entry(i int, h simhash.Hash) Entry {
 	c := Capture{}
 	c.Offset = int64(i)
-	return Entry{Name: name{Offset: c.Offset}, Captures: []Capture{c}, Hashes: []simhash.Hash{h}}
+	return Entry{Name: name{Offset: c.Offset}, Captures: []Capture{c}, Hashes: []simhash.Hash{h}, Digest: h[0]}
 }
 
 // Hashes of eight bits make many chains.
@@ -88,7 +88,7 @@ func TestAClusterCostsFewMessagesForEachCapture(t *testing.T) {
 		pairCopies(slices.Values(entries), send)
 		pairNear(slices.Values(entries), 40, send)
 	})
-	if sent > 15*len(entries) {
+	if sent > 10*len(entries) {
 		t.Errorf("%d messages for %d captures", sent, len(entries))
 	}
 }
@@ -99,7 +99,9 @@ func TestACrowdedBucketForgetsItsOldestLeaders(t *testing.T) {
 	for i := range maxLeaders + 10 {
 		entries = append(entries, entry(i, simhash.Hash{rng.Uint64(), rng.Uint64()}))
 	}
-	entries = append(entries, entry(-1, entries[len(entries)-1].Hashes[0]))
+	near := entries[len(entries)-1].Hashes[0]
+	near[0] ^= 1
+	entries = append(entries, entry(-1, near))
 	sent := 0
 	if forgotten := pairNear(slices.Values(entries), 5, func(name, message) { sent++ }); forgotten != 10 || sent != 2 {
 		t.Errorf("%d forgotten and %d messages", forgotten, sent)
