@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,8 +123,15 @@ func TestKindNarrowsInputs(t *testing.T) {
 
 func TestEmptySelectionIsRefused(t *testing.T) {
 	sh := withSites(t, 1, 1)
-	for _, flag := range words("--crawl --segments --kind --news --sample") {
+	for _, flag := range words("--crawl --segments --kind --news --sample --since --until --where") {
 		sh.Run(2, "ls", "in", flag, "").Says("is empty")
+	}
+}
+
+func TestProjectionHasNoExponent(t *testing.T) {
+	summary := withSites(t, 2, 1).Run(0, words("run anchors in --sample 50%")...).Stderr
+	if !regexp.MustCompile(` \d+\.\d\d CPU hours`).MatchString(summary) {
+		t.Error(summary)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func TestWrongUsageExits2BeforeAnyWork(t *testing.T) {
 	sh := withSites(t, 1, 1)
 	for line, cause := range map[string]string{
-		"rnu":                                    "did you mean run",
+		"rum":                                    "did you mean run",
 		"run":                                    "name a job",
 		"run anchor in --top 3":                  "did you mean anchors",
 		"run anchors -o out":                     "no input",
