@@ -124,12 +124,13 @@ func (r *Reader) nextEntry() error {
 	default:
 		content, err = entry.Open()
 	}
-	if w.source.err != nil {
+	switch {
+	case w.source.err != nil:
 		r.err = fmt.Errorf("read WACZ file: %w", w.source.err)
 		return r.err
-	} else if err != nil {
+	case err != nil:
 		return r.fail(w.offset, fmt.Errorf("WACZ entry %q: %w", entry.Name, err))
-	} else if content == nil {
+	case content == nil:
 		return nil
 	}
 	w.offset, w.stored, w.broken = offset, entry.Method == zip.Store, false
