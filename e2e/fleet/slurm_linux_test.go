@@ -91,7 +91,7 @@ func TestSlurmDoesNotRequeueACancelledJob(t *testing.T) {
 	w := onS3(t, 1)
 	w.startSlurm()
 	arrived, _ := w.hold("in/00")
-	p := start(t, w.program("sh", "-c", w.emit("plan links @in --emit slurm --workers 1 --grace 100ms")))
+	p := start(t, w.program("sh", "-c", w.emit("plan links @in --emit slurm --queue all --workers 1 --grace 100ms")))
 	p.exits(0)
 	<-arrived
 	start(t, w.program("scancel", strings.Fields(p.said())[1])).exits(0)

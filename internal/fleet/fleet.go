@@ -5,6 +5,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,7 +56,7 @@ func (f *Fleet) Steps() (steps []Step) {
 // that a lost machine costs the time of one task.
 func (f *Fleet) array(step Step, limit int) (size int, args []string) {
 	size = min(cmp.Or(f.Shards, (step.Tasks+f.Cores-1)/f.Cores), step.Tasks, limit)
-	args = append(step.Args, "--workers", strconv.Itoa(f.Cores))
+	args = slices.Concat(step.Args, []string{"--workers", strconv.Itoa(f.Cores)})
 	if size == 1 {
 		return size, append(args, "--shard", "0/1")
 	}
