@@ -36,7 +36,7 @@ func errUnsorted(first, second string) error {
 // sortedText is a file of sorted lines, which is read by ranges.
 type sortedText struct {
 	name string
-	opts Options
+	opts IndexOptions
 
 	mu   sync.Mutex
 	size int64

@@ -54,8 +54,8 @@ func (c *Capture) Time() time.Time {
 }
 
 var (
-	// ErrNoCapture means that a record is not of a kind that indexes list.
-	ErrNoCapture = errors.New("the record is not a capture")
+	// ErrNotCapture means that a record is not of a kind that indexes list.
+	ErrNotCapture = errors.New("the record is not a capture")
 
 	// ErrNotSeekable means that a record has no offset of its own, as in a file
 	// that was compressed whole.
@@ -68,7 +68,7 @@ var (
 func CaptureOf(rec *warc.Record) (Capture, error) {
 	kind, header := rec.Type(), rec.Header()
 	if kind != warc.TypeResponse && kind != warc.TypeRevisit && kind != warc.TypeResource {
-		return Capture{}, ErrNoCapture
+		return Capture{}, ErrNotCapture
 	}
 	c := Capture{
 		URL:          rec.URL(),

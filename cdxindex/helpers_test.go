@@ -69,8 +69,8 @@ type disk struct {
 	reads []read
 }
 
-func (d *disk) options() *Options {
-	return &Options{Open: func(_ context.Context, name string, offset, length int64) (io.ReadCloser, int64, error) {
+func (d *disk) options() *IndexOptions {
+	return &IndexOptions{Open: func(_ context.Context, name string, offset, length int64) (io.ReadCloser, int64, error) {
 		if d.files[name] == nil {
 			return nil, 0, fs.ErrNotExist
 		}
@@ -94,7 +94,7 @@ type unclosed struct{ io.Writer }
 func (unclosed) Close() error { return nil }
 
 // newDisk holds sorted lines as a cluster, as plain.cdxj and as packed.cdxj.gz.
-func newDisk(t *testing.T, lines []string, layout ZipNumOptions) *disk {
+func newDisk(t *testing.T, lines []string, layout ZipNumWriterOptions) *disk {
 	t.Helper()
 	text := strings.Join(lines, "")
 	d := &disk{files: map[string]*bytes.Buffer{

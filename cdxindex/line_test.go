@@ -110,7 +110,7 @@ func TestCaptureOf(t *testing.T) {
 	if c, err := firstCapture(record("revisit", "", "abc"), 0); err != nil || c.Digest != "" || c.MediaType != "warc/revisit" {
 		t.Errorf("got %+v, %v", c, err)
 	}
-	if _, err := firstCapture(record("request", "", "abc"), 0); !errors.Is(err, ErrNoCapture) {
+	if _, err := firstCapture(record("request", "", "abc"), 0); !errors.Is(err, ErrNotCapture) {
 		t.Errorf("got %v", err)
 	}
 	page := string(fixture.Page{URL: "http://a.test/"}.Record())

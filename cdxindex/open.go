@@ -13,8 +13,8 @@ import (
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
-// Options adjust an Index that is made of files. The zero value suits most uses.
-type Options struct {
+// IndexOptions adjusts an Index that is made of files. The zero value suits most uses.
+type IndexOptions struct {
 	// Open reads length bytes of a file from offset, or fewer at its end, and
 	// returns the size of the whole file. It does its own retries, and is called
 	// concurrently. The default reads paths and http(s):// URLs, at a pace that
@@ -26,7 +26,7 @@ type Options struct {
 	ReadAhead int
 }
 
-func (o *Options) orDefaults() (filled Options) {
+func (o *IndexOptions) orDefaults() (filled IndexOptions) {
 	if o != nil {
 		filled = *o
 	}
@@ -40,7 +40,7 @@ func (o *Options) orDefaults() (filled Options) {
 }
 
 // read returns all of a range that lies within the file.
-func (o *Options) read(ctx context.Context, name string, offset, length int64) (data []byte, size int64, err error) {
+func (o *IndexOptions) read(ctx context.Context, name string, offset, length int64) (data []byte, size int64, err error) {
 	r, size, err := o.Open(ctx, name, offset, length)
 	if err != nil {
 		return nil, 0, err

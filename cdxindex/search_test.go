@@ -36,7 +36,7 @@ func TestSearchesAgreeWithALinearScan(t *testing.T) {
 			lines[i] = lineOf(randomURL(r, long), pick(r, "20250101000000", "20260101000000"), i)
 		}
 		slices.Sort(lines)
-		d := newDisk(t, lines, ZipNumOptions{BlockLines: 1 + r.IntN(1<<r.IntN(6)), ShardBlocks: 1 + r.IntN(20)})
+		d := newDisk(t, lines, ZipNumWriterOptions{BlockLines: 1 + r.IntN(1<<r.IntN(6)), ShardBlocks: 1 + r.IntN(20)})
 		indexes := []*Index{NewZipNum("cluster.idx", d.options()), NewSortedFile("plain.cdxj", d.options()), NewSortedFile("packed.cdxj.gz", d.options())}
 		for query := range 25 {
 			texts := make([]string, 1+r.IntN(1<<r.IntN(5)))
@@ -103,7 +103,7 @@ func TestColdLookupInAMillionBlocks(t *testing.T) {
 
 func TestManyURLsReadNothingTwice(t *testing.T) {
 	const lines, urls, blockLines = 400_000, 100_000, 10
-	d := newDisk(t, numberedLines(lines), ZipNumOptions{BlockLines: blockLines})
+	d := newDisk(t, numberedLines(lines), ZipNumWriterOptions{BlockLines: blockLines})
 	var texts []string
 	for _, n := range rand.New(rand.NewPCG(3, 4)).Perm(lines)[:urls] {
 		texts = append(texts, numbered(n))
@@ -188,7 +188,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		}, 0},
 	} {
 		t.Run(want, func(t *testing.T) {
-			d := newDisk(t, lines, ZipNumOptions{BlockLines: 5, ShardBlocks: 4})
+			d := newDisk(t, lines, ZipNumWriterOptions{BlockLines: 5, ShardBlocks: 4})
 			c.spoil(d)
 			if found := checkHoles(t, NewZipNum("cluster.idx", d.options()), lines, want); found != c.found && c.found >= 0 {
 				t.Errorf("%d captures, want %d", found, c.found)
@@ -212,7 +212,7 @@ func swapShard(t *testing.T, d *disk) {
 
 func TestABlockDamagedOnTheWayIsReadAgain(t *testing.T) {
 	lines := numberedLines(30)
-	d := newDisk(t, lines, ZipNumOptions{BlockLines: 10})
+	d := newDisk(t, lines, ZipNumWriterOptions{BlockLines: 10})
 	d.fault = func(r read, data []byte) ([]byte, error) {
 		if r.name != "cluster.idx" {
 			data, d.fault = bytes.Clone(data), nil
@@ -246,7 +246,7 @@ func TestAFileThatIsNoSortedIndexIsAHole(t *testing.T) {
 
 func TestBothSpellingsOfAKeyAreFound(t *testing.T) {
 	lines := []string{`test,a)/m%25fcn 20240101000000 {"url": "old"}` + "\n", `test,a)/m%fcn 20260101000000 {"url": "new"}` + "\n"}
-	d := newDisk(t, lines, ZipNumOptions{})
+	d := newDisk(t, lines, ZipNumWriterOptions{})
 	if got, errs := collect(NewZipNum("cluster.idx", d.options()).Search(t.Context(), mustParse(t, "a.test/m%FCn")...)); !slices.Equal(linesOf(got), lines) {
 		t.Errorf("got %v, %v", got, errs)
 	}
@@ -254,7 +254,7 @@ func TestBothSpellingsOfAKeyAreFound(t *testing.T) {
 
 func TestDefaultOpenReadsOverHTTP(t *testing.T) {
 	lines, server := numberedLines(5000), mirror.New(t, mirror.Options{})
-	for name, data := range newDisk(t, lines, ZipNumOptions{BlockLines: 2}).files {
+	for name, data := range newDisk(t, lines, ZipNumWriterOptions{BlockLines: 2}).files {
 		server.Put("x/"+name, data.Bytes())
 	}
 	server.Inject(mirror.Fault{Key: "cdx-", Times: 1, Cut: mirror.Hangup, After: 10})

@@ -12,7 +12,7 @@ import (
 // NewSortedFile returns the Index in a CDXJ or CDX file whose lines are sorted
 // bytewise. It is searched by bisection, or from the start if it is gzipped.
 // Disorder is a hole, but bisection sees only a sample of the lines. opts may be nil.
-func NewSortedFile(name string, opts *Options) *Index {
+func NewSortedFile(name string, opts *IndexOptions) *Index {
 	return &Index{&sortedFile{sortedText{name: name, opts: opts.orDefaults()}}}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // NewZipNum returns the Index of a ZipNum cluster. name is that of its
 // cluster.idx, and the shards lie beside it. opts may be nil.
-func NewZipNum(name string, opts *Options) *Index {
+func NewZipNum(name string, opts *IndexOptions) *Index {
 	return &Index{&zipNum{sortedText{name: name, opts: opts.orDefaults()}}}
 }
 

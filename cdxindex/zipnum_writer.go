@@ -11,8 +11,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// ZipNumOptions adjust a ZipNumWriter. The zero value suits most uses.
-type ZipNumOptions struct {
+// ZipNumWriterOptions adjusts a ZipNumWriter. The zero value suits most uses.
+type ZipNumWriterOptions struct {
 	// BlockLines is the number of lines in a block. The default is 3000.
 	BlockLines int
 	// ShardBlocks is the number of blocks in a shard. The default is 3000.
@@ -24,7 +24,7 @@ type ZipNumOptions struct {
 type ZipNumWriter struct {
 	cluster     *bufio.Writer
 	createShard func(name string) (io.WriteCloser, error)
-	opts        ZipNumOptions
+	opts        ZipNumWriterOptions
 	err         error
 
 	shard         io.WriteCloser
@@ -38,7 +38,7 @@ type ZipNumWriter struct {
 // NewZipNumWriter returns a writer of cluster.idx to cluster. It calls createShard
 // for cdx-00000.gz and so on, and closes each shard when it is complete. opts
 // may be nil.
-func NewZipNumWriter(cluster io.Writer, createShard func(name string) (io.WriteCloser, error), opts *ZipNumOptions) *ZipNumWriter {
+func NewZipNumWriter(cluster io.Writer, createShard func(name string) (io.WriteCloser, error), opts *ZipNumWriterOptions) *ZipNumWriter {
 	w := &ZipNumWriter{cluster: bufio.NewWriter(cluster), createShard: createShard}
 	if opts != nil {
 		w.opts = *opts

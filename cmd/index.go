@@ -22,7 +22,7 @@ type indexingFlags struct {
 	archiveFlags
 	format    indexFormatFlags
 	zipNum    string
-	layout    cdxindex.ZipNumOptions
+	layout    cdxindex.ZipNumWriterOptions
 	memory    byteSize
 	baseNames bool
 }

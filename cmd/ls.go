@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) lsCommand() *cobra.Command {
-	c := a.jobCommand((*engine.Job)(listRecords()))
+	c := a.jobCommand(engine.JobOf(listRecords()))
 	_ = c.Flags().MarkHidden("top")
 	return c
 }

@@ -43,7 +43,7 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer, extra []*mapreduce.Job) *
 		a.stdout = a.console.Share(a.stdout)
 	}
 	for _, typed := range slices.Concat(jobs.All(), extra) {
-		job := (*engine.Job)(typed)
+		job := engine.JobOf(typed)
 		a.jobs = slices.DeleteFunc(a.jobs, func(j *engine.Job) bool { return j.Describe().Name == job.Describe().Name })
 		a.jobs = append(a.jobs, job)
 	}

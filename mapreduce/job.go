@@ -15,7 +15,12 @@ import (
 
 // Job is a named computation over archives. Give it to [Run], or to cmd.Main
 // for a command line. A fault in its definition is reported when it is run.
-type Job engine.Job
+type Job struct {
+	handle
+}
+
+// handle keeps the embedded field unexported.
+type handle = engine.Handle
 
 // Spec describes a job.
 type Spec struct {
@@ -84,12 +89,12 @@ func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit f
 			return nil, err
 		}
 		p := src.then(engine.Stage{Shape: row.Shape(), Bind: func(t *engine.Task) engine.Handler {
-			row, encoded := row.Clone(), []byte(nil)
+			task, row, encoded := &Task{t}, row.Clone(), []byte(nil)
 			emit := func(r R) {
 				encoded = row.Append(encoded[:0], r)
 				t.Emit(nil, encoded)
 			}
-			return src.handler(func(item T) error { return fn((*Task)(t), item, emit) })
+			return src.handler(func(item T) error { return fn(task, item, emit) })
 		}})
 		p.RankBy, p.AnyStatus = spec.RankBy, spec.AnyStatus
 		return &p, layOut[R](&p, spec)
@@ -139,19 +144,19 @@ func Group[T, K, V, R any](spec Spec, src Source[T], fn func(t *Task, item T, em
 
 // Sum is the merge that adds. It takes only integers, since a sum of floats
 // depends on their order.
-func Sum[N ~int | ~int32 | ~int64 | ~uint32 | ~uint64](a, b N) N { return a + b }
+func Sum[N ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64](a, b N) N { return a + b }
 
 func newJob(spec Spec, build func() (*engine.Pipeline, error)) *Job {
-	return (*Job)(engine.NewJob(spec.description(), func() (*engine.Instance, error) {
+	return &Job{engine.NewJob(spec.description(), func() (*engine.Instance, error) {
 		return &engine.Instance{Build: build}, nil
-	}))
+	})}
 }
 
 func (j *Job) build() (*engine.Pipeline, error) {
 	if j == nil {
 		return nil, errors.New("no job was built from the options")
 	}
-	instance, err := (*engine.Job)(j).Instantiate()
+	instance, err := engine.JobOf(j).Instantiate()
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type File struct {
 // single value tagged `option:"tuning"`, such as a timeout, cannot change the
 // answer, and so may differ when a run is resumed.
 func WithOptions[O any](spec Spec, defaults O, build func(spec Spec, options O) (*Job, error)) *Job {
-	return (*Job)(engine.NewJob(spec.description(), func() (*engine.Instance, error) {
+	return &Job{engine.NewJob(spec.description(), func() (*engine.Instance, error) {
 		chosen := defaults
 		all, err := options.Of(reflect.ValueOf(&chosen))
 		instance := &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
@@ -42,7 +42,7 @@ func WithOptions[O any](spec Spec, defaults O, build func(spec Spec, options O) 
 			markOptions(instance, reflect.ValueOf(&chosen).Elem())
 		}
 		return instance, err
-	}))
+	})}
 }
 
 func markOptions(instance *engine.Instance, fields reflect.Value) {

@@ -36,7 +36,8 @@ type Config struct {
 	// RawCells leaves spreadsheet formulas and control characters in CSV and
 	// TSV cells as they are.
 	RawCells bool
-	Filter   Filter
+	// Filter chooses the captures that the job sees.
+	Filter Filter
 	// Top keeps only so many rows, the largest by Spec.RankBy.
 	Top int
 	// Workers defaults to the number of cores, and Partitions to one for every
@@ -44,7 +45,8 @@ type Config struct {
 	Workers, Partitions int
 	// Memory is in bytes, and defaults to 256 MiB per worker but at least 1 GiB.
 	Memory int64
-	TmpDir string
+	// TempDir takes what does not fit in memory. The default is os.TempDir.
+	TempDir string
 	// Strict fails the run at the first damage.
 	Strict bool
 	// Overwrite removes what an earlier run wrote to Output.
@@ -81,12 +83,12 @@ type Damage struct {
 // Run runs a job to its end. Damage is no error unless config.Strict is set, so
 // look at Result.Damage. After an error, the Result covers the finished tasks.
 func Run(ctx context.Context, job *Job, config Config) (Result, error) {
-	instance, err := (*engine.Job)(job).Instantiate()
+	instance, err := engine.JobOf(job).Instantiate()
 	if err != nil {
 		return Result{}, err
 	}
 	run, err := engine.Prepare(ctx, instance, engine.Config{
-		Opener: &input.Opener{Store: store.New(store.Options{}), Stdin: os.Stdin, TmpDir: config.TmpDir},
+		Opener: &input.Opener{Store: store.New(store.Options{}), Stdin: os.Stdin, TmpDir: config.TempDir},
 		Output: config.Output, Stdout: config.Writer,
 		Format: table.Format(config.Format), Table: table.Options{RawCells: config.RawCells},
 		Filter: filter.Spec(config.Filter), Top: config.Top,

@@ -130,14 +130,14 @@ func newShuffle[T, K, V any](src Source[T], fn func(*Task, T, func(K, V)) error)
 		return shuffleStart[K, V]{err: err}
 	}
 	bind := func(t *engine.Task) engine.Handler {
-		keys, values, pair := keys.Clone(), values.Clone(), []byte(nil)
+		task, keys, values, pair := &Task{t}, keys.Clone(), values.Clone(), []byte(nil)
 		emit := func(key K, value V) {
 			pair = keys.Append(pair[:0], key)
 			split := len(pair)
 			pair = values.Append(pair, value)
 			t.Emit(pair[:split], pair[split:])
 		}
-		return src.handler(func(item T) error { return fn((*Task)(t), item, emit) })
+		return src.handler(func(item T) error { return fn(task, item, emit) })
 	}
 	return shuffleStart[K, V]{engine.Stage{Bind: bind, Shape: keys.Shape() + ":" + values.Shape()}, keys, values, nil}
 }

@@ -10,19 +10,19 @@ import (
 // Task is the work that a call of a job's function belongs to. It is not safe
 // for concurrent use. Tasks run in parallel, and one may be run again after an
 // interruption, so a job's result should leave only through emit.
-type Task engine.Task
-
-func (t *Task) engine() *engine.Task { return (*engine.Task)(t) }
+type Task struct {
+	engine *engine.Task
+}
 
 // Context ends when the run is interrupted.
-func (t *Task) Context() context.Context { return t.engine().Context() }
+func (t *Task) Context() context.Context { return t.engine.Context() }
 
 // Count adds n to a counter, which appears in the summary and the manifest.
-func (t *Task) Count(name string, n int64) { t.engine().Count(name, n) }
+func (t *Task) Count(name string, n int64) { t.engine.Count(name, n) }
 
 // Skip counts the present item as passed over, for a short reason such as
 // "not-html".
-func (t *Task) Skip(reason string) { t.engine().Skip(reason) }
+func (t *Task) Skip(reason string) { t.engine.Skip(reason) }
 
 // Location is where a record is stored: enough for "warcmill cat" to show it.
 type Location struct {
@@ -34,7 +34,7 @@ type Location struct {
 // Location returns where the present page or record is, or the zero Location
 // after a shuffle. It reads to the record's end, so take the body first.
 func (t *Task) Location() Location {
-	file, offset, length := t.engine().Location()
+	file, offset, length := t.engine.Location()
 	return Location{file, offset, length}
 }
 
@@ -58,7 +58,7 @@ func PerWorker[S any](setup func() (S, error), teardown func(S) error) func(*Tas
 		return &workerState[S]{value, teardown}, err
 	}
 	return func(t *Task) (value S, err error) {
-		state, err := t.engine().State(key, create)
+		state, err := t.engine.State(key, create)
 		if err != nil {
 			return value, err
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
@@ -52,19 +51,19 @@ func (p *Page) Title() (string, error) {
 // file. For plain text it returns that text, and for anything else "". It is
 // always valid UTF-8.
 func (p *Page) Text() (string, error) {
-	text, err := p.LendText(lend.Token{})
+	text, err := p.lendText()
 	return string(text), err
 }
 
 // AppendText appends what [Page.Text] returns to dst.
 func (p *Page) AppendText(dst []byte) ([]byte, error) {
-	text, err := p.LendText(lend.Token{})
+	text, err := p.lendText()
 	return append(dst, text...), err
 }
 
-// LendText returns the text without copying it, valid until the Reader moves
-// on. It is for this module's own packages; others use [Page.AppendText].
-func (p *Page) LendText(lend.Token) ([]byte, error) {
+// lendText returns the text without copying it, valid until the Reader moves
+// on.
+func (p *Page) lendText() ([]byte, error) {
 	if err := p.check(Text); err != nil {
 		return nil, err
 	}
@@ -89,19 +88,19 @@ func (p *Page) readText() ([]byte, error) {
 
 // HTML returns the source of an HTML page in UTF-8, and "" for any other page.
 func (p *Page) HTML() (string, error) {
-	html, err := p.LendHTML(lend.Token{})
+	html, err := p.lendHTML()
 	return string(html), err
 }
 
 // AppendHTML appends what [Page.HTML] returns to dst.
 func (p *Page) AppendHTML(dst []byte) ([]byte, error) {
-	html, err := p.LendHTML(lend.Token{})
+	html, err := p.lendHTML()
 	return append(dst, html...), err
 }
 
-// LendHTML returns the source without copying it, valid until the Reader moves
-// on. It is for this module's own packages; others use [Page.AppendHTML].
-func (p *Page) LendHTML(lend.Token) ([]byte, error) {
+// lendHTML returns the source without copying it, valid until the Reader moves
+// on.
+func (p *Page) lendHTML() ([]byte, error) {
 	if err := p.check(HTML); err != nil {
 		return nil, err
 	}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
-
-	"github.com/warcmill/warcmill/internal/lend"
 )
 
 // Document parses the page into a tree, for CSS selectors. That costs several
@@ -21,7 +19,7 @@ import (
 // elements such as <font> unclosed that its tree could need millions of copies
 // of them; in either case those nested more than 8 deep are dropped.
 func (p *Page) Document() (*goquery.Document, error) {
-	src, err := p.LendHTML(lend.Token{})
+	src, err := p.lendHTML()
 	if err != nil {
 		return nil, err
 	}

@@ -17,10 +17,11 @@ func (r *Reader) looksPast(rec *warc.Record) bool {
 
 // hold makes a record outlast the look at those after it, if there will be one.
 func (r *Reader) hold(rec *warc.Record) (*warc.Record, error) {
-	if r.looksPast(rec) {
-		return rec.LendCopy(lend.Token{})
+	if !r.looksPast(rec) {
+		return rec, nil
 	}
-	return rec, nil
+	held, err := lend.Copy(rec)
+	return held.(*warc.Record), err
 }
 
 // findLabel reads the record after a page, or after its request where that

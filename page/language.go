@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/langcode"
-	"github.com/warcmill/warcmill/internal/lend"
 )
 
 // Languages returns the page's languages as ISO 639-3 codes such as "eng", the
@@ -42,7 +41,7 @@ func (p *Page) declaredLanguage() (string, error) {
 	if p.kind == WAT {
 		return p.reader.doc.Language(), nil
 	}
-	html, err := p.LendHTML(lend.Token{})
+	html, err := p.lendHTML()
 	return string(p.reader.extractor.Language(html)), err
 }
 

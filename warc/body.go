@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/httpbody"
-	"github.com/warcmill/warcmill/internal/lend"
 )
 
 // message is what requests and responses have in common.
@@ -124,10 +123,9 @@ func (m *message) AppendDecoded(dst []byte) ([]byte, error) {
 	return appendAll(dst, m.decoder(plan))
 }
 
-// LendDecoded returns the decoded body, without copying it if it can, valid
-// until the Reader moves on. It is for this module's own packages; others use
-// AppendDecoded.
-func (m *message) LendDecoded(lend.Token) (body []byte, err error) {
+// lendDecoded returns the decoded body, without copying it if it can, valid
+// until the Reader moves on.
+func (m *message) lendDecoded() (body []byte, err error) {
 	rec := m.rec
 	if rec.stale {
 		return nil, ErrStale

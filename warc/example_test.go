@@ -105,7 +105,7 @@ func ExampleFileWriter() {
 	}
 	defer os.RemoveAll(dir)
 
-	w, err := warc.NewFileWriter(dir, &warc.FileOptions{
+	w, err := warc.NewFileWriter(dir, &warc.FileWriterOptions{
 		Name:     func(serial int) string { return fmt.Sprintf("crawl-%05d.warc.gz", serial) },
 		Finished: func(path string) { fmt.Println("finished", filepath.Base(path)) },
 	})

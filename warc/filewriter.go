@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// FileOptions adjusts a FileWriter. The zero value suits most uses.
-type FileOptions struct {
+// FileWriterOptions adjusts a FileWriter. The zero value suits most uses.
+type FileWriterOptions struct {
 	WriterOptions
 
 	// MaxSize is the stored size at which a file takes no more records. Those
@@ -41,7 +41,7 @@ type FileOptions struct {
 // cut back to its last whole record, and that and later calls return the error.
 type FileWriter struct {
 	dir      string
-	opts     FileOptions
+	opts     FileWriterOptions
 	encoders sync.Pool
 
 	// Every write holds gate for reading, so that Close and Rotate can wait.
@@ -55,7 +55,7 @@ type FileWriter struct {
 
 // NewFileWriter returns a FileWriter for dir, which it creates if necessary.
 // The first file is created by the first write. opts may be nil.
-func NewFileWriter(dir string, opts *FileOptions) (*FileWriter, error) {
+func NewFileWriter(dir string, opts *FileWriterOptions) (*FileWriter, error) {
 	w := &FileWriter{dir: dir}
 	if opts != nil {
 		w.opts = *opts

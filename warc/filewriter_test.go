@@ -15,7 +15,7 @@ import (
 func TestFileWriterRotatesUnderConcurrency(t *testing.T) {
 	dir := t.TempDir()
 	var finished atomic.Int64
-	w := must(warc.NewFileWriter(dir, &warc.FileOptions{MaxSize: 40_000, Finished: func(string) { finished.Add(1) }}))
+	w := must(warc.NewFileWriter(dir, &warc.FileWriterOptions{MaxSize: 40_000, Finished: func(string) { finished.Add(1) }}))
 	const workers, each = 6, 20
 	var written [workers * each][]warc.Written
 	var wg sync.WaitGroup
@@ -62,7 +62,7 @@ func TestFileWriterOverwritesNothing(t *testing.T) {
 	for _, name := range []string{"0.warc.gz", "1.warc.gz.open"} {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o600))
 	}
-	w := must(warc.NewFileWriter(dir, &warc.FileOptions{Name: func(n int) string { return fmt.Sprint(n, ".warc.gz") }}))
+	w := must(warc.NewFileWriter(dir, &warc.FileWriterOptions{Name: func(n int) string { return fmt.Sprint(n, ".warc.gz") }}))
 	_, err := w.Write(resource("half", ""), resource("\n", ""))
 	wantError(t, err, nil, "line break")
 	path := must(w.Copy(first(t, record("a", ""))))[0].File
@@ -74,7 +74,7 @@ func TestFileWriterOverwritesNothing(t *testing.T) {
 		t.Errorf("%q", got.names())
 	}
 
-	w = must(warc.NewFileWriter(dir, &warc.FileOptions{Name: func(int) string { return "0.warc.gz" }}))
+	w = must(warc.NewFileWriter(dir, &warc.FileWriterOptions{Name: func(int) string { return "0.warc.gz" }}))
 	_, err = w.Write(resource("a", ""))
 	wantError(t, err, os.ErrExist, "0.warc.gz")
 }

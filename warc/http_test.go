@@ -55,8 +55,8 @@ func prose(words int) string {
 func decoded(t testing.TB, resp *warc.Response) string {
 	t.Helper()
 	streamed := string(must(io.ReadAll(resp.Decoded())))
-	if string(must(resp.AppendDecoded([]byte(">")))) != ">"+streamed || string(must(resp.LendDecoded(lend.Token{}))) != streamed {
-		t.Fatal("Decoded, AppendDecoded and LendDecoded disagree")
+	if string(must(resp.AppendDecoded([]byte(">")))) != ">"+streamed || string(must(lend.Decoded(resp))) != streamed {
+		t.Fatal("Decoded, AppendDecoded and lend.Decoded disagree")
 	}
 	return streamed
 }

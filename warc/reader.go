@@ -36,8 +36,8 @@ type ReaderOptions struct {
 // for concurrent use, and needs no closing.
 type Reader struct {
 	stream     unpack.Stream
-	lent       []byte // the buffer behind LendDecoded
-	copyBuffer []byte // the one behind LendCopy
+	lent       []byte // the buffer behind lendDecoded
+	copyBuffer []byte // the one behind lendCopy
 	readState
 }
 

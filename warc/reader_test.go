@@ -185,7 +185,7 @@ func TestStaleRecord(t *testing.T) {
 	}
 	second := func(_ []byte, err error) error { return err }
 	_, keep := rec.Keep()
-	for _, err := range []error{keep, second(rec.AppendBlock(nil)), second(resp.AppendDecoded(nil)), second(rec.LendBlock(lend.Token{})), second(resp.LendDecoded(lend.Token{}))} {
+	for _, err := range []error{keep, second(rec.AppendBlock(nil)), second(resp.AppendDecoded(nil)), second(lend.Block(rec)), second(lend.Decoded(resp))} {
 		wantError(t, err, warc.ErrStale, "")
 	}
 	if rec.URL() != "http://a.test/a" || resp.Header().Get("server") != "one" || must(rec.Finish()) == 0 || block(kept) != response {
@@ -195,12 +195,12 @@ func TestStaleRecord(t *testing.T) {
 
 func TestLentCopyLastsUntilAnother(t *testing.T) {
 	r := warc.NewReader(strings.NewReader(record("a", "first")+record("b", "other")), nil)
-	first := must(must(r.Next()).LendCopy(lend.Token{}))
+	first := must(lend.Copy(must(r.Next()))).(*warc.Record)
 	next := must(r.Next())
 	if got := block(first); got != "first" {
 		t.Errorf("after Next the copy holds %q", got)
 	}
-	second := must(next.LendCopy(lend.Token{}))
+	second := must(lend.Copy(next)).(*warc.Record)
 	_, err := first.AppendBlock(nil)
 	wantError(t, err, warc.ErrStale, "")
 	r.Reset(nil, nil)
@@ -308,7 +308,7 @@ func TestAllocationsPerRecord(t *testing.T) {
 	if n := testing.AllocsPerRun(150, func() {
 		rec := must(r.Next())
 		_, _, _ = rec.Type(), rec.URL(), rec.Date()
-		must(rec.LendBlock(lend.Token{}))
+		must(lend.Block(rec))
 	}); n > 2 {
 		t.Errorf("%v allocations per record", n)
 	}

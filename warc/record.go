@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/spool"
 )
 
@@ -108,9 +107,9 @@ func (r *Record) Block() io.Reader { return &blockReader{rec: r} }
 // ReaderOptions.MaxBodySize.
 func (r *Record) AppendBlock(dst []byte) ([]byte, error) { return r.appendFrom(dst, 0) }
 
-// LendBlock returns the block without copying it, valid until the Reader moves
-// on. It is for this module's own packages; others use AppendBlock.
-func (r *Record) LendBlock(lend.Token) ([]byte, error) {
+// lendBlock returns the block without copying it, valid until the Reader moves
+// on.
+func (r *Record) lendBlock() ([]byte, error) {
 	if r.inMemory() {
 		return r.data, nil
 	}
@@ -167,10 +166,9 @@ func (r *Record) Keep() (*Record, error) {
 	return kept, nil
 }
 
-// LendCopy returns a copy of the record that outlasts Next, and goes stale when
-// another is made or the Reader is reset. It is for this module's own packages;
-// others use Keep.
-func (r *Record) LendCopy(lend.Token) (*Record, error) {
+// lendCopy returns a copy of the record that outlasts Next, and goes stale when
+// another is made or the Reader is reset.
+func (r *Record) lendCopy() (*Record, error) {
 	reader := r.reader
 	if reader == nil || !r.inMemory() {
 		return r.Keep()

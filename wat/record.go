@@ -43,10 +43,10 @@ type Location struct {
 
 // HTTP is the head of a request or a response.
 type HTTP struct {
-	Method, Path string // of a request
-	Status       int    // of a response
-	Reason       string
-	Version      string
+	Method, Target string // of a request
+	Status         int    // of a response
+	Reason         string
+	Proto          string // such as "HTTP/1.1"
 
 	// Header has only the last of a repeated field in files before
 	// CC-MAIN-2024-51.
@@ -110,10 +110,10 @@ func decode(doc *watjson.Doc, rec *warc.Record) *Record {
 func decodeHTTP(doc *watjson.Doc) *HTTP {
 	return &HTTP{
 		Method:        doc.Message.Get("Method").String(),
-		Path:          doc.Message.Get("Path").String(),
+		Target:        doc.Message.Get("Path").String(),
 		Status:        doc.Status(),
 		Reason:        doc.Message.Get("Reason").String(),
-		Version:       doc.Message.Get("Version").String(),
+		Proto:         doc.Message.Get("Version").String(),
 		Header:        doc.HTTPHeader.Header(),
 		PayloadLength: doc.EntityLength.Int(0),
 		PayloadDigest: doc.EntityDigest.String(),

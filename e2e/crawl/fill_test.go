@@ -28,7 +28,7 @@ func publish(t *testing.T, sh *clitest.Shell, pages ...fixture.Page) *mirror.Ser
 	var cluster bytes.Buffer
 	sh.Write("cc/"+indexes+"cluster.idx", nil)
 	index := cdxindex.NewZipNumWriter(&cluster, func(name string) (io.WriteCloser, error) { return os.Create(sh.Path("cc/" + indexes + name)) },
-		&cdxindex.ZipNumOptions{BlockLines: 1, ShardBlocks: 1})
+		&cdxindex.ZipNumWriterOptions{BlockLines: 1, ShardBlocks: 1})
 	for line := range strings.Lines(sh.Run(0, "index", "cc/"+file, "--format", "cdxj").Stdout) {
 		capture, err := cdxindex.ParseLine(line)
 		must(t, err)

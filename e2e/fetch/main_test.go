@@ -77,7 +77,7 @@ func (w *world) putIndex(lines []byte) {
 	z := cdxindex.NewZipNumWriter(&cluster, func(name string) (io.WriteCloser, error) {
 		w.data.PutFile(dir+name, w.Path(name))
 		return os.Create(w.Path(name))
-	}, &cdxindex.ZipNumOptions{BlockLines: 50})
+	}, &cdxindex.ZipNumWriterOptions{BlockLines: 50})
 	for _, line := range sorted[1:] {
 		must(0, z.WriteLine([]byte(line)))
 	}

@@ -123,7 +123,7 @@ func (w *world) putZipNum(t *testing.T, crawl string) {
 	var cluster bytes.Buffer
 	z := cdxindex.NewZipNumWriter(&cluster, func(name string) (io.WriteCloser, error) {
 		return &upload{done: func(data []byte) { w.data.Put(dir+name, data) }}, nil
-	}, &cdxindex.ZipNumOptions{BlockLines: 20, ShardBlocks: 10})
+	}, &cdxindex.ZipNumWriterOptions{BlockLines: 20, ShardBlocks: 10})
 	for _, c := range captures(crawl) {
 		_ = z.WriteLine(c.AppendCDXJ(nil)) // Close has the error
 	}

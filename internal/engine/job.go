@@ -21,6 +21,15 @@ type Job struct {
 	instantiate func() (*Instance, error)
 }
 
+// Handle is embedded in the public type of a job. It adds nothing to that
+// type's API, yet lets [JobOf] reach the Job.
+type Handle struct{ job *Job }
+
+func (h Handle) unwrap() *Job { return h.job }
+
+// JobOf returns the Job behind a *mapreduce.Job.
+func JobOf(public interface{ unwrap() *Job }) *Job { return public.unwrap() }
+
 // Description is what users are told of a job.
 type Description struct {
 	Name, Doc, Example string
@@ -32,8 +41,8 @@ type Description struct {
 }
 
 // NewJob returns a job whose every Instance has options of its own.
-func NewJob(d Description, instantiate func() (*Instance, error)) *Job {
-	return &Job{d, instantiate}
+func NewJob(d Description, instantiate func() (*Instance, error)) Handle {
+	return Handle{&Job{d, instantiate}}
 }
 
 // Describe returns what NewJob was given.

@@ -80,7 +80,7 @@ func (tr trial) run(dir string, around func(op, name string, do func() error) er
 	if around != nil {
 		tr.config.Opener.Store = hookedStore{plain, around}
 	}
-	instance, err := (*engine.Job)(tr.job).Instantiate()
+	instance, err := engine.JobOf(tr.job).Instantiate()
 	if err != nil {
 		return engine.Result{}, err
 	}

@@ -79,11 +79,11 @@ func (r *reader) add(rec *warc.Record, filename string) (err error) {
 		}
 		addLabel(&r.held, warc.ParseFields(r.buffer))
 	}
-	c, err := cdxindex.Capture{}, cdxindex.ErrNoCapture
+	c, err := cdxindex.Capture{}, cdxindex.ErrNotCapture
 	if r.Types == nil || slices.Contains(r.Types, rec.Type()) {
 		c, err = cdxindex.CaptureOf(rec)
 	}
-	if errors.Is(err, cdxindex.ErrNoCapture) {
+	if errors.Is(err, cdxindex.ErrNotCapture) {
 		_, err = rec.Finish()
 		return err
 	}

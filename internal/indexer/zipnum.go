@@ -15,7 +15,7 @@ import (
 
 // WriteZipNum writes a cluster to dir. Its cluster.idx appears last, and that of
 // an earlier cluster goes only when all files have been read.
-func (x *Indexer) WriteZipNum(ctx context.Context, dir string, overwrite bool, opts *cdxindex.ZipNumOptions) error {
+func (x *Indexer) WriteZipNum(ctx context.Context, dir string, overwrite bool, opts *cdxindex.ZipNumWriterOptions) error {
 	s, name := x.Opener.Store, store.Join(dir, "cluster.idx")
 	if !store.IsLocal(dir) && !store.IsS3(dir) {
 		return archive.UsageError("--zipnum takes a directory or an s3:// URL")

@@ -1,6 +1,38 @@
-// Package lend restricts methods that return borrowed memory to this module.
+// Package lend lets this module's packages borrow memory from a warc.Record or
+// a page.Page, whose public methods only ever copy.
+//
+// Packages warc and page set the functions, since this one cannot import them.
+// Each interface is the copying method that a function stands in for. What is
+// lent is valid until the reader moves on.
 package lend
 
-// Token is the argument of a method whose result is overwritten later. Code
-// outside the module cannot name the type.
-type Token struct{ _ struct{} }
+// Record is a *warc.Record.
+type Record interface {
+	AppendBlock(dst []byte) ([]byte, error)
+}
+
+// Response is a *warc.Response.
+type Response interface {
+	AppendDecoded(dst []byte) ([]byte, error)
+	Status() int
+}
+
+// Page is a *page.Page.
+type Page interface {
+	AppendHTML(dst []byte) ([]byte, error)
+	AppendText(dst []byte) ([]byte, error)
+}
+
+// Set by package warc.
+var (
+	// Block returns a record's block.
+	Block func(Record) ([]byte, error)
+	// Decoded returns a response's decoded body.
+	Decoded func(Response) ([]byte, error)
+	// Copy returns a copy of a record that outlasts Next, and goes stale when
+	// another is made or the reader is reset.
+	Copy func(Record) (Record, error)
+)
+
+// HTML and Text return a page's source and its text. Package page sets them.
+var HTML, Text func(Page) ([]byte, error)

@@ -114,7 +114,7 @@ func (s *search) crawlSource(id, via string) source {
 const clusterName = "cluster.idx"
 
 func (s *search) zipNum(name string) source {
-	options := &cdxindex.Options{Open: s.cache.Below(name), ReadAhead: max(10/s.shares, 1)}
+	options := &cdxindex.IndexOptions{Open: s.cache.Below(name), ReadAhead: max(10/s.shares, 1)}
 	return source{ViaZipNum, cdxindex.NewZipNum(name, options).Search}
 }
 

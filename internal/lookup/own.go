@@ -45,7 +45,7 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 		case needsScan(name):
 			o.first = source{"", s.scan(name)}
 		default:
-			o.first = source{"", cdxindex.NewSortedFile(name, &cdxindex.Options{Open: s.cache.Below(name)}).Search}
+			o.first = source{"", cdxindex.NewSortedFile(name, &cdxindex.IndexOptions{Open: s.cache.Below(name)}).Search}
 		}
 		origins = append(origins, o)
 	}

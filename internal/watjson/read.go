@@ -33,7 +33,7 @@ func (d *Doc) Read(rec *warc.Record, knownWAT bool) error { return d.read(rec, k
 func (d *Doc) ReadCapture(rec *warc.Record, knownWAT bool) error { return d.read(rec, knownWAT, true) }
 
 func (d *Doc) read(rec *warc.Record, knownWAT, capturesOnly bool) error {
-	block, err := rec.LendBlock(lend.Token{})
+	block, err := lend.Block(rec)
 	if err == nil {
 		if err = d.parse(block, capturesOnly); err == nil || errors.Is(err, ErrNoCapture) {
 			return err

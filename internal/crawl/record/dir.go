@@ -166,7 +166,7 @@ func (d *Dir) start(plan Plan, opts Options) (err error) {
 	}
 	prefix, first := d.Meta.Prefix, len(d.Meta.Files)
 	d.fileSize, d.Meta.Ended = opts.FileSize, false
-	d.files, err = warc.NewFileWriter(d.Path, &warc.FileOptions{
+	d.files, err = warc.NewFileWriter(d.Path, &warc.FileWriterOptions{
 		WriterOptions: warc.WriterOptions{Level: opts.Level, TempDir: d.TempDir()},
 		MaxSize:       1 << 62, // only a checkpoint may finish a file
 		Name:          func(serial int) string { return fmt.Sprintf("%s-%05d.warc.gz", prefix, first+serial) },

@@ -92,9 +92,9 @@ func (c *Content) Body() ([]byte, error) {
 	switch {
 	case c.rec.Type() == warc.TypeRevisit:
 	case c.Response != nil:
-		c.body, c.bodyErr = c.Response.LendDecoded(lend.Token{})
+		c.body, c.bodyErr = lend.Decoded(c.Response)
 	default:
-		c.body, c.bodyErr = c.rec.LendBlock(lend.Token{})
+		c.body, c.bodyErr = lend.Block(c.rec)
 	}
 	return c.body, c.bodyErr
 }

@@ -35,7 +35,7 @@ func ReadFields(rec *warc.Record) *warc.Header {
 		return nil
 	}
 	// A block this small is verified and in memory already, so this cannot fail.
-	block, _ := rec.LendBlock(lend.Token{})
+	block, _ := lend.Block(rec)
 	return warc.ParseFields(block)
 }
 

@@ -23,7 +23,7 @@ func IsWET(rec *warc.Record) bool {
 
 // LendWETText returns the text of a WET record as valid UTF-8.
 func LendWETText(rec *warc.Record) ([]byte, error) {
-	text, err := rec.LendBlock(lend.Token{})
+	text, err := lend.Block(rec)
 	if err == nil && !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	}

@@ -88,13 +88,13 @@ type Finder struct {
 func (f *Finder) Find(p *page.Page) (Findings, error) {
 	f.reset(p.Host())
 	if p.IsHTML() {
-		html, err := p.LendHTML(lend.Token{})
+		html, err := lend.HTML(p)
 		if err != nil {
 			return Findings{}, err
 		}
 		f.readMarkup(html)
 	} else {
-		text, err := p.LendText(lend.Token{})
+		text, err := lend.Text(p)
 		if err != nil {
 			return Findings{}, err
 		}

@@ -31,7 +31,7 @@ var scripts = htmlscan.NewSet(htmlscan.Script)
 
 // InPage returns the blocks of a page, which must serve [page.HTML].
 func (f *Finder) InPage(p *page.Page) (iter.Seq[Block], error) {
-	html, err := p.LendHTML(lend.Token{})
+	html, err := lend.HTML(p)
 	return f.Blocks(html), err
 }
 

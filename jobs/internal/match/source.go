@@ -41,11 +41,11 @@ type Part struct {
 var parts = []Part{
 	{"html", page.HTML, true, func(p *page.Page) ([]byte, error) {
 		if p.IsText() {
-			return p.LendText(lend.Token{})
+			return lend.Text(p)
 		}
-		return p.LendHTML(lend.Token{})
+		return lend.HTML(p)
 	}},
-	{"text", page.Text, true, func(p *page.Page) ([]byte, error) { return p.LendText(lend.Token{}) }},
+	{"text", page.Text, true, func(p *page.Page) ([]byte, error) { return lend.Text(p) }},
 	{"headers", page.Headers, false, func(p *page.Page) ([]byte, error) {
 		lines := make([]byte, 0, 1024)
 		for name, value := range p.Header().All() {

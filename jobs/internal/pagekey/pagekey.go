@@ -120,7 +120,7 @@ func (r *Reader) Read(keys []Key, p *page.Page, yield func(values []string, n in
 		yield(r.values, 1)
 		return nil
 	}
-	html, err := p.LendHTML(lend.Token{})
+	html, err := lend.HTML(p)
 	for tag, n := range r.countTags(html) {
 		for i, key := range keys {
 			if key.IsTag {

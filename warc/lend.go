@@ -1,0 +1,9 @@
+package warc
+
+import "github.com/warcmill/warcmill/internal/lend"
+
+func init() {
+	lend.Block = func(r lend.Record) ([]byte, error) { return r.(*Record).lendBlock() }
+	lend.Decoded = func(r lend.Response) ([]byte, error) { return r.(*Response).lendDecoded() }
+	lend.Copy = func(r lend.Record) (lend.Record, error) { return r.(*Record).lendCopy() }
+}
