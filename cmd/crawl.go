@@ -83,7 +83,7 @@ func (a *app) crawl(ctx context.Context, f *crawlerFlags, args []string) error {
 
 func openCrawl(ctx context.Context, cfg crawl.Config) (*crawl.Crawler, error) {
 	c, err := crawl.Open(ctx, cfg)
-	if errors.Is(err, record.ErrMismatch) {
+	if errors.Is(err, record.ErrMismatch) || errors.Is(err, record.ErrNewer) {
 		err = usage(err)
 	}
 	return c, err

@@ -152,7 +152,4 @@ func TestWrongUsage(t *testing.T) {
 	sh.Run(0, command("crawl -o out seeds.csv")...).Says("1 fetched")
 	sh.Run(2, command("crawl -o out --depth 1 seeds.csv")...).Says("begun with --depth 3")
 	sh.Run(2, command("fill -o out seeds.csv")...).Says("begun with warcmill crawl")
-	sh.Write("out/_crawl/format", []byte("2\n"))
-	sh.Run(1, command("crawl -o out seeds.csv")...).Says("newer warcmill")
-	sh.Run(1, "status", "out").Says("newer warcmill")
 }

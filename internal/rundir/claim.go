@@ -38,17 +38,14 @@ func newID() string {
 
 // Load reads the plan, and leaves d.Plan nil if there is none.
 func (d *Dir) Load(ctx context.Context) error {
-	plan, err := load[Plan](ctx, d.Store, d.name(planName))
+	plan, err := loadVersioned[Plan](ctx, d, planName)
 	if plan == nil && err == nil && d.File == "" {
 		plan, err = d.planOfResult(ctx)
 	}
 	if plan == nil {
 		return err
 	}
-	if err := d.checkVersion(plan.FormatVersion); err != nil {
-		return err
-	}
-	if !idPattern.MatchString(plan.ID) || len(plan.Tasks) == 0 || slices.Min(plan.Tasks) < 1 || plan.FilesPerTask < 1 {
+	if plan.FormatVersion < 1 || !idPattern.MatchString(plan.ID) || len(plan.Tasks) == 0 || slices.Min(plan.Tasks) < 1 || plan.FilesPerTask < 1 {
 		return fmt.Errorf("%s is damaged, or not from warcmill", store.Redact(d.name(planName)))
 	}
 	d.Plan = plan
@@ -58,18 +55,11 @@ func (d *Dir) Load(ctx context.Context) error {
 // planOfResult stands in for the plan of a complete run whose _run directory
 // was tidied away or not copied along.
 func (d *Dir) planOfResult(ctx context.Context) (*Plan, error) {
-	m, err := load[Manifest](ctx, d.Store, d.name(manifestName))
+	m, err := loadVersioned[Manifest](ctx, d, manifestName)
 	if m == nil || !idPattern.MatchString(m.ID) {
 		return nil, err
 	}
 	return &Plan{FormatVersion: m.FormatVersion, ID: m.ID, Recipe: m.Recipe, Tasks: []int{len(m.Parts)}, FilesPerTask: max(len(m.Inputs), 1)}, nil
-}
-
-func (d *Dir) checkVersion(version int) error {
-	if version > FormatVersion {
-		return &RefusedError{fmt.Sprintf("%s has format version %d, and this warcmill knows up to %d; use a newer one", d.Output(), version, FormatVersion)}
-	}
-	return nil
 }
 
 // Claim makes the directory that of want: it resumes the same run, or starts

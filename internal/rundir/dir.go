@@ -81,6 +81,10 @@ func load[T any](ctx context.Context, s store.Store, name string) (*T, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	return decode[T](name, data)
+}
+
+func decode[T any](name string, data []byte) (*T, error) {
 	value := new(T)
 	if err := json.Unmarshal(data, value); err != nil {
 		return nil, fmt.Errorf("%s is damaged, or not from warcmill: %w", store.Redact(name), err)

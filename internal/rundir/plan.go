@@ -12,9 +12,6 @@ import (
 	"github.com/warcmill/warcmill/internal/table"
 )
 
-// FormatVersion is the version of the layout and of every encoding in it.
-const FormatVersion = 1
-
 // Recipe is everything that decides a run's answer.
 type Recipe struct {
 	Job        string `json:"job"`

@@ -38,14 +38,14 @@ type Part struct {
 
 // Manifest returns nil if the run is not complete.
 func (d *Dir) Manifest(ctx context.Context) (*Manifest, error) {
-	m, err := load[Manifest](ctx, d.Store, d.name(manifestName))
+	m, err := loadVersioned[Manifest](ctx, d, manifestName)
 	if m == nil {
 		return nil, err
 	}
 	if d.Plan != nil && m.ID != d.Plan.ID {
 		return nil, fmt.Errorf("%s is not of this run; start afresh with --overwrite", store.Redact(d.name(manifestName)))
 	}
-	return m, d.checkVersion(m.FormatVersion)
+	return m, nil
 }
 
 // WriteManifest declares the run complete. The parts must be published.

@@ -67,6 +67,9 @@ type Options struct {
 // ErrMismatch is wrapped by the error for a directory that holds something else.
 var ErrMismatch = errors.New("choose another directory")
 
+// ErrNewer is wrapped by the error for a state that a later version wrote.
+var ErrNewer = errors.New("use a newer warcmill")
+
 // Dir is an open directory. It is safe for concurrent use, except that State and
 // Meta are only for whoever holds the lock.
 type Dir struct {
@@ -101,7 +104,7 @@ func CheckFormat(path string) error {
 	if format, err := strconv.Atoi(strings.TrimSpace(string(text))); err != nil || format < 1 {
 		return fmt.Errorf("%s: the format version %.20q is damaged", path, text)
 	} else if format > Format {
-		return fmt.Errorf("%s has format version %d and this warcmill reads up to %d; use a newer warcmill", path, format, Format)
+		return fmt.Errorf("%s has format version %d, and this warcmill reads up to %d; %w", path, format, Format, ErrNewer)
 	}
 	return nil
 }

@@ -1,0 +1,27 @@
+package rundir
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// FormatVersion is the version of the layout and of every encoding in it.
+const FormatVersion = 1
+
+// loadVersioned is load for a plan or a manifest. It looks at the version
+// first, so that a later format is not taken for damage.
+func loadVersioned[T Plan | Manifest](ctx context.Context, d *Dir, rel string) (*T, error) {
+	name := d.name(rel)
+	data, err := load[json.RawMessage](ctx, d.Store, name)
+	if data == nil {
+		return nil, err
+	}
+	var head struct {
+		Version int `json:"format_version"`
+	}
+	if json.Unmarshal(*data, &head) == nil && head.Version > FormatVersion {
+		return nil, &RefusedError{fmt.Sprintf("%s has format version %d, and this warcmill reads up to %d; use a newer warcmill", d.Output(), head.Version, FormatVersion)}
+	}
+	return decode[T](name, *data)
+}
