@@ -30,6 +30,7 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 		a.workCommand(),
 		a.jobsCommand(),
 		a.statusCommand(),
+		a.reportCommand(),
 		a.lsCommand(),
 		a.indexCommand(),
 		a.queryCommand(),

@@ -53,22 +53,12 @@ DIR is what the run was given as -o. With --format, the answer is one row.`,
 	return c
 }
 
-func stateOf(s *rundir.Status) string {
-	switch {
-	case s.Complete:
-		return "complete"
-	case len(s.Failures) > 0:
-		return "failed"
-	}
-	return "incomplete"
-}
-
 func describeStatus(s *rundir.Status) (text []byte) {
 	var stages []string
 	for stage, tasks := range s.Plan.Tasks {
 		stages = append(stages, fmt.Sprintf("%s %d of %d", engine.StageName(stage), s.Done[stage], tasks))
 	}
-	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, console.Count(int64(len(s.Plan.Inputs)), "file"), stateOf(s)))
+	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, console.Count(int64(len(s.Plan.Inputs)), "file"), s.State()))
 	text = appendLine(text, "tasks done: "+strings.Join(stages, ", "))
 	if !s.Complete {
 		text = appendLine(text, describePace(s))
@@ -137,7 +127,7 @@ func writeStatus(w table.Writer, s *rundir.Status) error {
 	c := &s.Counters
 	left, known := s.SecondsLeft()
 	return w.Write([]table.Cell{
-		textCell(s.Plan.Job), textCell(stateOf(s)), {Int: tasks}, {Int: done},
+		textCell(s.Plan.Job), textCell(s.State()), {Int: tasks}, {Int: done},
 		{Int: c.Files}, {Int: c.Bytes}, {Int: c.Records}, {Int: c.Pages}, {Int: c.Rows}, {Int: c.Damaged},
 		countsCell(c.Skipped), countsCell(c.Job), {List: failures},
 		textCell(phaseOf(s)), {Float: s.Pace.TasksPerSecond, Null: !known}, {Float: s.Pace.BytesPerSecond, Null: !known},

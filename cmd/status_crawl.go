@@ -77,7 +77,7 @@ func (f *crawlStatusFlags) show(a *app, dir string, format *formatFlags) error {
 	columns := withStateColumns(table.Column{Name: "job"}, table.Column{Name: "state"}, table.Column{Name: "hosts", Type: table.Int},
 		table.Column{Name: "files", Type: table.Int}, table.Column{Name: "bytes", Type: table.Int}, table.Column{Name: "skipped", Type: table.JSON})
 	return format.print(a, columns, func(w table.Writer) error {
-		return w.Write(withStateCells(s.URLs, textCell(s.Command), textCell(crawlState(&s)),
+		return w.Write(withStateCells(s.URLs, textCell(s.Command), textCell(s.State()),
 			table.Cell{Int: s.HostCount}, table.Cell{Int: s.Files}, table.Cell{Int: s.Bytes}, countsCell(s.Skipped)))
 	})
 }
@@ -94,16 +94,6 @@ func withStateCells(counts frontier.Counts, cells ...table.Cell) []table.Cell {
 		cells = append(cells, table.Cell{Int: n})
 	}
 	return cells
-}
-
-func crawlState(s *crawl.Status) string {
-	switch {
-	case s.Running:
-		return "running"
-	case s.Ended && s.URLs[frontier.Queued]+s.URLs[frontier.LookupFailed] == 0:
-		return "complete"
-	}
-	return "incomplete"
 }
 
 func describeStates(counts frontier.Counts, name func(frontier.State) string) string {
@@ -133,7 +123,7 @@ func describeFiles(s *crawl.Status) (lines []string) {
 }
 
 func describeCrawl(s *crawl.Status) (text []byte) {
-	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), console.Count(s.HostCount, "host"), crawlState(s)))
+	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), console.Count(s.HostCount, "host"), s.State()))
 	text = appendLine(text, describeURLs(s.URLs))
 	for _, line := range describeFiles(s) {
 		text = appendLine(text, line)

@@ -24,6 +24,8 @@ type Question struct {
 	Hosts int
 	// URL is canonical.
 	URL string
+	// Census asks for a pass over all URLs.
+	Census bool
 }
 
 // Status is where a crawl stands.
@@ -43,6 +45,18 @@ type Status struct {
 	// which rule is against it, if one is.
 	Entry   *frontier.Entry
 	Refusal string
+	Census  *Census
+}
+
+// State is running, complete or incomplete.
+func (s *Status) State() string {
+	switch {
+	case s.Running:
+		return "running"
+	case s.Ended && s.URLs[frontier.Queued]+s.URLs[frontier.LookupFailed] == 0:
+		return "complete"
+	}
+	return "incomplete"
 }
 
 // HostStatus is the URLs of one host.
@@ -51,7 +65,7 @@ type HostStatus struct {
 	URLs frontier.Counts
 }
 
-// Status is cheap unless q asks for hosts.
+// Status is cheap unless q asks for hosts or a census.
 func (c *Crawler) Status(q Question) Status {
 	s := answer(c.Dir, q)
 	s.Running, s.Requests, s.Received = true, c.requests.Load(), c.received.Load()
@@ -92,6 +106,9 @@ func answer(d *record.Dir, q Question) Status {
 		}
 	}
 	d.Unlock()
+	if q.Census {
+		s.Census = takeCensus(d)
+	}
 	slices.SortFunc(s.Hosts, func(a, b HostStatus) int {
 		return cmp.Or(cmp.Compare(b.URLs.Sum(), a.URLs.Sum()), strings.Compare(a.Name, b.Name))
 	})

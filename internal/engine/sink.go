@@ -43,6 +43,7 @@ func (w *worker) openSink(ctx context.Context, c *rundir.Commit) (out *sink, err
 			_ = out.data.Close()
 			return nil, err
 		}
+		part.Writer = noteLeaders(part.Writer, r.pipeline, &c.Leaders)
 		out.add, out.finish = countRows(c, part.add), part.Close
 	}
 	return out, nil

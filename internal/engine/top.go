@@ -9,11 +9,16 @@ import (
 	"github.com/warcmill/warcmill/internal/table"
 )
 
+// rankColumn returns the index of the number that rows are ranked by, if they have one.
+func (p *Pipeline) rankColumn() (column int, ranked bool) {
+	column = p.Layout.Index(p.RankBy)
+	return column, column >= 0 && (p.Layout.Columns[column].Type == table.Int || p.Layout.Columns[column].Type == table.Float)
+}
+
 // withTop sends the rows through one more shuffle, whose keys put the largest
 // first and ties in row order, and keeps the first n.
 func withTop(p *Pipeline, n int) (*Pipeline, error) {
-	rank := p.Layout.Index(p.RankBy)
-	if rank < 0 || p.Layout.Columns[rank].Type != table.Int && p.Layout.Columns[rank].Type != table.Float {
+	if _, ranked := p.rankColumn(); !ranked {
 		return nil, errors.New("has no number to rank its rows by")
 	}
 	ranked := *p

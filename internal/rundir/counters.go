@@ -79,6 +79,7 @@ type Account struct {
 	Counters Counters `json:"counters"`
 	Damage   []Damage `json:"damage,omitempty"`
 	Timing   Timing   `json:"timing"`
+	Leaders  Leaders  `json:"leaders,omitzero"`
 }
 
 // Add adds b to a.
@@ -86,4 +87,5 @@ func (a *Account) Add(b *Account) {
 	a.Counters.Add(&b.Counters)
 	a.Damage = append(a.Damage, b.Damage...)
 	a.Timing.Add(b.Timing)
+	a.Leaders.Add(&b.Leaders)
 }

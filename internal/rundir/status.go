@@ -18,6 +18,17 @@ type Status struct {
 	Failures []Failure
 }
 
+// State is complete, failed or incomplete.
+func (s *Status) State() string {
+	switch {
+	case s.Complete:
+		return "complete"
+	case len(s.Failures) > 0:
+		return "failed"
+	}
+	return "incomplete"
+}
+
 // Status reads the directory and changes nothing.
 func (d *Dir) Status(ctx context.Context) (s Status, err error) {
 	if err := d.loadExisting(ctx); err != nil {

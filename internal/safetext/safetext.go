@@ -22,6 +22,16 @@ func Line(s string) string {
 	return string(AppendLine(nil, s))
 }
 
+// Short is like [Line], but puts an ellipsis for all after so many characters of s.
+func Short(s string, characters int) string {
+	for i := range s {
+		if characters--; characters < 0 {
+			return Line(s[:i]) + "…"
+		}
+	}
+	return Line(s)
+}
+
 // AppendLine appends s to dst as [Line] would return it.
 func AppendLine[T Text](dst []byte, s T) []byte {
 	return appendSafe(dst, s, false)

@@ -94,8 +94,9 @@ func (a *alignedWriter) measured(text string) shownCell {
 	return shownCell{text, a.measure.StringWidth(text)}
 }
 
-func (a *alignedWriter) text(t Type, c *Cell) string {
-	text := a.scratch[:0]
+// AppendShown appends a cell as it is shown to people: on one line, with its
+// control characters made visible.
+func AppendShown(text []byte, t Type, c *Cell) []byte {
 	switch {
 	case c.missing(t):
 	case t == String:
@@ -112,6 +113,11 @@ func (a *alignedWriter) text(t Type, c *Cell) string {
 	default:
 		text = appendScalar(text, t, c)
 	}
+	return text
+}
+
+func (a *alignedWriter) text(t Type, c *Cell) string {
+	text := AppendShown(a.scratch[:0], t, c)
 	a.scratch = text
 	if most := max(a.limit, minTextWidth) * maxBytesPerColumn; a.limit > 0 && len(text) > most {
 		return string(bytes.ToValidUTF8(text[:most], nil)) + ellipsis

@@ -1,0 +1,57 @@
+package crawl
+
+import (
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/record"
+	"github.com/warcmill/warcmill/internal/tally"
+	"github.com/warcmill/warcmill/internal/weburl"
+)
+
+// Census is what only a pass over all URLs can tell.
+type Census struct {
+	// Statuses counts the stored responses by HTTP status.
+	Statuses map[int]int64
+	// Missed says why URLs have no record, and Remarks why a record is not the whole page.
+	Missed, Remarks tally.Causes
+	Fetched         tally.Times
+}
+
+// censusBatch is how many URLs are counted before a running crawl gets its lock back.
+const censusBatch = 2000
+
+func takeCensus(d *record.Dir) *Census {
+	c := &Census{Statuses: map[int]int64{}, Missed: tally.Causes{}, Remarks: tally.Causes{}}
+	for last, counted := "", censusBatch; counted == censusBatch; {
+		counted = 0
+		d.Lock()
+		for e := range d.State.EntriesAfter(last) {
+			c.count(&e)
+			if last, counted = e.URL, counted+1; counted == censusBatch {
+				break
+			}
+		}
+		d.Unlock()
+	}
+	return c
+}
+
+func (c *Census) count(e *frontier.Entry) {
+	switch e.State {
+	case frontier.Queued:
+	case frontier.Fetched, frontier.Archived:
+		c.Statuses[e.Status]++
+		if e.Reason != "" {
+			c.Remarks.Add(e.Reason)
+		}
+		if e.State == frontier.Fetched { // the date of an archived page is the archive's
+			c.Fetched.Add(e.Date)
+		}
+	case frontier.LookupFailed:
+		c.Missed.Add(e.State.String() + ": " + e.Why)
+	default:
+		// Errors of DNS and TLS name the host, which would make a cause of each.
+		c.Missed.Add(e.State.String() + ": " + strings.ReplaceAll(e.Reason, " "+weburl.Host(e.URL), " …"))
+	}
+}

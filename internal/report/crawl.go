@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
+)
+
+// states are in the order of a bar, from done to not begun.
+var states = []struct {
+	frontier.State
+	tone tone
+}{
+	{frontier.Archived, plain}, {frontier.Fetched, good}, {frontier.Denied, other},
+	{frontier.Failed, bad}, {frontier.LookupFailed, warn}, {frontier.Queued, idle},
+}
+
+func ofCrawl(dir string) (*page, error) {
+	s, err := crawl.Ask(dir, crawl.Question{Hosts: maxRows, Census: true})
+	if err != nil {
+		return nil, err
+	} else if s.Census == nil {
+		return nil, fmt.Errorf("the crawl in %s runs under another version of warcmill; try again when it has stopped", dir)
+	}
+	p := &page{Title: cmp.Or(s.Command, "crawl") + " of " + console.Count(s.HostCount, "host")}
+	p.judgeCrawl(&s)
+	p.addURLs(&s)
+	p.addFetching(&s)
+	p.addCounts(section{ID: "missed", Title: "URLs without a record", Heads: []string{"cause", "URLs"}}, s.Census.Missed, bad)
+	p.addCounts(section{ID: "remarks", Title: "Records that are not a whole page", Heads: []string{"cause", "URLs"}}, s.Census.Remarks, warn)
+	if s.Command == "crawl" { // fill follows none
+		p.addCounts(section{ID: "skipped", Title: "Links not followed", Heads: []string{"reason", "links"}}, s.Skipped, plain)
+	}
+	p.addStatuses(s.Census.Statuses)
+	p.addHosts(&s)
+	return p, nil
+}
+
+func (p *page) judgeCrawl(s *crawl.Status) {
+	left, failed := s.URLs[frontier.Queued]+s.URLs[frontier.LookupFailed], s.URLs[frontier.Failed]
+	switch state := s.State(); {
+	case state == "running":
+		p.Verdict, p.Tone, p.Explanation = "Running", plain, console.Count(left, "URL")+" to go, of those found so far."
+	case state == "incomplete":
+		p.Verdict, p.Tone = "Incomplete", warn
+		p.Explanation = console.Count(left, "URL") + " to go. Repeat the command, with a larger budget if it has one."
+	case failed == 0:
+		p.Verdict, p.Tone, p.Explanation = "Complete", good, "Every URL has its outcome, and none failed."
+	case failed == s.URLs.Sum():
+		p.Verdict, p.Tone, p.Explanation = "Failed", bad, "Every URL failed. --retry-failed tries them again."
+	default:
+		p.Verdict, p.Tone = "Complete, with failures", warn
+		p.Explanation = "Every URL has its outcome, but " + humanize.Comma(failed) + " failed. --retry-failed tries again."
+	}
+}
+
+// stack has a piece for each state that has URLs. The full width stands for most.
+func stack(urls frontier.Counts, most int64) (pieces []piece) {
+	var before int64
+	for _, s := range states {
+		if n := urls[s.State]; n > 0 {
+			width := percent(float64(n), float64(most))
+			pieces = append(pieces, piece{humanize.Comma(n) + " " + s.String(), s.tone, min(100*float64(before)/float64(most), 100-width), width})
+			before += n
+		}
+	}
+	return pieces
+}
+
+func (p *page) addURLs(s *crawl.Status) {
+	all := s.URLs.Sum()
+	p.Legend = stack(s.URLs, all)
+	settled := all - s.URLs[frontier.Queued] - s.URLs[frontier.LookupFailed]
+	p.Progress = []bar{{[]string{"URLs settled"}, humanize.Comma(settled) + " of " + humanize.Comma(all), p.Legend}}
+	p.Figures = []figure{
+		{humanize.Comma(s.URLs[frontier.Fetched] + s.URLs[frontier.Archived]), "responses"}, {humanize.Comma(s.HostCount), "hosts"},
+		{humanize.Comma(s.Files), "WARC files"}, {console.Bytes(s.Bytes), "stored"},
+	}
+}
+
+func (p *page) addFetching(s *crawl.Status) {
+	// With fewer pages in a column, the chart would show single requests.
+	const pagesPerColumn = 5
+	columns := min(max(s.URLs[frontier.Fetched]/pagesPerColumn, 1), maxColumns)
+	p.Sections = append(p.Sections, throughput(s.Census.Fetched.Spans(), int(columns), func(rate float64) string {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(rate, 'g', 3, 64), 64)
+		return humanize.Commaf(rounded) + " pages/s"
+	}))
+}
+
+func (p *page) addStatuses(statuses map[int]int64) {
+	counts := map[string]int64{}
+	for status, n := range statuses {
+		counts[strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))] = n
+	}
+	s := section{ID: "statuses", Title: "HTTP statuses", Heads: []string{"status", "URLs"}, Bars: countBars(counts, plain)}
+	classes := map[byte]tone{'2': good, '3': plain, '4': warn, '5': bad}
+	for _, b := range s.Bars[:min(len(s.Bars), maxRows)] {
+		b.Pieces[0].Tone = cmp.Or(classes[b.Cells[0][0]], other)
+	}
+	if len(s.Bars) > 0 {
+		p.Sections = append(p.Sections, s)
+	}
+}
+
+func (p *page) addHosts(s *crawl.Status) {
+	if len(s.Hosts) == 0 {
+		return
+	}
+	hosts := section{ID: "hosts", Title: "Largest hosts", Heads: []string{"host", "URLs"}, Note: firstOf(len(s.Hosts), s.HostCount)}
+	for _, h := range s.Hosts {
+		hosts.Bars = append(hosts.Bars, bar{[]string{h.Name}, humanize.Comma(h.URLs.Sum()), stack(h.URLs, s.Hosts[0].URLs.Sum())})
+	}
+	for _, state := range states {
+		if s.URLs[state.State] > 0 {
+			hosts.Legend = append(hosts.Legend, piece{Name: state.String(), Tone: state.tone})
+		}
+	}
+	p.Sections = append(p.Sections, hosts)
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+)
+
+// maxRows is the length of a list. What lies beyond it is summed up.
+const maxRows = 20
+
+// A tone is a colour, and a class of the style sheet.
+type tone string
+
+const (
+	plain tone = "plain"
+	good  tone = "good"
+	warn  tone = "warn"
+	bad   tone = "bad"
+	idle  tone = "idle"
+	other tone = "other"
+)
+
+type page struct {
+	Title, Dir, Written string
+
+	Verdict, Explanation string
+	Tone                 tone
+	Progress             []bar
+	Legend               []piece
+	Figures              []figure
+
+	Sections []section
+}
+
+type figure struct{ Value, Name string }
+
+// A section has a Chart, or Bars, or Rows, or only its Note.
+type section struct {
+	ID, Title, Note string
+	Chart           *chart
+	// Heads name the cells of Bars or Rows. For Bars, the last is the value's.
+	Heads  []string
+	Bars   []bar
+	Legend []piece
+	Rows   [][]string
+}
+
+type bar struct {
+	Cells  []string
+	Value  string
+	Pieces []piece
+}
+
+// A piece of a bar is measured in percent.
+type piece struct {
+	Name     string
+	Tone     tone
+	X, Width float64
+}
+
+// percent keeps whatever is not zero wide enough to see.
+func percent(part, whole float64) float64 {
+	if part <= 0 || whole <= 0 {
+		return 0
+	}
+	return min(max(100*part/whole, 0.4), 100)
+}
+
+func countBar(label string, n, most int64, t tone) bar {
+	return bar{[]string{label}, humanize.Comma(n), []piece{{Tone: t, Width: percent(float64(n), float64(most))}}}
+}
+
+// countBars puts the largest first, and those beyond maxRows into one last bar.
+func countBars(counts map[string]int64, t tone) (bars []bar) {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+	if len(names) == 0 {
+		return nil
+	}
+	shown := min(len(names), maxRows)
+	var rest int64
+	for _, name := range names[shown:] {
+		rest += counts[name]
+	}
+	most := max(counts[names[0]], rest)
+	for _, name := range names[:shown] {
+		bars = append(bars, countBar(name, counts[name], most, t))
+	}
+	if shown < len(names) {
+		bars = append(bars, countBar(humanize.Comma(int64(len(names)-shown))+" more", rest, most, idle))
+	}
+	return bars
+}
+
+// addCounts adds s with a bar for each count, unless there are none.
+func (p *page) addCounts(s section, counts map[string]int64, t tone) {
+	if s.Bars = countBars(counts, t); len(s.Bars) > 0 {
+		p.Sections = append(p.Sections, s)
+	}
+}
+
+// firstOf is the note of a list that shows only some of its items.
+func firstOf(shown int, all int64) string {
+	if int64(shown) >= all {
+		return ""
+	}
+	return "The first " + humanize.Comma(int64(shown)) + " of " + humanize.Comma(all) + "."
+}
