@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
+
+	"github.com/warcmill/warcmill/internal/durable"
 )
 
 const openSuffix = ".open"
@@ -91,14 +91,14 @@ func (f *openFile) append(e *encoder) (offset int64, err error) {
 // sync remembers a failure, because a second sync would not repeat it.
 func (f *openFile) sync() error {
 	if f.unsafe == nil {
-		f.unsafe = syncFile(f.file)
+		f.unsafe = durable.SyncFile(f.file)
 	}
-	return cmp.Or(f.unsafe, syncDirectory(filepath.Dir(f.path)))
+	return cmp.Or(f.unsafe, durable.SyncDirectory(filepath.Dir(f.path)))
 }
 
 func (f *openFile) finish() error {
 	if f.unsafe == nil {
-		f.unsafe = syncFile(f.file)
+		f.unsafe = durable.SyncFile(f.file)
 	}
 	if err := cmp.Or(f.unsafe, f.file.Close()); err != nil {
 		return fmt.Errorf("%s is left unfinished: %w", f.file.Name(), err)
@@ -109,27 +109,5 @@ func (f *openFile) finish() error {
 	if err := os.Rename(f.file.Name(), f.path); err != nil {
 		return err
 	}
-	return syncDirectory(filepath.Dir(f.path))
-}
-
-// syncFile accepts that some file systems cannot sync.
-func syncFile(f *os.File) error {
-	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
-		return err
-	}
-	return nil
-}
-
-func syncDirectory(path string) error {
-	dir, err := os.Open(path)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil // writable but not readable
-	} else if err != nil {
-		return err
-	}
-	defer dir.Close()
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	return syncFile(dir)
+	return durable.SyncDirectory(filepath.Dir(f.path))
 }

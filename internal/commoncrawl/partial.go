@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 
+	"github.com/warcmill/warcmill/internal/durable"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -76,7 +77,7 @@ func (p partial) begin(note string) (*os.File, error) {
 // finish closes f, which is whole, and gives it its name.
 func (p partial) finish(f *os.File) error {
 	written, statErr := f.Stat()
-	if err := errors.Join(statErr, f.Sync(), f.Close()); err != nil {
+	if err := errors.Join(statErr, durable.SyncFile(f), f.Close()); err != nil {
 		return err
 	}
 	if named, err := p.root.Lstat(p.data); err != nil || !os.SameFile(written, named) {

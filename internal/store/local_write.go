@@ -9,9 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/warcmill/warcmill/internal/durable"
 )
 
 const temporaryPrefix, temporarySuffix = ".warcmill-", ".tmp"
@@ -108,7 +109,7 @@ func (w *localWriter) finish(place func() error) error {
 }
 
 func (w *localWriter) flush() error {
-	if err := syncFile(w.file); err != nil || w.temporary == "" {
+	if err := durable.SyncFile(w.file); err != nil || w.temporary == "" {
 		return err
 	}
 	return w.file.Close() // Windows cannot rename an open file
@@ -205,7 +206,7 @@ func publish(path string, place func() error) error {
 	dir := filepath.Dir(path)
 	err := inDirectory(dir, place)
 	if err == nil || errors.Is(err, fs.ErrExist) {
-		if err := syncDirectory(dir); err != nil {
+		if err := durable.SyncDirectory(dir); err != nil {
 			return err
 		}
 	}
@@ -243,27 +244,5 @@ func makeDirectory(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	return syncDirectory(parent)
-}
-
-func syncDirectory(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil // it has no such call
-	}
-	d, err := os.Open(dir)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil // a directory may be writable and not readable
-	} else if err != nil {
-		return err
-	}
-	defer d.Close()
-	return syncFile(d)
-}
-
-// syncFile accepts that some file systems cannot sync.
-func syncFile(f *os.File) error {
-	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
-		return err
-	}
-	return nil
+	return durable.SyncDirectory(parent)
 }

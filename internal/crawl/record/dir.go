@@ -22,6 +22,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
+	"github.com/warcmill/warcmill/internal/durable"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -217,7 +218,7 @@ func finishAt(path string, length int64) error {
 		err = fmt.Errorf("%s has %d bytes, but %d were written to it", file.Name(), info.Size(), length)
 	}
 	if err == nil {
-		err = cmp.Or(file.Truncate(length), file.Sync())
+		err = cmp.Or(file.Truncate(length), durable.SyncFile(file))
 	}
 	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
