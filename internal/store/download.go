@@ -125,6 +125,9 @@ func (d *download) refused(err error) error {
 // accept checks a reply against the request and against earlier replies.
 func (d *download) accept(resp *http.Response, from int64) error {
 	got, err := replySpan(resp)
+	if polite.Status(err) != 0 {
+		return err // a success without the file, such as 204, is no passing fault
+	}
 	if err == nil && (got.start > from || resp.StatusCode == http.StatusPartialContent && got.end <= d.pos) {
 		err = fmt.Errorf("asked for byte %d onwards and got bytes %d-%d", from, got.start, got.end-1)
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 // span is the part of an object that a reply holds. end and size are -1 where
@@ -18,7 +20,7 @@ func replySpan(resp *http.Response) (span, error) {
 	case resp.StatusCode == http.StatusOK && header == "":
 		return span{0, resp.ContentLength, resp.ContentLength}, nil
 	case resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusPartialContent:
-		return span{}, fmt.Errorf("unexpected status %d", resp.StatusCode)
+		return span{}, &polite.StatusError{Status: resp.StatusCode, Header: resp.Header}
 	}
 	s, ok := parseContentRange(header)
 	if !ok || resp.ContentLength >= 0 && resp.ContentLength != s.end-s.start {

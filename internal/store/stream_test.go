@@ -350,3 +350,11 @@ func benchmarkRead(b *testing.B, length int64) {
 
 func BenchmarkStream(b *testing.B)     { benchmarkRead(b, -1) }
 func BenchmarkSmallRange(b *testing.B) { benchmarkRead(b, 20_000) }
+
+func TestSuccessWithoutTheFileIsNotRetried(t *testing.T) {
+	m, url, _ := serveFile(t, 100, mirror.Fault{Status: http.StatusNoContent})
+	_, err := readRange(t, New(quick), url, 0, -1)
+	if err == nil || !strings.Contains(err.Error(), "204 No Content") || errors.Is(err, fs.ErrNotExist) || len(m.Requests("")) != 1 {
+		t.Errorf("%v, after %d requests", err, len(m.Requests("")))
+	}
+}
