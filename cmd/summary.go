@@ -17,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/warc"
 )
 
 // damageLog names each damaged place once.
@@ -83,12 +84,16 @@ func describeCounts(counts map[string]int64) string {
 	return strings.Join(parts, ", ")
 }
 
-// withKeptWork adds to a failure that repeating the command loses nothing.
+// withKeptWork adds to a failure how to go on without losing work.
 func withKeptWork(err error, result *engine.Result, output string) error {
-	if _, failed := errors.AsType[*engine.FailedError](err); failed && output != "" && result.Counters.Files > 0 {
-		return fmt.Errorf("%w; the work on %s is kept, and the same command does the rest", err, console.Count(result.Counters.Files, "file"))
+	if _, failed := errors.AsType[*engine.FailedError](err); !failed || output == "" || result.Counters.Files == 0 {
+		return err
 	}
-	return err
+	kept := fmt.Errorf("%w; the work on %s is kept", err, console.Count(result.Counters.Files, "file"))
+	if errors.Is(err, warc.ErrNotArchive) {
+		return fmt.Errorf("%w: replace what is no archive and repeat the command, or leave it out and start afresh with --overwrite", kept)
+	}
+	return fmt.Errorf("%w, and the same command does the rest", kept)
 }
 
 // project scales a sampled run up to all files.

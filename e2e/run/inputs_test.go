@@ -24,8 +24,17 @@ func TestWaysToNameInputs(t *testing.T) {
 	}
 	sh.Write("d/README", []byte("not an archive"))
 	sh.Write("d/._a.warc.gz", []byte("\x00\x05\x16\x07"))
+	if err := os.Symlink(filepath.Join("d", "deep", "er"), sh.Path("link")); err != nil {
+		t.Fatal(err)
+	}
 	for args, want := range map[string]string{
 		"d":                          "d/a.warc.gz d/deep/er/b.warc.gz d/no-ending",
+		"d/*/":                       "d/deep/er/b.warc.gz",
+		"d/**/er/":                   "d/deep/er/b.warc.gz",
+		"d/deep/../a.warc.gz":        "d/a.warc.gz",
+		"link/../er/b.warc.gz":       "d/deep/er/b.warc.gz",
+		"link/..":                    "d/deep/er/b.warc.gz",
+		"link/../*/*.gz":             "d/deep/er/b.warc.gz",
 		"d/*.gz":                     "d/a.warc.gz",
 		"d/**/*.gz":                  "d/a.warc.gz d/deep/er/b.warc.gz",
 		"./d/no-ending d/deep/ -":    "d/no-ending d/deep/er/b.warc.gz -",
@@ -61,6 +70,7 @@ func TestBadInputHasAOneLineCause(t *testing.T) {
 		"gone.warc.gz":  "gone.warc.gz: no such file",
 		"empty.warc.gz": "empty.warc.gz: not a WARC or ARC file",
 		"d":             "SlowDown",
+		"gone/../texts": "gone/../texts: no such file",
 		"texts":         "texts holds no WARC",
 		"*.arc":         "no file matches *.arc",
 	} {
@@ -166,4 +176,15 @@ func TestConcatenatedKindsAreRefusedOnlyIfTheyShareCaptures(t *testing.T) {
 		sh.Stdin = strings.NewReader(sh.Read("in/00.warc.gz") + other)
 		sh.Run(0, "run", "anchors").Prints(want)
 	}
+}
+
+func TestFileThatIsNoArchiveIsNamedOnceWithItsRemedy(t *testing.T) {
+	sh := withSites(t, 2, 1)
+	sh.Write("in/bad.warc.gz", []byte("<html>Sign in</html>"))
+	said := sh.Run(1, words("run anchors in -o out")...).Says("1 of 3 tasks failed", "2 files is kept", "--overwrite").Stderr
+	if strings.Count(said, "bad.warc.gz") != 1 || strings.Contains(said, "does the rest") {
+		t.Error(said)
+	}
+	sh.Write("in/bad.warc.gz", sites(3, 1)[2])
+	sh.Run(0, words("run anchors in -o out")...).Says("resumed after 2 tasks")
 }

@@ -27,13 +27,19 @@ func haltsRun(err error) bool {
 type FailedError struct {
 	Causes []error
 	Tasks  int
+	// told says that OnFailure has had the causes, which are then not repeated.
+	told bool
 }
 
 func (e *FailedError) Error() string {
-	if len(e.Causes) == 1 {
+	count := fmt.Sprintf("%d of %d tasks failed", len(e.Causes), e.Tasks)
+	switch {
+	case e.told:
+		return count
+	case len(e.Causes) == 1:
 		return e.Causes[0].Error()
 	}
-	return fmt.Sprintf("%d of %d tasks failed, the first with: %v", len(e.Causes), e.Tasks, e.Causes[0])
+	return fmt.Sprintf("%s, the first with: %v", count, e.Causes[0])
 }
 
 func (e *FailedError) Unwrap() []error { return e.Causes }
@@ -153,7 +159,8 @@ func (s *stageRun) runPending(ctx context.Context) error {
 		return ErrDrained
 	}
 	if len(s.failures) > 0 {
-		return &FailedError{s.failures, len(s.tasks)}
+		// Of a shard, an engine shows only the last line, so that keeps its cause.
+		return &FailedError{s.failures, len(s.tasks), s.tellsFailures() && s.shard == rundir.Shard{}}
 	}
 	return nil
 }
@@ -198,6 +205,8 @@ func (s *stageRun) succeed(ctx context.Context, c *rundir.Commit) error {
 	return s.run.checkCommit(ctx, c)
 }
 
+func (s *stageRun) tellsFailures() bool { return s.run.config.OnFailure != nil && len(s.tasks) > 1 }
+
 func (s *stageRun) fail(ctx context.Context, task int, err error) error {
 	r := s.run
 	if r.rivalsManifest(ctx) != nil {
@@ -208,7 +217,7 @@ func (s *stageRun) fail(ctx context.Context, task int, err error) error {
 	if haltsRun(err) || r.stdout != nil && !s.isLast() {
 		return err
 	}
-	if r.config.OnFailure != nil && len(s.tasks) > 1 {
+	if s.tellsFailures() {
 		r.config.OnFailure(err)
 	}
 	s.mu.Lock()

@@ -14,21 +14,19 @@ import (
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // addGlob takes each match as if it had been named, as a shell would.
-func (o *Opener) addGlob(ctx context.Context, set *Set, pattern string) error {
-	before := len(set.Files)
-	var err error
+func (o *Opener) addGlob(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
+	before, add := len(set.Files), o.addListedMatches
 	if store.IsLocal(pattern) && !strings.Contains(pattern, "**") {
-		err = o.addLocalMatches(ctx, set, pattern)
-	} else {
-		err = o.addListedMatches(ctx, set, pattern)
+		add = o.addLocalMatches
 	}
+	err := add(ctx, set, pattern, onlyDirectories)
 	if err == nil && len(set.Files) == before {
 		return fmt.Errorf("no file matches %s", store.Redact(pattern))
 	}
 	return err
 }
 
-func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string) error {
+func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
 	names, err := filepath.Glob(pattern)
 	if err != nil {
 		return fmt.Errorf("%s: %w", pattern, err)
@@ -36,6 +34,9 @@ func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string) 
 	for _, name := range names {
 		// A link to nowhere matches, yet cannot be found under its own name.
 		if o.isOutput(pattern, name) || name == pattern || isHidden(name) && !isHidden(pattern) {
+			continue
+		}
+		if info, err := o.Store.Stat(ctx, name); onlyDirectories && (err != nil || !info.IsDir) {
 			continue
 		}
 		if err := o.add(ctx, set, name); err != nil {
@@ -47,12 +48,13 @@ func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string) 
 
 func isHidden(name string) bool { return strings.HasPrefix(filepath.Base(name), ".") }
 
-func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string) error {
+func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
 	split := strings.LastIndexAny(pattern[:strings.IndexAny(pattern, "*?[")], `/`+string(filepath.Separator)) + 1
-	dir, below := pattern[:split], strings.Split(filepath.ToSlash(pattern[split:]), "/")
+	dir, below := pattern[:split], strings.Split(strings.TrimRight(filepath.ToSlash(pattern[split:]), "/"), "/")
 	if dir == "" {
 		dir = "."
 	}
+	var directories []string
 	for info, err := range o.Store.List(ctx, dir) {
 		if o.isOutput(dir, info.Name) || isHidden(info.Name) && !isHidden(pattern) {
 			continue
@@ -60,17 +62,26 @@ func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string)
 		if err != nil {
 			return err
 		}
-		if matches(below, strings.Split(store.Rel(dir, info.Name), "/")) {
+		name := strings.Split(store.Rel(dir, info.Name), "/")
+		reached := matches(below, name)
+		if depth := slices.Index(reached[:len(name)], true); onlyDirectories && depth >= 0 {
+			directories = append(directories, store.Join(dir, name[:depth]...))
+		} else if !onlyDirectories && reached[len(name)] {
 			set.Files = append(set.Files, fileOf(info.Name, info))
+		}
+	}
+	for _, directory := range slices.Compact(directories) {
+		if err := o.addDirectory(ctx, set, directory); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 // matches compares element by element; ** stands for any number of them.
-func matches(pattern, name []string) bool {
-	// reached[i] says that the pattern so far matches the first i elements.
-	reached := make([]bool, len(name)+1)
+// reached[i] says that the pattern matches the first i elements of name.
+func matches(pattern, name []string) (reached []bool) {
+	reached = make([]bool, len(name)+1)
 	reached[0] = true
 	for _, element := range pattern {
 		if element == "**" {
@@ -85,5 +96,5 @@ func matches(pattern, name []string) bool {
 		}
 		reached[0] = false
 	}
-	return reached[len(name)]
+	return reached
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -78,6 +79,7 @@ func (o *Opener) Resolve(ctx context.Context, args []string) (set Set, err error
 }
 
 func (o *Opener) add(ctx context.Context, set *Set, name string) error {
+	onlyDirectories := strings.HasSuffix(filepath.ToSlash(name), "/")
 	switch {
 	case name == "":
 		return errors.New("an input's name is empty")
@@ -92,7 +94,7 @@ func (o *Opener) add(ctx context.Context, set *Set, name string) error {
 		set.Files = append(set.Files, File{Name: name, Size: -1})
 		return nil
 	case store.IsLocal(name):
-		name = filepath.Clean(name)
+		name = clean(name)
 	}
 	info, err := o.Store.Stat(ctx, name)
 	missing := errors.Is(err, fs.ErrNotExist)
@@ -101,7 +103,7 @@ func (o *Opener) add(ctx context.Context, set *Set, name string) error {
 		set.Files = append(set.Files, fileOf(name, info))
 		return nil
 	case missing && isGlob(name):
-		return o.addGlob(ctx, set, name)
+		return o.addGlob(ctx, set, name, onlyDirectories)
 	case err == nil, missing && store.IsS3(name) && !archiveName.MatchString(name):
 		return o.addDirectory(ctx, set, name)
 	case missing:
