@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -70,19 +69,11 @@ func (a *app) check(ctx context.Context, f *checkFlags, args []string) error {
 }
 
 func (f *checkFlags) rowFormat(a *app) (table.Format, table.Options, error) {
-	if isStdout(f.output) {
-		format, options, err := f.format.forStdout(a)
-		if options.Width > 0 {
-			options.Width = max(options.Width, 200) // a fault is no use cut short
-		}
-		return format, options, err
+	format, options, err := f.format.forOutput(a, f.output)
+	if options.Width > 0 {
+		options.Width = max(options.Width, 200) // a fault is no use cut short
 	}
-	format, options, err := f.format.forFile()
-	named, _ := table.FormatOfName(f.output)
-	if err == nil && format != "" && named != "" && format != named {
-		err = usage(fmt.Errorf("--format is %s, but the name after -o ends like %s", format, named))
-	}
-	return cmp.Or(format, named, table.JSONL), options, err
+	return format, options, err
 }
 
 func writeFault(w table.Writer, f archive.Fault, flush bool) error {

@@ -1,11 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/rowfile"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/table"
 )
@@ -27,6 +29,20 @@ func (f *formatFlags) forFile() (format table.Format, options table.Options, err
 		format, err = table.ParseFormat(f.format)
 	}
 	return format, table.Options{RawCells: f.rawCells}, usage(err)
+}
+
+// forOutput is for a command whose -o is one file, or else standard output.
+func (f *formatFlags) forOutput(a *app, output string) (table.Format, table.Options, error) {
+	if isStdout(output) {
+		return f.forStdout(a)
+	}
+	given, options, err := f.forFile()
+	if err != nil {
+		return "", options, err
+	}
+	named, _ := table.FormatOfName(output)
+	format, err := rowfile.Format(output, named, given)
+	return cmp.Or(format, table.JSONL), options, usage(err)
 }
 
 func (f *formatFlags) forStdout(a *app) (table.Format, table.Options, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/warcmill/warcmill/internal/indexrows"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/rowfile"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/internal/table"
@@ -123,12 +124,13 @@ func (f *indexFormatFlags) choose(a *app, output string, preferred table.Format)
 	if named == table.Table && cmp.Or(given, preferred) != "" {
 		named = "" // any text can be a .txt
 	}
-	format, options := cmp.Or(given, named, preferred), table.Options{RawCells: f.rows.rawCells}
+	format, err := rowfile.Format(output, named, given)
+	format, options := cmp.Or(format, preferred), table.Options{RawCells: f.rows.rawCells}
 	switch {
-	case given != "" && named != "" && given != named && given+".gz" != named && given+".zst" != named:
-		return "", options, usage(fmt.Errorf("--format is %s, but the name after -o ends like %s", given, named))
+	case err != nil:
+		return "", options, usage(err)
 	case !isStdout(output):
-		return cmp.Or(named, format, table.JSONL), options, nil
+		return cmp.Or(format, table.JSONL), options, nil
 	case indexrows.ParseLineFormat(string(format)) == "":
 		return f.rows.forStdout(a)
 	case a.width > 0 && format != indexrows.CDXJ && format != indexrows.CDX11:

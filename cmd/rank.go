@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,18 +70,11 @@ warcmill rank graph/ -o ranks.csv && warcmill crawl seeds.txt --priority ranks.c
 
 // destination returns where the rows go, and in what format.
 func (f *rankFlags) destination(a *app) (archive.Output, table.Format, table.Options, error) {
+	format, options, err := f.format.forOutput(a, f.output)
 	if isStdout(f.output) {
-		format, options, err := f.format.forStdout(a)
 		return archive.Output{Stdout: a.stdout}, format, options, err
 	}
-	given, options, err := f.format.forFile()
-	named, _ := table.FormatOfName(f.output)
-	if named == table.Table && given != "" {
-		named = "" // any text can be a .txt
-	} else if given != "" && named != "" && given != named && given+".gz" != named && given+".zst" != named {
-		err = usage(fmt.Errorf("--format is %s, but the name after -o ends like %s", given, named))
-	}
-	return archive.Output{Name: f.output, Overwrite: f.overwrite}, cmp.Or(named, given, table.JSONL), options, err
+	return archive.Output{Name: f.output, Overwrite: f.overwrite}, format, options, err
 }
 
 func (a *app) rank(ctx context.Context, f *rankFlags, name string) error {

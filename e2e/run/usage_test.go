@@ -90,3 +90,23 @@ func TestFullStandardOutputFails(t *testing.T) {
 		t.Errorf("%v: %s", c.ProcessState, &stderr)
 	}
 }
+
+func TestOutputNamedLikeAnotherFormatIsRefused(t *testing.T) {
+	sh := withSites(t, 1, 1)
+	for _, command := range []string{"run anchors in", "run anchors in --format csv", "ls in", "check in", "index in", "query a.test", "rank in"} {
+		for _, name := range words("x.json x.XLSX x.parquet.gz") {
+			if sh.Run(2, words(command+" -o "+name)...).Says(name, ".jsonl, .csv"); sh.Exists(name) {
+				t.Fatalf("%s made %s", command, name)
+			}
+		}
+	}
+	for _, dir := range words("x.json/ example.com") {
+		if sh.Run(0, "run", "anchors", "in", "-o", dir); !sh.Exists(dir + "/_SUCCESS") {
+			t.Errorf("%s is no run directory", dir)
+		}
+	}
+	sh.Run(0, words("run anchors in --format csv -o x.csv.gz")...)
+	if !strings.HasPrefix(sh.Read("x.csv.gz"), "\x1f\x8b") {
+		t.Error("x.csv.gz is not compressed")
+	}
+}

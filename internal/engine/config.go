@@ -11,6 +11,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/rowfile"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
@@ -76,12 +77,20 @@ func (c *Config) complete() error {
 	}
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
 	c.Memory = cmp.Or(c.Memory, DefaultMemory(c.Workers))
+	return c.chooseFormat()
+}
+
+func (c *Config) chooseFormat() (err error) {
 	named, _ := table.FormatOfName(strings.TrimRight(c.Output, `/\`))
-	if named != "" && c.Format != "" && c.Format != named {
-		return fmt.Errorf("--format is %s, but the name %s ends like %s", c.Format, store.Redact(c.Output), named)
+	if named == "" {
+		// Whatever the format, such a name would become a directory.
+		if err := rowfile.CheckEnding(c.Output); err != nil {
+			return fmt.Errorf("%w, or in / for a run directory", err)
+		}
 	}
-	var err error
-	c.Format, err = table.ParseFormat(string(cmp.Or(c.Format, named, table.JSONL)))
+	if c.Format, err = rowfile.Format(c.Output, named, c.Format); err == nil {
+		c.Format, err = table.ParseFormat(string(cmp.Or(c.Format, table.JSONL)))
+	}
 	return err
 }
 
