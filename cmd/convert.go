@@ -58,7 +58,7 @@ func (a *app) convert(ctx context.Context, f *convertFlags, args []string) error
 	target.Output, target.Terminal = f.destination(a), a.width > 0
 	toDirectory, err := target.IsDirectory()
 	if err != nil {
-		return asUsage(err)
+		return err
 	}
 	work := archiveWork{
 		activity: "writing",

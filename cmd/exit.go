@@ -10,8 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 const (
@@ -29,12 +28,7 @@ var (
 )
 
 // usage marks an error as wrong usage.
-func usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &engine.UsageError{Err: err}
-}
+func usage(err error) error { return misuse.Mark(err) }
 
 // actionError tells the errors of a command's work from cobra's own, which are
 // all about usage.
@@ -54,7 +48,6 @@ func action(do func(ctx context.Context, args []string) error) func(*cobra.Comma
 
 func (a *app) report(ctx context.Context, command *cobra.Command, err error) (exitCode int) {
 	_, fromAction := errors.AsType[actionError](err)
-	_, misused := errors.AsType[*engine.UsageError](err)
 	switch {
 	case err == nil, errors.Is(err, errClosedPipe):
 		return exitComplete
@@ -68,7 +61,7 @@ func (a *app) report(ctx context.Context, command *cobra.Command, err error) (ex
 		return exitUsage
 	}
 	a.console.Notice(oneLine(err))
-	if misused || commoncrawl.IsUsage(err) {
+	if misuse.Is(err) {
 		return exitUsage
 	}
 	return exitFailed

@@ -46,11 +46,7 @@ warcmill fetch 'example.com/reports/*' --crawl 2025 --mime pdf --unique --files 
 warcmill fetch --locations athena.csv -o hits.warc.gz
 warcmill fetch '*.example.com' --dry-run`),
 		RunE: action(func(ctx context.Context, args []string) error {
-			err := a.fetch(ctx, &f, args)
-			if _, misused := errors.AsType[fetch.UsageError](err); misused {
-				return usage(err)
-			}
-			return err
+			return a.fetch(ctx, &f, args)
 		}),
 	}
 	addFlags(c,

@@ -164,14 +164,6 @@ func (a *app) runPass(ctx context.Context, f *archiveFlags, args []string, work 
 	if err == nil && damaged {
 		return errDamaged
 	}
-	return asUsage(err)
-}
-
-// asUsage gives the archive package's usage errors their exit code.
-func asUsage(err error) error {
-	if _, misused := errors.AsType[archive.UsageError](err); misused {
-		return usage(err)
-	}
 	return err
 }
 

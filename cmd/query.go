@@ -104,7 +104,7 @@ func (a *app) query(ctx context.Context, f *queryFlags, args []string) error {
 		return ans.writeRows(rows, dst, format, options)
 	})
 	if err != nil {
-		return asUsage(err)
+		return err
 	}
 	return ans.summarize(time.Since(started))
 }

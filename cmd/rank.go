@@ -47,7 +47,7 @@ warcmill rank graph/ -o ranks.csv && warcmill crawl seeds.txt --priority ranks.c
 			}
 			return nil
 		},
-		RunE: action(func(ctx context.Context, args []string) error { return asUsage(a.rank(ctx, &f, args[0])) }),
+		RunE: action(func(ctx context.Context, args []string) error { return a.rank(ctx, &f, args[0]) }),
 	}
 	addFlags(c,
 		flagGroup{"PageRank", func(flags *pflag.FlagSet) {

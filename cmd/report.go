@@ -26,7 +26,7 @@ and hosts.
 DIR is what the run or crawl was given as -o. The page loads nothing and runs no script.`,
 		Example: examples("warcmill report anchors/ -o anchors.html\nwarcmill report s3://mine/anchors -o anchors.html --overwrite"),
 		Args:    cobra.ExactArgs(1),
-		RunE:    action(func(ctx context.Context, args []string) error { return asUsage(a.writeReport(ctx, args[0], out)) }),
+		RunE:    action(func(ctx context.Context, args []string) error { return a.writeReport(ctx, args[0], out) }),
 	}
 	addFlags(c, flagGroup{"Output", func(flags *pflag.FlagSet) {
 		flags.StringVarP(&out.Name, "output", "o", "", "write the page to this `FILE`, whose name ends in .html (default: standard output)")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
@@ -31,7 +32,7 @@ type Query struct {
 // none for one of its ids or URLs.
 func (p *Pass) Cat(ctx context.Context, dst io.Writer, q Query) error {
 	if q.Offset >= 0 && len(p.Files) != 1 {
-		return usagef("--offset needs one file, not %d", len(p.Files))
+		return misuse.Errorf("--offset needs one file, not %d", len(p.Files))
 	}
 	s := &search{Query: q}
 	s.ids.init(q.IDs, idKeys)

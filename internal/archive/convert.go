@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -118,7 +119,7 @@ func (p *Pass) planNames(t Target, f format, roots []string) (map[string]string,
 	names, derived := map[string]string{}, map[string]bool{}
 	for _, file := range p.Files {
 		if file.Stream {
-			return nil, UsageError("a pipe has no name to give its output; name a file with -o")
+			return nil, misuse.New("a pipe has no name to give its output; name a file with -o")
 		}
 		name := store.Join(t.Name, f.rename(placeOf(file.Name, roots, f)))
 		if names[file.Name] = name; absolute(name) != absolute(file.Name) {
@@ -136,7 +137,7 @@ func (p *Pass) planNames(t Target, f format, roots []string) (map[string]string,
 			return nil, err
 		}
 		if other, taken := sources[name]; taken {
-			return nil, usagef("%s and %s would both become %s", other.Label(), file.Label(), store.Redact(name))
+			return nil, misuse.Errorf("%s and %s would both become %s", other.Label(), file.Label(), store.Redact(name))
 		}
 		sources[name] = file
 	}

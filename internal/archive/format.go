@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/warc"
@@ -65,21 +66,21 @@ func (t Target) format() (format, error) {
 	f := format{kind: strings.ToLower(t.As), level: t.Level}
 	var known bool
 	if f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]; !known {
-		return f, usagef("--compress %q: use gzip, zstd or none", t.Compress)
+		return f, misuse.Errorf("--compress %q: use gzip, zstd or none", t.Compress)
 	}
 	if f.kind != "" && !isWritable(f.kind) {
-		return f, usagef("--as %q: use warc, wat or wet", t.As)
+		return f, misuse.Errorf("--as %q: use warc, wat or wet", t.As)
 	}
 	if err := t.applyName(&f); err != nil {
 		return f, err
 	}
 	switch limit := maxLevels[f.compression]; {
 	case t.Level != 0 && limit == 0:
-		return f, UsageError("--level needs a compressed output")
+		return f, misuse.New("--level needs a compressed output")
 	case t.Level < 0 || t.Level > limit:
-		return f, usagef("--level must be from 1 to %d", limit)
+		return f, misuse.Errorf("--level must be from 1 to %d", limit)
 	case t.Name == "" && t.Terminal:
-		return f, UsageError("an archive is not for a terminal; use -o or a pipe, or cat to look at records")
+		return f, misuse.New("an archive is not for a terminal; use -o or a pipe, or cat to look at records")
 	}
 	return f, nil
 }
@@ -93,17 +94,17 @@ func (t Target) applyName(f *format) error {
 	case t.Name == "":
 		return nil
 	case holdsRows, !known, kind != "" && !isWritable(kind):
-		return usagef("cannot write %s: an archive's name ends in .warc, .wat or .wet, and then .gz, .zst or nothing", name)
+		return misuse.Errorf("cannot write %s: an archive's name ends in .warc, .wat or .wet, and then .gz, .zst or nothing", name)
 	case kind == "" && suffix == "":
 		info, err := os.Stat(t.Name)
 		if f.directory = err != nil || info.IsDir(); !f.directory && info.Mode().IsRegular() {
-			return usagef("%s is a file, but not named like an archive", name)
+			return misuse.Errorf("%s is a file, but not named like an archive", name)
 		}
 		return nil
 	case kind != "" && f.kind != "" && kind != f.kind:
-		return usagef("--as is %s, but the name %s ends like %s", f.kind, name, kind)
+		return misuse.Errorf("--as is %s, but the name %s ends like %s", f.kind, name, kind)
 	case t.Compress != "" && compression != f.compression:
-		return usagef("--compress is %s, but the name %s says otherwise", t.Compress, name)
+		return misuse.Errorf("--compress is %s, but the name %s says otherwise", t.Compress, name)
 	}
 	f.kind, f.compression = cmp.Or(f.kind, kind), compression
 	return nil

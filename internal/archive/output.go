@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -26,7 +27,7 @@ func (p *Pass) WriteTo(ctx context.Context, out Output, fill func(io.Writer) err
 	inputs := p.identify()
 	if out.Name == "" {
 		if inputs.has("/dev/stdout") {
-			return UsageError("standard output is also an input")
+			return misuse.New("standard output is also an input")
 		}
 		return fill(out.Stdout)
 	}
@@ -37,7 +38,7 @@ func (p *Pass) WriteTo(ctx context.Context, out Output, fill func(io.Writer) err
 	case err != nil:
 		return err
 	case exists && !out.Overwrite:
-		return usagef("%s exists; --overwrite replaces it", store.Redact(out.Name))
+		return misuse.Errorf("%s exists; --overwrite replaces it", store.Redact(out.Name))
 	}
 	return p.create(ctx, out.Name, out.Overwrite, fill)
 }
@@ -48,7 +49,7 @@ func (p *Pass) exists(ctx context.Context, name string) (bool, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err == nil && info.IsDir:
-		return false, usagef("%s is a directory", name)
+		return false, misuse.Errorf("%s is a directory", name)
 	default:
 		return err == nil && info.Size >= 0, err
 	}
@@ -121,9 +122,9 @@ func (ids identities) has(name string) bool {
 func (ids identities) checkOutput(name string) error {
 	switch {
 	case !store.IsLocal(name) && !store.IsS3(name):
-		return UsageError("-o takes a path or an s3:// URL")
+		return misuse.New("-o takes a path or an s3:// URL")
 	case ids.has(name):
-		return usagef("%s is also an input, and an input is never overwritten", store.Redact(name))
+		return misuse.Errorf("%s is also an input, and an input is never overwritten", store.Redact(name))
 	}
 	return nil
 }

@@ -54,13 +54,6 @@ type Counts struct {
 	Habits [len(Habits)]atomic.Int64
 }
 
-// UsageError is a fault in what was asked for, found before any work.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
-
 // errEnough ends the reading of a file early, and well.
 var errEnough = errors.New("nothing more is wanted from this file")
 

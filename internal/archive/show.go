@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/warc"
@@ -100,7 +101,7 @@ func (s *shower) payload(rec *warc.Record) (err error) {
 	if s.terminal != nil {
 		buffered := bufio.NewReader(content)
 		if content = buffered; isBinary(buffered) {
-			return outputError{usagef("the payload at offset %d of %s is binary, and not for a terminal; use -o or a pipe", rec.Offset(), s.file.Label())}
+			return outputError{misuse.Errorf("the payload at offset %d of %s is binary, and not for a terminal; use -o or a pipe", rec.Offset(), s.file.Label())}
 		}
 	}
 	if _, err := io.Copy(s.dst, content); errors.Is(err, warc.ErrTooLarge) {

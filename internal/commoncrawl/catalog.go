@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -137,7 +138,7 @@ func (s *Source) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string,
 			}
 		}
 		if len(ids) == before {
-			return nil, nil, usagef("--crawl %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
+			return nil, nil, misuse.Errorf("--crawl %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
 		}
 		if term.last > len(crawls) {
 			s.warn(fmt.Sprintf("--crawl last:%d: there are only %d crawls", term.last, len(crawls)))

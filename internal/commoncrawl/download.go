@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -46,7 +47,7 @@ func (s *Source) Download(ctx context.Context, files *Result, dir string, opts D
 	d := &downloader{Source: s, dir: dir, opts: opts}
 	switch {
 	case dir == "" || !store.IsLocal(dir) && !store.IsS3(dir):
-		return Downloaded{}, usagef("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
+		return Downloaded{}, misuse.Errorf("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
 	case store.IsLocal(dir):
 		err := os.MkdirAll(dir, 0o777)
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -77,14 +78,14 @@ func readFile(t *testing.T, name string) []byte {
 
 func wantFailure(t *testing.T, err error, part string) {
 	t.Helper()
-	if err == nil || IsUsage(err) || !strings.Contains(err.Error(), part) {
+	if err == nil || misuse.Is(err) || !strings.Contains(err.Error(), part) {
 		t.Errorf("got %v, want a failure with %q", err, part)
 	}
 }
 
 func wantUsage(t *testing.T, err error, part string) {
 	t.Helper()
-	if !IsUsage(err) || !strings.Contains(err.Error(), part) {
+	if !misuse.Is(err) || !strings.Contains(err.Error(), part) {
 		t.Errorf("got %v, want a usage error with %q", err, part)
 	}
 }

@@ -2,6 +2,8 @@ package commoncrawl
 
 import (
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 // Kind is one of the sets of files that make up a crawl.
@@ -31,7 +33,7 @@ func ParseKind(text string) (Kind, error) {
 	case "non200responses", "crawldiagnostics":
 		return Non200, nil
 	}
-	return "", usagef("--kind %q: use warc, wat, wet, robotstxt or non200", text)
+	return "", misuse.Errorf("--kind %q: use warc, wat, wet, robotstxt or non200", text)
 }
 
 func (k Kind) listingKey(crawl string) string {

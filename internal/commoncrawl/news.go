@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 const newsDirectory = "crawl-data/CC-NEWS/"
@@ -28,13 +30,13 @@ func parsePeriod(text string) (period, error) {
 	p := period{from.from, to.until}
 	switch {
 	case !fromOK || !toOK || strings.Trim(text, ". ") == "":
-		return p, usagef("--news %q: use FROM..TO with years, months or days, such as 2024-01..2024-03", text)
+		return p, misuse.Errorf("--news %q: use FROM..TO with years, months or days, such as 2024-01..2024-03", text)
 	case p.from.After(now):
-		return p, usagef("--news %s: that is in the future", text)
+		return p, misuse.Errorf("--news %s: that is in the future", text)
 	case !p.until.After(newsBegan):
-		return p, usagef("--news %s: CC-NEWS begins in 2016-08", text)
+		return p, misuse.Errorf("--news %s: CC-NEWS begins in 2016-08", text)
 	case !p.from.Before(p.until):
-		return p, usagef("--news %s: FROM is after TO", text)
+		return p, misuse.Errorf("--news %s: FROM is after TO", text)
 	}
 	if p.from.Before(newsBegan) {
 		p.from = newsBegan

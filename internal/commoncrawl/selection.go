@@ -1,13 +1,13 @@
 package commoncrawl
 
 import (
-	"errors"
-	"fmt"
 	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 // Selection picks files. Its fields hold the flags of the same names, as typed.
@@ -28,22 +28,6 @@ type Selection struct {
 	// select. The same Seed takes the same files.
 	Sample string
 	Seed   uint64
-}
-
-// UsageError is a fault in what was asked for, where any other error of this
-// package is a failure to get it.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
-func usagef[T ~string | ~int](format string, value T) error {
-	return UsageError(fmt.Sprintf(format, value))
-}
-
-// IsUsage reports whether err is a UsageError.
-func IsUsage(err error) bool {
-	_, ok := errors.AsType[UsageError](err)
-	return ok
 }
 
 // HasSource reports whether s names files itself, for Source.Resolve. Otherwise
@@ -75,13 +59,13 @@ func (s Selection) parse() (p parsedSelection, err error) {
 	}
 	switch {
 	case s.MaxFiles < 0:
-		err = usagef("--max-files %d: cannot be negative", s.MaxFiles)
+		err = misuse.Errorf("--max-files %d: cannot be negative", s.MaxFiles)
 	case s.News != "" && s.Crawl != "":
-		err = UsageError("--crawl and --news cannot be combined")
+		err = misuse.New("--crawl and --news cannot be combined")
 	case s.News != "" && s.Segments != "":
-		err = UsageError("--segments does not apply to --news, which has none")
+		err = misuse.New("--segments does not apply to --news, which has none")
 	case s.News != "" && p.kind != WARC:
-		err = usagef("--kind %s: CC-NEWS has only warc files", p.kind)
+		err = misuse.Errorf("--kind %s: CC-NEWS has only warc files", p.kind)
 	case s.News != "":
 		p.news, err = parsePeriod(s.News)
 	case s.Crawl != "":
@@ -106,7 +90,7 @@ func parseList[T any](flag, text string, parse func(string) (T, error)) ([]T, er
 		terms = append(terms, term)
 	}
 	if len(terms) == 0 {
-		return nil, usagef("%s names nothing", flag)
+		return nil, misuse.Errorf("%s names nothing", flag)
 	}
 	return terms, nil
 }
@@ -129,18 +113,18 @@ func parseCrawlTerm(text string) (crawlTerm, error) {
 		if n, err := strconv.Atoi(count); err == nil && n > 0 {
 			return crawlTerm{last: n}, nil
 		}
-		return crawlTerm{}, usagef("--crawl %q: last:N needs a number from 1", text)
+		return crawlTerm{}, misuse.Errorf("--crawl %q: last:N needs a number from 1", text)
 	case len(text) == 4 && isDigits(text):
 		return crawlTerm{year: text}, nil
 	case crawlID().MatchString(upper):
 		return crawlTerm{id: upper}, nil
 	case strings.HasPrefix(upper, "CC-NEWS"):
-		return crawlTerm{}, usagef("--crawl %q: CC-NEWS is selected with --news, as in --news 2024-01", text)
+		return crawlTerm{}, misuse.Errorf("--crawl %q: CC-NEWS is selected with --news, as in --news 2024-01", text)
 	case crawlID().MatchString("CC-MAIN-" + text):
 		// It is not guessed at, since 2025-05 reads as May and is a week in January.
-		return crawlTerm{}, usagef("--crawl %[1]s: write CC-MAIN-%[1]s if that is meant; an id ends in a week, not a month", text)
+		return crawlTerm{}, misuse.Errorf("--crawl %[1]s: write CC-MAIN-%[1]s if that is meant; an id ends in a week, not a month", text)
 	}
-	return crawlTerm{}, usagef("--crawl %q: use an id such as CC-MAIN-2025-05, a year, latest or last:N", text)
+	return crawlTerm{}, misuse.Errorf("--crawl %q: use an id such as CC-MAIN-2025-05, a year, latest or last:N", text)
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
@@ -163,12 +147,12 @@ func parseSegmentTerm(text string) (segmentTerm, error) {
 		to = from
 	}
 	if !isDigits(from) || !isDigits(to) || max(len(from), len(to)) > longestPosition {
-		return segmentTerm{}, usagef("--segments %q: use positions such as 0-9, or names such as 1715971057216.39", text)
+		return segmentTerm{}, misuse.Errorf("--segments %q: use positions such as 0-9, or names such as 1715971057216.39", text)
 	}
 	first, _ := strconv.Atoi(from)
 	last, _ := strconv.Atoi(to)
 	if first > last {
-		return segmentTerm{}, usagef("--segments %s: the range runs backwards", text)
+		return segmentTerm{}, misuse.Errorf("--segments %s: the range runs backwards", text)
 	}
 	return segmentTerm{first: first, last: last}, nil
 }
@@ -187,5 +171,5 @@ func parseShare(text string) (*big.Rat, error) {
 			return share, nil
 		}
 	}
-	return nil, usagef("--sample %q: use a share above 0 and up to 100%%, such as 0.1%% or 0.001", text)
+	return nil, misuse.Errorf("--sample %q: use a share above 0 and up to 100%%, such as 0.1%% or 0.001", text)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -69,13 +70,13 @@ func (s *Source) checkData() error {
 	switch {
 	case store.IsLocal(data):
 		if fi, err := os.Stat(data); errors.Is(err, os.ErrNotExist) || err == nil && !fi.IsDir() {
-			return usagef("--data-url %q is no directory, and no http(s):// or s3:// URL", data)
+			return misuse.Errorf("--data-url %q is no directory, and no http(s):// or s3:// URL", data)
 		}
 	case !store.IsHTTP(data) && !store.IsS3(data):
-		return usagef("--data-url %q: use a directory, or an http(s):// or s3:// URL", store.Redact(data))
+		return misuse.Errorf("--data-url %q: use a directory, or an http(s):// or s3:// URL", store.Redact(data))
 	default:
 		if _, obsolete := cutBase(data+"/", obsoleteBases); obsolete {
-			return usagef("--data-url %q is no longer served; use "+DefaultDataURL+" or s3://commoncrawl", store.Redact(data))
+			return misuse.Errorf("--data-url %q is no longer served; use "+DefaultDataURL+" or s3://commoncrawl", store.Redact(data))
 		}
 	}
 	return nil
@@ -109,7 +110,7 @@ func (r *Result) add(l listing) {
 func (s *Source) Resolve(ctx context.Context, selection Selection) (*Result, error) {
 	p, err := selection.parse()
 	if err == nil && !selection.HasSource() {
-		err = UsageError("no files are selected; use --crawl or --news")
+		err = misuse.New("no files are selected; use --crawl or --news")
 	}
 	if err = cmp.Or(err, s.checkData()); err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *R
 			return nil, err
 		}
 		if l.data == nil && slices.ContainsFunc(p.segments, func(t segmentTerm) bool { return t.name == "" }) {
-			return nil, usagef("--segments: positions need the listing %s, which the mirror lacks; use names", l.key)
+			return nil, misuse.Errorf("--segments: positions need the listing %s, which the mirror lacks; use names", l.key)
 		}
 		result.add(l)
 		keys = append(keys, l.keys...)
@@ -161,7 +162,7 @@ func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *R
 // Keys returns the bucket-relative keys of one kind of a crawl's files.
 func (s *Source) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
 	if !crawlID().MatchString(crawl) {
-		return nil, usagef("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
+		return nil, misuse.Errorf("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
 	}
 	if err := s.checkData(); err != nil {
 		return nil, err

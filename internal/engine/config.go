@@ -52,12 +52,6 @@ const (
 // DefaultMemory is the Memory of a Config that has none.
 func DefaultMemory(workers int) int64 { return max(1<<30, int64(workers)*256<<20) }
 
-// UsageError is a fault in what was asked for, found before any work.
-type UsageError struct{ Err error }
-
-func (e *UsageError) Error() string { return e.Err.Error() }
-func (e *UsageError) Unwrap() error { return e.Err }
-
 func (c *Config) complete() error {
 	switch {
 	case c.Workers < 0 || c.Workers > MaxWorkers:

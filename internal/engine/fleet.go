@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -22,14 +23,14 @@ import (
 // stored one is the same. It returns the run directory.
 func (r *Run) Plan(ctx context.Context, inputs input.Set) (*rundir.Dir, error) {
 	if r.dir == nil || r.dir.File != "" {
-		return nil, &UsageError{errors.New("workers meet in a run directory; name one with -o")}
+		return nil, misuse.New("workers meet in a run directory; name one with -o")
 	}
 	plan, err := r.planFor(inputs)
 	if err != nil {
 		return nil, err
 	}
 	if obstacle := plan.Terms.Obstacle; obstacle != "" {
-		return nil, &UsageError{errors.New(obstacle)}
+		return nil, misuse.New(obstacle)
 	}
 	return r.dir, classify(ctx, r.share(ctx, plan))
 }
@@ -110,11 +111,11 @@ func (s rootedStore) Stat(ctx context.Context, name string) (store.Info, error) 
 
 // Restore rebuilds the run that is planned in dir, which must be joined. Of
 // config it takes the resources, the callbacks, Strict, and the Opener for the
-// inputs. Its errors are UsageErrors.
+// inputs. Its errors are wrong usage.
 func Restore(ctx context.Context, dir *rundir.Dir, jobs []*Job, config Config) (*Run, error) {
 	r := &Run{config: config, dir: dir}
 	if err := r.restore(ctx, dir.Plan, jobs); err != nil {
-		return nil, &UsageError{fmt.Errorf("cannot work on %s: %w", dir.Output(), err)}
+		return nil, misuse.Errorf("cannot work on %s: %w", dir.Output(), err)
 	}
 	return r, nil
 }

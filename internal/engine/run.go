@@ -10,6 +10,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/scratch"
 	"github.com/warcmill/warcmill/internal/table"
@@ -44,11 +45,11 @@ type Result struct {
 }
 
 // Prepare checks a job and its configuration, and touches neither input nor
-// output. Its errors are UsageErrors.
+// output. Its errors are wrong usage.
 func Prepare(ctx context.Context, job *Instance, config Config) (*Run, error) {
 	r := &Run{job: job, config: config}
 	if err := r.prepare(ctx); err != nil {
-		return nil, &UsageError{err}
+		return nil, misuse.Mark(err)
 	}
 	return r, nil
 }
@@ -129,7 +130,7 @@ func (r *Run) Drain() { r.draining.Store(true) }
 // classify tells a refusal and an interruption from other failures.
 func classify(ctx context.Context, err error) error {
 	if _, refused := errors.AsType[*rundir.RefusedError](err); refused {
-		return &UsageError{err}
+		return misuse.Mark(err)
 	} else if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -143,7 +144,7 @@ func (r *Run) planFor(inputs input.Set) (*rundir.Plan, error) {
 	r.files = inputs.Files
 	plan, err := r.newPlan(inputs)
 	if err != nil {
-		return nil, &UsageError{err}
+		return nil, misuse.Mark(err)
 	}
 	return plan, nil
 }
@@ -151,7 +152,7 @@ func (r *Run) planFor(inputs input.Set) (*rundir.Plan, error) {
 // checkInputs stops at a missing file unless the work on the others can be kept.
 func (r *Run) checkInputs(files []input.File) error {
 	if len(files) == 0 {
-		return &UsageError{errors.New("no input is given")}
+		return misuse.New("no input is given")
 	}
 	missing := slices.IndexFunc(files, func(f input.File) bool { return f.Err != nil })
 	if missing >= 0 && (r.dir == nil || !slices.ContainsFunc(files, func(f input.File) bool { return f.Err == nil })) {

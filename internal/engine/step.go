@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -27,7 +28,7 @@ func StageName(stage int) string {
 func (r *Run) Work(ctx context.Context, stage int, shard rundir.Shard) (Result, error) {
 	// Every job has a first round, if only an empty one, so one script serves all.
 	if rounds := max(len(r.pipeline.Stages)-1, 1); stage > rounds {
-		return Result{}, &UsageError{fmt.Errorf("--round is %d, but the last round of this run is %d", stage, rounds)}
+		return Result{}, misuse.Errorf("--round is %d, but the last round of this run is %d", stage, rounds)
 	}
 	manifest, err := r.dir.Manifest(ctx)
 	if manifest == nil && err == nil {
@@ -74,7 +75,7 @@ func (r *Run) workShard(ctx context.Context, stage int, shard rundir.Shard) (err
 // one may have lost its plan.
 func (r *Run) checkStages() error {
 	if planned, built := len(r.dir.Plan.Tasks), len(r.pipeline.Stages); planned != built {
-		return &UsageError{fmt.Errorf("the job has %d stages in the plan and %d in this program; %s", planned, built, useThePlanner)}
+		return misuse.Errorf("the job has %d stages in the plan and %d in this program; %s", planned, built, useThePlanner)
 	}
 	return nil
 }
@@ -164,7 +165,7 @@ func (r *Run) requireCommitted(ctx context.Context, last int) error {
 	}
 	for stage, tasks := range left[:last+1] {
 		if len(tasks) > 0 {
-			return &UsageError{&incompleteError{stage, r.dir.Plan.Tasks[stage], tasks}}
+			return misuse.Mark(&incompleteError{stage, r.dir.Plan.Tasks[stage], tasks})
 		}
 	}
 	return nil

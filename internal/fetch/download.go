@@ -56,11 +56,6 @@ type Report struct {
 
 const maxDamageListed = 10_000
 
-// UsageError is a fault in what was asked for. Nothing was changed.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
 // Check finds what is wrong with d without looking at any file.
 func (d *Download) Check() error {
 	_, err := d.newSaver()

@@ -14,6 +14,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -63,7 +64,7 @@ func (t *transfer) checkNotInput() error {
 			same = err == nil && os.SameFile(input, output)
 		}
 		if same {
-			return UsageError(store.Redact(t.Archive) + " holds selected records, and an input is never overwritten")
+			return misuse.New(store.Redact(t.Archive) + " holds selected records, and an input is never overwritten")
 		}
 	}
 	return nil
@@ -73,9 +74,9 @@ func (t *transfer) checkNotInput() error {
 func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
 	name := store.Redact(cmp.Or(t.Dir, t.Archive))
 	if info, err := t.Store.Stat(ctx, t.Dir+t.Archive); err == nil && info.IsDir && t.Dir == "" {
-		return UsageError(name + " is a directory")
+		return misuse.New(name + " is a directory")
 	} else if err == nil && !info.IsDir && t.Dir != "" {
-		return UsageError(name + " is a file; --files takes a directory")
+		return misuse.New(name + " is a file; --files takes a directory")
 	}
 	was, err := s.load(ctx)
 	if err != nil {
@@ -105,9 +106,9 @@ func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
 		return nil // the old file is there until the end, so resuming needs the flag too
 	case t.Overwrite:
 	case was != nil && !same && (exists || len(batches) > 0):
-		return UsageError(fmt.Sprintf("%s belongs to a different fetch: %s; choose another name, or start afresh with --overwrite", name, was.difference(now)))
+		return misuse.Errorf("%s belongs to a different fetch: %s; choose another name, or start afresh with --overwrite", name, was.difference(now))
 	case exists:
-		return UsageError(store.Redact(s.output) + " exists; --overwrite replaces it")
+		return misuse.New(store.Redact(s.output) + " exists; --overwrite replaces it")
 	case same:
 		return nil
 	}
@@ -124,7 +125,7 @@ func (t *transfer) checkVacant(ctx context.Context) error {
 			return err
 		}
 		if !store.IsTemporary(info.Name) {
-			return UsageError(fmt.Sprintf("%s is not empty and is not from fetch (it holds %s); choose another directory", store.Redact(t.Dir), store.Rel(t.Dir, info.Name)))
+			return misuse.Errorf("%s is not empty and is not from fetch (it holds %s); choose another directory", store.Redact(t.Dir), store.Rel(t.Dir, info.Name))
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/spool"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/unpack"
@@ -63,19 +64,19 @@ func (d *Download) newSaver() (_ *saver, err error) {
 	s := &saver{Download: d, options: warc.WriterOptions{TempDir: d.TmpDir}}
 	switch name := strings.ToLower(d.Archive); {
 	case d.Archive != "" && d.Dir != "":
-		return nil, UsageError("give either -o or --files, not both")
+		return nil, misuse.New("give either -o or --files, not both")
 	case store.IsHTTP(d.Archive + d.Dir):
-		return nil, UsageError("-o and --files take a path or an s3:// URL; HTTP can only be read")
+		return nil, misuse.New("-o and --files take a path or an s3:// URL; HTTP can only be read")
 	case strings.HasSuffix(name, ".warc"):
 		s.options.Compression = warc.Uncompressed
 	case strings.HasSuffix(name, ".warc.zst"):
 		s.options.Compression = warc.Zstd
 	case name != "" && !strings.HasSuffix(name, ".warc.gz"):
-		return nil, UsageError("the name after -o must end in .warc.gz, .warc.zst or .warc; --files takes a directory")
+		return nil, misuse.New("the name after -o must end in .warc.gz, .warc.zst or .warc; --files takes a directory")
 	}
 	if !d.Filter.IsZero() {
 		if s.filter, err = filter.Compile(d.Filter); err != nil {
-			return nil, UsageError(err.Error())
+			return nil, misuse.Mark(err)
 		}
 	}
 	s.spare.New = func() any {

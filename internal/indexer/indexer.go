@@ -20,6 +20,7 @@ import (
 	"github.com/warcmill/warcmill/internal/console"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/linesort"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -125,7 +126,7 @@ func (x *Indexer) checkNames() error {
 	for _, f := range x.Files {
 		name := x.filename(f)
 		if other, taken := owners[name]; taken && x.BaseNames {
-			return archive.UsageError(fmt.Sprintf("--basename would give %s and %s the same name", other.Label(), f.Label()))
+			return misuse.Errorf("--basename would give %s and %s the same name", other.Label(), f.Label())
 		}
 		owners[name] = f
 	}

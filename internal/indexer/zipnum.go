@@ -9,7 +9,7 @@ import (
 	"regexp"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/archive"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -18,11 +18,11 @@ import (
 func (x *Indexer) WriteZipNum(ctx context.Context, dir string, overwrite bool, opts *cdxindex.ZipNumWriterOptions) error {
 	s, name := x.Opener.Store, store.Join(dir, "cluster.idx")
 	if !store.IsLocal(dir) && !store.IsS3(dir) {
-		return archive.UsageError("--zipnum takes a directory or an s3:// URL")
+		return misuse.New("--zipnum takes a directory or an s3:// URL")
 	}
 	switch _, err := s.Stat(ctx, name); {
 	case err == nil && !overwrite:
-		return archive.UsageError(name + " exists; --overwrite replaces it")
+		return misuse.New(name + " exists; --overwrite replaces it")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	}

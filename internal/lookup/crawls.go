@@ -14,6 +14,7 @@ import (
 	"github.com/warcmill/warcmill/internal/columnar"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/rangecache"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -60,7 +61,7 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 	hasServer := store.IsHTTP(s.Source.Index())
 	switch {
 	case via == ViaServer && !hasServer:
-		return nil, commoncrawl.UsageError(fmt.Sprintf("--via server: --index-url %q is no http(s):// URL", s.Source.Index()))
+		return nil, misuse.Errorf("--via server: --index-url %q is no http(s):// URL", s.Source.Index())
 	case via != ViaAuto:
 	case slices.ContainsFunc(s.patterns, isBroad) && len(s.Filter.MediaTypes)+len(s.Filter.Languages) > 0:
 		via, fallback = ViaColumnar, ViaZipNum

@@ -51,7 +51,7 @@ func IsBadLine(err error) bool {
 }
 
 // Find checks q and finds its indexes, which are read when the rows are, once. For
-// wrong usage, commoncrawl.IsUsage holds of the error.
+// wrong usage, misuse.Is holds of the error.
 func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
 	asked, err := q.compile()
 	if err != nil {

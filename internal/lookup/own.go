@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -74,7 +74,7 @@ func (s *search) isCluster(ctx context.Context, name string) bool {
 func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 	if s.Via == ViaServer {
 		if !store.IsHTTP(name) {
-			return nil, commoncrawl.UsageError(fmt.Sprintf("--via server needs an http(s):// URL, not %q", name))
+			return nil, misuse.Errorf("--via server needs an http(s):// URL, not %q", name)
 		}
 		return []string{name}, nil
 	}
@@ -88,7 +88,7 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 	maybePrefix := store.IsS3(name) && (errors.Is(err, fs.ErrNotExist) || strings.Count(name, "/") == 2 || strings.HasSuffix(name, "/"))
 	switch {
 	case err == nil && !info.IsDir && info.Size < 0 && store.IsLocal(name):
-		return nil, commoncrawl.UsageError(name + " is a pipe, which cannot be searched; save it to a file")
+		return nil, misuse.New(name + " is a pipe, which cannot be searched; save it to a file")
 	case err == nil && !info.IsDir && !maybePrefix:
 		return []string{name}, nil
 	case err != nil && !maybePrefix:

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/userlist"
 )
 
@@ -61,7 +61,7 @@ func (q Query) Validate() error {
 func (q Query) compile() (*question, error) {
 	compiled := &question{Query: q}
 	if err := compiled.check(); err != nil {
-		return nil, commoncrawl.UsageError(err.Error())
+		return nil, misuse.Mark(err)
 	}
 	return compiled, nil
 }

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/fetch"
 	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 const gapTruncated = "the capture is truncated"
@@ -52,7 +52,7 @@ func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
 		}
 	}
 	err := f.read(ctx, patterns, byKey)
-	if ctx.Err() != nil || commoncrawl.IsUsage(err) {
+	if ctx.Err() != nil || misuse.Is(err) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	files := map[[2]string]string{}
