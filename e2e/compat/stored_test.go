@@ -1,0 +1,196 @@
+package compat
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/crawl/crawltest"
+	"github.com/warcmill/warcmill/internal/crawl/record"
+	"github.com/warcmill/warcmill/internal/rundir"
+)
+
+// What the stored directories were begun with. Like them, these never change.
+const (
+	storedRun   = "anchors in --partitions 2 -o "
+	storedSite  = "stored.test:18431"
+	storedCrawl = "crawl http://" + storedSite + "/ -o site --depth 2 --contact me@example.com --allow-private --delay 0s --resolve *="
+)
+
+func storedName(kind string, version int) string {
+	return fmt.Sprintf("testdata/%s-v%d", kind, version)
+}
+
+// restore returns a Shell in a copy of a stored directory, which has another
+// path and other times than the one that warcmill wrote.
+func restore(t *testing.T, kind string, version int) *clitest.Shell {
+	t.Helper()
+	sh := clitest.New(t)
+	if err := os.CopyFS(sh.Dir, os.DirFS(storedName(kind, version))); err != nil {
+		t.Fatalf("%v; testdata/README.md says how to add a version", err)
+	}
+	return sh
+}
+
+func TestStoredRunsResume(t *testing.T) {
+	storeIfAsked(t, storedName("run", rundir.FormatVersion), makeRuns)
+	for version := 1; version <= rundir.FormatVersion; version++ {
+		for dir, c := range map[string]struct {
+			done   string
+			resume []string
+		}{
+			"mapping":  {"map 2 of 3, reduce 0 of 2", []string{"run " + storedRun + "mapping"}},
+			"reducing": {"map 3 of 3, reduce 1 of 2", []string{"work reducing --phase reduce --shard 1/2", "work reducing --phase finish"}},
+		} {
+			t.Run(fmt.Sprintf("v%d/%s", version, dir), func(t *testing.T) {
+				t.Parallel()
+				sh := restore(t, "run", version)
+				mustPrint(t, sh, "status "+dir, c.done)
+				mustPrint(t, sh, "report "+dir, "<h2>Incomplete</h2>")
+				committed := contentsOf(t, sh.Path(dir), "commit")
+				for _, command := range c.resume {
+					sh.Run(0, strings.Fields(command)...)
+				}
+				for name, was := range committed {
+					if sh.Read(filepath.Join(dir, name)) != was {
+						t.Errorf("the task of %s was done again", name)
+					}
+				}
+				mustPrint(t, sh, "status "+dir, "anchors over 3 files: complete", "12 records, 12 pages, 8 rows, no damage")
+				// Equal parts show that keys still go to the same partitions.
+				if got, want := contentsOf(t, sh.Path(dir), "part-"), contentsOf(t, sh.Path("complete"), "part-"); len(got) != 2 || !maps.Equal(got, want) {
+					t.Errorf("the parts are\n%v\nwant\n%v", got, want)
+				}
+			})
+		}
+		sh := restore(t, "run", version)
+		sh.Run(0, strings.Fields("run "+storedRun+"complete")...).Says("already complete")
+		mustPrint(t, sh, "report complete", "<h2>Complete</h2>", "<bdi>home</bdi>")
+	}
+}
+
+func TestStoredCrawlsResume(t *testing.T) {
+	storeIfAsked(t, storedName("crawl", record.Format), makeCrawl)
+	for version := 1; version <= record.Format; version++ {
+		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
+			sh := restore(t, "crawl", version)
+			mustPrint(t, sh, "status site", "incomplete", "3 fetched, 1 robots-denied, 2 queued")
+			mustPrint(t, sh, "status site --url http://"+storedSite+"/b", "fetched", "200", "-00001.warc.gz")
+			mustPrint(t, sh, "report site", "<h2>Incomplete</h2>", "200 OK")
+
+			asked := make(chan string, 100)
+			address := serveStoredSite(t, func(r *http.Request) { asked <- r.URL.Path })
+			sh.Run(0, strings.Fields(storedCrawl+address)...)
+			var paths []string
+			for len(asked) > 0 {
+				if path := <-asked; path != "/robots.txt" { // whose stored copy expires
+					paths = append(paths, path)
+				}
+			}
+			if want := []string{"/c", "/d", "/e"}; !slices.Equal(paths, want) {
+				t.Errorf("asked for %v, want %v", paths, want)
+			}
+			mustPrint(t, sh, "status site", ": complete", "6 fetched, 1 robots-denied")
+			sh.Run(0, "check", "site")
+			for _, page := range []string{"a", "b", "c", "d", "e"} {
+				sh.Run(0, "fetch", storedSite+"/"+page, "--index", "site/index.cdxj", "-o", page+".warc")
+				if got := sh.Read(page + ".warc"); strings.Count(got, "<title>/"+page) != 1 {
+					t.Errorf("the record of /%s is\n%q", page, got)
+				}
+			}
+		})
+	}
+}
+
+func TestNewerFormatsAreRefused(t *testing.T) {
+	// A later format may give any other field another type.
+	later := fmt.Sprintf(`{"format_version": %d, "id": 7, "inputs": "elsewhere"}`, rundir.FormatVersion+1)
+	run := map[string]int{
+		"run " + storedRun + "out": 2, "run " + storedRun + "out --overwrite": 2, "plan " + storedRun + "out": 2,
+		"work out --phase map": 1, "status out": 1, "report out": 1,
+	}
+	for _, c := range []struct {
+		kind, file, content string
+		exits               map[string]int
+	}{
+		{"run", "out/_run/plan.json", later, run},
+		{"run", "out/_manifest.json", later, run},
+		{"crawl", "site/_crawl/format", fmt.Sprintln(record.Format + 1), map[string]int{storedCrawl + "127.0.0.1": 2, "status site": 1, "report site": 1}},
+	} {
+		sh := restore(t, c.kind, 1)
+		sh.Write(c.file, []byte(c.content))
+		before := contentsOf(t, sh.Dir, "")
+		for command, exit := range c.exits {
+			sh.Run(exit, strings.Fields(command)...).Says("has format version", "use a newer warcmill")
+		}
+		if !maps.Equal(before, contentsOf(t, sh.Dir, "")) {
+			t.Errorf("something was changed beside a newer %s", c.file)
+		}
+	}
+}
+
+// serveStoredSite returns the loopback address that it listens on. The port is
+// part of the stored URLs, so it is the address that gives way if that is taken.
+func serveStoredSite(t *testing.T, onRequest func(*http.Request)) (address string) {
+	links := map[string]string{"/": "a b private c d", "/c": "a e", "/e": "too-deep"}
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if onRequest(r); r.URL.Path == "/robots.txt" {
+			_, _ = io.WriteString(w, "User-agent: *\nDisallow: /private\n")
+			return
+		}
+		fmt.Fprintf(w, "<html><title>%s</title>", r.URL.Path)
+		for link := range strings.FieldsSeq(links[r.URL.Path]) {
+			fmt.Fprintf(w, "<a href=/%s>link</a>", link)
+		}
+	})}
+	_, port, _ := net.SplitHostPort(storedSite)
+	address = "127.0.0.1"
+	listener, err := net.Listen("tcp", net.JoinHostPort(address, port))
+	for n := 0; err != nil && n < 20; n++ {
+		address = crawltest.Address(n)
+		listener, err = net.Listen("tcp", net.JoinHostPort(address, port))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = server.Serve(listener) }() // it ends with Close
+	t.Cleanup(func() { _ = server.Close() })
+	return address
+}
+
+func mustPrint(t *testing.T, sh *clitest.Shell, command string, texts ...string) {
+	t.Helper()
+	out := sh.Run(0, strings.Fields(command)...).Stdout
+	for _, text := range texts {
+		if !strings.Contains(out, text) {
+			t.Errorf("%s does not print %q:\n%.2000s", command, text, out)
+		}
+	}
+}
+
+// contentsOf returns the files below dir whose paths hold part.
+func contentsOf(t *testing.T, dir, part string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.Contains(name, part) {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
