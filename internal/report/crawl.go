@@ -34,10 +34,10 @@ func ofCrawl(dir string) (*page, error) {
 	p.judgeCrawl(&s)
 	p.addURLs(&s)
 	p.addFetching(&s)
-	p.addCounts(section{ID: "missed", Title: "URLs without a record", Heads: []string{"cause", "URLs"}}, s.Census.Missed, bad)
-	p.addCounts(section{ID: "remarks", Title: "Records that are not a whole page", Heads: []string{"cause", "URLs"}}, s.Census.Remarks, warn)
+	p.addCounts(section{ID: "missed", Title: "URLs without a record", Heads: []string{"cause", "URLs"}}, s.Census.Missed, toneOfMiss)
+	p.addCounts(section{ID: "remarks", Title: "Records that are not a whole page", Heads: []string{"cause", "URLs"}}, s.Census.Remarks, warn.always)
 	if s.Command == "crawl" { // fill follows none
-		p.addCounts(section{ID: "skipped", Title: "Links not followed", Heads: []string{"reason", "links"}}, s.Skipped, plain)
+		p.addCounts(section{ID: "skipped", Title: "Links not followed", Heads: []string{"reason", "links"}}, s.Skipped, plain.always)
 	}
 	p.addStatuses(s.Census.Statuses)
 	p.addHosts(&s)
@@ -81,8 +81,8 @@ func (p *page) addURLs(s *crawl.Status) {
 	settled := all - s.URLs[frontier.Queued] - s.URLs[frontier.LookupFailed]
 	p.Progress = []bar{{[]string{"URLs settled"}, humanize.Comma(settled) + " of " + humanize.Comma(all), p.Legend}}
 	p.Figures = []figure{
-		{humanize.Comma(s.URLs[frontier.Fetched] + s.URLs[frontier.Archived]), "responses"}, {humanize.Comma(s.HostCount), "hosts"},
-		{humanize.Comma(s.Files), "WARC files"}, {console.Bytes(s.Bytes), "stored"},
+		counted(s.URLs[frontier.Fetched]+s.URLs[frontier.Archived], "response"), counted(s.HostCount, "host"),
+		counted(s.Files, "WARC file"), {console.Bytes(s.Bytes), "stored"},
 	}
 }
 
@@ -101,21 +101,26 @@ func (p *page) addStatuses(statuses map[int]int64) {
 	for status, n := range statuses {
 		counts[strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))] = n
 	}
-	s := section{ID: "statuses", Title: "HTTP statuses", Heads: []string{"status", "URLs"}, Bars: countBars(counts, plain)}
 	classes := map[byte]tone{'2': good, '3': plain, '4': warn, '5': bad}
-	for _, b := range s.Bars[:min(len(s.Bars), maxRows)] {
-		b.Pieces[0].Tone = cmp.Or(classes[b.Cells[0][0]], other)
+	p.addCounts(section{ID: "statuses", Title: "HTTP statuses", Heads: []string{"status", "URLs"}}, counts,
+		func(name string) tone { return cmp.Or(classes[name[0]], other) })
+}
+
+// toneOfMiss goes by the state that a cause begins with.
+func toneOfMiss(cause string) tone {
+	for _, s := range states {
+		if strings.HasPrefix(cause, s.String()) {
+			return s.tone
+		}
 	}
-	if len(s.Bars) > 0 {
-		p.Sections = append(p.Sections, s)
-	}
+	return idle
 }
 
 func (p *page) addHosts(s *crawl.Status) {
 	if len(s.Hosts) == 0 {
 		return
 	}
-	hosts := section{ID: "hosts", Title: "Largest hosts", Heads: []string{"host", "URLs"}, Note: firstOf(len(s.Hosts), s.HostCount)}
+	hosts := section{ID: "hosts", Title: "Hosts", Heads: []string{"host", "URLs"}, Note: someOf("largest", len(s.Hosts), s.HostCount)}
 	for _, h := range s.Hosts {
 		hosts.Bars = append(hosts.Bars, bar{[]string{h.Name}, humanize.Comma(h.URLs.Sum()), stack(h.URLs, s.Hosts[0].URLs.Sum())})
 	}

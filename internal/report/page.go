@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/warcmill/warcmill/internal/console"
 )
 
 // maxRows is the length of a list. What lies beyond it is summed up.
@@ -23,6 +26,9 @@ const (
 	other tone = "other"
 )
 
+// always gives every bar of a list the tone t.
+func (t tone) always(string) tone { return t }
+
 type page struct {
 	Title, Dir, Written string
 
@@ -36,6 +42,11 @@ type page struct {
 }
 
 type figure struct{ Value, Name string }
+
+func counted(n int64, noun string) figure {
+	value, name, _ := strings.Cut(console.Count(n, noun), " ")
+	return figure{value, name}
+}
 
 // A section has a Chart, or Bars, or Rows, or only its Note.
 type section struct {
@@ -74,7 +85,7 @@ func countBar(label string, n, most int64, t tone) bar {
 }
 
 // countBars puts the largest first, and those beyond maxRows into one last bar.
-func countBars(counts map[string]int64, t tone) (bars []bar) {
+func countBars(counts map[string]int64, toneOf func(name string) tone) (bars []bar) {
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
@@ -88,7 +99,7 @@ func countBars(counts map[string]int64, t tone) (bars []bar) {
 	}
 	most := max(counts[names[0]], rest)
 	for _, name := range names[:shown] {
-		bars = append(bars, countBar(name, counts[name], most, t))
+		bars = append(bars, countBar(name, counts[name], most, toneOf(name)))
 	}
 	if shown < len(names) {
 		bars = append(bars, countBar(humanize.Comma(int64(len(names)-shown))+" more", rest, most, idle))
@@ -97,16 +108,16 @@ func countBars(counts map[string]int64, t tone) (bars []bar) {
 }
 
 // addCounts adds s with a bar for each count, unless there are none.
-func (p *page) addCounts(s section, counts map[string]int64, t tone) {
-	if s.Bars = countBars(counts, t); len(s.Bars) > 0 {
+func (p *page) addCounts(s section, counts map[string]int64, toneOf func(name string) tone) {
+	if s.Bars = countBars(counts, toneOf); len(s.Bars) > 0 {
 		p.Sections = append(p.Sections, s)
 	}
 }
 
-// firstOf is the note of a list that shows only some of its items.
-func firstOf(shown int, all int64) string {
+// someOf is the note of a list that shows only some of its items, such as the "first".
+func someOf(which string, shown int, all int64) string {
 	if int64(shown) >= all {
 		return ""
 	}
-	return "The first " + humanize.Comma(int64(shown)) + " of " + humanize.Comma(all) + "."
+	return "The " + which + " " + humanize.Comma(int64(shown)) + " of " + humanize.Comma(all) + "."
 }

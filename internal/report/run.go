@@ -38,9 +38,9 @@ func describeRun(s *rundir.Status, commits []*rundir.Commit) *page {
 	p.addFailures(s.Failures)
 	p.addReading(commits)
 	p.addDamage(&s.Account)
-	p.addCounts(section{ID: "skipped", Title: "Skipped on purpose", Heads: []string{"reason", "count"}}, s.Counters.Skipped, plain)
+	p.addCounts(section{ID: "skipped", Title: "Skipped on purpose", Heads: []string{"reason", "count"}}, s.Counters.Skipped, plain.always)
 	p.addLeaders(s)
-	p.addCounts(section{ID: "counters", Title: "Counted by the job", Heads: []string{"counter", "count"}}, s.Counters.Job, plain)
+	p.addCounts(section{ID: "counters", Title: "Counted by the job", Heads: []string{"counter", "count"}}, s.Counters.Job, plain.always)
 	p.addRecipe(&s.Plan.Recipe)
 	return p
 }
@@ -76,19 +76,18 @@ func (p *page) addTotals(s *rundir.Status) {
 			add(engine.StageName(stage)+" tasks", int64(s.Done[stage]), int64(tasks))
 		}
 	}
-	p.Figures = []figure{{console.Bytes(c.Bytes), "read"}, {humanize.Comma(c.Records), "records"}}
+	p.Figures = []figure{{console.Bytes(c.Bytes), "read"}, counted(c.Records, "record")}
 	if c.Pages > 0 {
-		p.Figures = append(p.Figures, figure{humanize.Comma(c.Pages), "pages"})
+		p.Figures = append(p.Figures, counted(c.Pages, "page"))
 	}
-	p.Figures = append(p.Figures, figure{humanize.Comma(c.Rows), "rows"}, figure{humanize.Comma(c.Damaged), "damaged"},
-		figure{duration(s.Timing.BusySeconds), "of workers' time"})
+	p.Figures = append(p.Figures, counted(c.Rows, "row"), counted(c.Damaged, "damaged place"), figure{duration(s.Timing.BusySeconds), "of workers' time"})
 }
 
 func (p *page) addFailures(failures []rundir.Failure) {
 	if len(failures) == 0 {
 		return
 	}
-	s := section{ID: "failures", Title: "Failed tasks", Heads: []string{"task", "cause"}, Note: firstOf(maxRows, int64(len(failures)))}
+	s := section{ID: "failures", Title: "Failed tasks", Heads: []string{"task", "cause"}, Note: someOf("first", maxRows, int64(len(failures)))}
 	for _, f := range failures[:min(len(failures), maxRows)] {
 		s.Rows = append(s.Rows, []string{fmt.Sprint(engine.StageName(f.Stage), " ", f.Task), f.Cause})
 	}
@@ -120,10 +119,10 @@ func (p *page) addDamage(a *rundir.Account) {
 	if unlisted := a.Counters.Damaged - int64(len(a.Damage)); unlisted > 0 {
 		causes["only counted, in files with much damage"] = unlisted
 	}
-	if places.Note = firstOf(len(places.Rows), a.Counters.Damaged); places.Note != "" {
-		places.Note += " warcmill status lists the others."
+	if places.Note = someOf("first", len(places.Rows), a.Counters.Damaged); places.Note != "" {
+		places.Note += " The status command lists more."
 	}
-	p.addCounts(section{ID: "damage", Title: "Damage by cause", Heads: []string{"cause", "places"}}, causes, bad)
+	p.addCounts(section{ID: "damage", Title: "Damage by cause", Heads: []string{"cause", "places"}}, causes, bad.always)
 	p.Sections = append(p.Sections, places)
 }
 
@@ -132,7 +131,7 @@ func (p *page) addLeaders(s *rundir.Status) {
 	if len(l.Rows) == 0 {
 		return
 	}
-	top := section{ID: "top", Title: "Top rows", Heads: append(slices.Clone(l.Columns), l.By), Note: firstOf(len(l.Rows), s.Counters.Rows)}
+	top := section{ID: "top", Title: "Top rows", Heads: append(slices.Clone(l.Columns), l.By), Note: someOf("largest", len(l.Rows), s.Counters.Rows)}
 	if !s.Complete {
 		top.Note = "Of the parts that are written so far."
 	}
