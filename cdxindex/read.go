@@ -7,7 +7,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // maxLine leaves room for the longest URL that a record's header can hold.
@@ -15,10 +15,9 @@ const maxLine = 16 << 20
 
 var errLongLine = errors.New("a line is longer than 16 MiB, so this is no index")
 
-const gzipMagic = "\x1f\x8b"
-
-// Read yields the captures of a CDXJ or CDX file, which may be gzipped and need
-// not be sorted. It goes on after a *LineError, and stops after any other error.
+// Read yields the captures of a CDXJ or CDX file, which may be compressed with
+// gzip or zstd and need not be sorted. It goes on after a *LineError, and stops
+// after any other error.
 func Read(r io.Reader) iter.Seq2[Capture, error] {
 	return func(yield func(Capture, error) bool) {
 		var l layout
@@ -37,13 +36,8 @@ func Read(r io.Reader) iter.Seq2[Capture, error] {
 // lines yields the lines that should be captures, and reads the header.
 func (l *layout) lines(r io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		buffered := bufio.NewReaderSize(r, 64<<10)
-		magic, err := buffered.Peek(len(gzipMagic))
-		r := io.Reader(buffered)
-		if string(magic) == gzipMagic {
-			r, err = gzip.NewReader(buffered)
-		}
-		if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		r, err := unpack.Text(r)
+		if err != nil {
 			yield("", err)
 			return
 		}

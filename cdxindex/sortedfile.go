@@ -7,10 +7,11 @@ import (
 	"io"
 
 	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // NewSortedFile returns the Index in a CDXJ or CDX file whose lines are sorted
-// bytewise. It is searched by bisection, or from the start if it is gzipped.
+// bytewise. It is searched by bisection, or from the start if it is compressed.
 // Disorder is a hole, but bisection sees only a sample of the lines. opts may be nil.
 func NewSortedFile(name string, opts *IndexOptions) *Index {
 	return &Index{&sortedFile{sortedText{name: name, opts: opts.orDefaults()}}}
@@ -24,7 +25,7 @@ var errStopped = errors.New("stopped")
 func (f *sortedFile) search(ctx context.Context, req request, out *results) {
 	err := f.open(ctx)
 	if err == nil {
-		if bytes.HasPrefix(f.head, []byte(gzipMagic)) {
+		if unpack.HasMagic(f.head) {
 			err = f.scan(ctx, req.keys, out)
 		} else {
 			err = f.bisect(ctx, req.keys, out)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/httpbody"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // message is what requests and responses have in common.
@@ -42,15 +43,10 @@ func (m *message) storedSize() int64 { return m.rec.size - int64(m.bodyStart) }
 func (m *message) claims() (chunked bool, codings []httpbody.Coding) {
 	collect := func(list string) bool {
 		for name := range strings.SplitSeq(strings.ToLower(list), ",") {
-			switch strings.Trim(name, " \t\"") {
-			case "chunked":
-				chunked = true
-			case "gzip", "x-gzip", "zstd":
-				codings = append(codings, httpbody.Gzip)
-			case "deflate", "x-deflate":
-				codings = append(codings, httpbody.Deflate)
-			case "br":
-				codings = append(codings, httpbody.Brotli)
+			name = strings.Trim(name, " \t\"")
+			chunked = chunked || name == "chunked"
+			if coding := httpbody.CodingNamed(name); coding != 0 {
+				codings = append(codings, coding)
 			}
 		}
 		return true
@@ -73,7 +69,7 @@ func (m *message) plan() (plan httpbody.Plan, encoded bool) {
 	chunked, codings := m.claims()
 	chunked = chunked && httpbody.IsChunked(m.start())
 	// Unlabelled gzip is a download, unless it is said to be a page.
-	if len(codings) == 0 && httpbody.HasMagic(httpbody.FirstData(m.start(), chunked)) && m.MediaType() == "text/html" {
+	if len(codings) == 0 && unpack.HasMagic(httpbody.FirstData(m.start(), chunked)) && m.MediaType() == "text/html" {
 		codings = []httpbody.Coding{httpbody.Gzip}
 	}
 	return httpbody.Plan{Chunked: chunked, Codings: codings, Limit: m.rec.maxBodySize}, chunked || len(codings) > 0

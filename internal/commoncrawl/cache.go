@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // maxListingSize bounds a listing, packed or not. That of a crawl is 10 MB.
@@ -122,7 +123,7 @@ func (s *Source) load(ctx context.Context, l *listing) (err error) {
 	if err := l.parse(data); err != nil {
 		return fmt.Errorf("%s: %w", store.Redact(url), err)
 	}
-	if isGzip(data) { // only its checksum would show a copy to be whole
+	if unpack.Sniff(data) == unpack.Gzip { // only its checksum would show a copy to be whole
 		cache.write(ctx, data)
 	}
 	return nil

@@ -9,26 +9,21 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
-func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }
-
-// unpack undoes gzip, twice if a server added a layer, and UTF-16 or a byte-order mark.
-func unpack(data []byte) (io.Reader, error) {
-	r := bufio.NewReader(bytes.NewReader(data))
+// decode undoes compression, twice if a server added a layer, and UTF-16 or a
+// byte-order mark.
+func decode(data []byte) (r io.Reader, err error) {
+	r = bytes.NewReader(data)
 	for range 2 {
-		if start, _ := r.Peek(2); isGzip(start) {
-			z, err := gzip.NewReader(r)
-			if err != nil {
-				return nil, err
-			}
-			r = bufio.NewReader(z)
+		if r, err = unpack.Text(r); err != nil {
+			return nil, err
 		}
 	}
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
@@ -37,7 +32,7 @@ func unpack(data []byte) (io.Reader, error) {
 // eachEntry calls visit for each line that names a file, and counts those that
 // name directories. It is an error if there is no file.
 func eachEntry(data []byte, visit func(entry string) error) (directories int, err error) {
-	text, err := unpack(data)
+	text, err := decode(data)
 	if err != nil {
 		return 0, fmt.Errorf("the listing is damaged: %w", err)
 	}

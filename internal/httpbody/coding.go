@@ -22,10 +22,17 @@ const (
 	Brotli
 )
 
-// HasMagic reports whether start is the start of gzip or zstd data.
-func HasMagic(start []byte) bool {
-	format := unpack.Sniff(start)
-	return format == unpack.Gzip && len(start) >= 2 || format == unpack.Zstd && len(start) >= 4
+// CodingNamed returns the Coding of a name in a header, in lower case, or 0.
+func CodingNamed(name string) Coding {
+	switch name {
+	case "gzip", "x-gzip", "zstd":
+		return Gzip
+	case "deflate", "x-deflate":
+		return Deflate
+	case "br":
+		return Brotli
+	}
+	return 0
 }
 
 // opener starts a decoder.
@@ -93,5 +100,5 @@ func IsCompressed(start []byte, chunked bool, claimed Coding) bool {
 	if chunked {
 		start, _ = io.ReadAll(NewReader(bytes.NewReader(start[:min(len(start), Lookahead)]), Plan{Chunked: true}))
 	}
-	return len(start) == 0 || HasMagic(start) || guess(claimed, start) != nil
+	return len(start) == 0 || unpack.HasMagic(start) || guess(claimed, start) != nil
 }

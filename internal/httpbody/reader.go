@@ -75,7 +75,7 @@ func (r *Reader) open() {
 		in := r.buffered()
 		r.out = in
 		start, _ := in.Peek(trialInput) // every layer repeats its error
-		if HasMagic(start) {
+		if unpack.HasMagic(start) {
 			stream := streams.Get().(*unpack.Stream)
 			r.streams = append(r.streams, stream)
 			stream.Reset(in, 0)

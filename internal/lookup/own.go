@@ -15,6 +15,7 @@ import (
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // ownOrigins finds the indexes that Query.Indexes name.
@@ -67,7 +68,7 @@ func (s *search) isCluster(ctx context.Context, name string) bool {
 	defer r.Close()
 	head, _ := io.ReadAll(r)
 	line, _, _ := strings.Cut(string(head), "\n")
-	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !strings.HasPrefix(line, gzipMagic)
+	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !unpack.HasMagic([]byte(line))
 }
 
 // expand returns the indexes in a directory, or else the name itself.

@@ -11,12 +11,13 @@ import (
 	"github.com/warcmill/warcmill/internal/keyrange"
 	"github.com/warcmill/warcmill/internal/linesort"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // maxChecked is read in about a tenth of a second.
 const maxChecked = 256 << 20
 
-// needsScan reports whether a local file is gzipped or out of order, in which
+// needsScan reports whether a local file is compressed or out of order, in which
 // case bisection would miss lines.
 func needsScan(name string) bool {
 	if !store.IsLocal(name) {
@@ -28,7 +29,7 @@ func needsScan(name string) bool {
 	}
 	defer f.Close()
 	r := bufio.NewReaderSize(f, 256<<10)
-	if magic, _ := r.Peek(len(gzipMagic)); string(magic) == gzipMagic {
+	if magic, _ := r.Peek(unpack.MagicSize); unpack.HasMagic(magic) {
 		return true
 	}
 	if info, err := f.Stat(); err != nil || info.Size() > maxChecked {
@@ -44,8 +45,6 @@ func needsScan(name string) bool {
 		last = append(last[:0], line...)
 	}
 }
-
-const gzipMagic = "\x1f\x8b"
 
 // scan reads a whole file, and sorts what matches.
 func (s *search) scan(name string) func(context.Context, ...cdxindex.Pattern) captures {

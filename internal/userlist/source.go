@@ -9,27 +9,25 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 const (
 	// maxLine is twice the longest URL that browsers follow.
-	maxLine       = 4 << 20
-	maxZstdWindow = 128 << 20
-	sniffSize     = 64
+	maxLine   = 4 << 20
+	sniffSize = 64
 )
 
 // source yields the lines of a list in UTF-8.
 type source struct {
 	name  string
 	in    *bufio.Reader // nil at the end
-	close func()
-	ahead []Line // read, but not yet yielded
+	ahead []Line        // read, but not yet yielded
 	count int
 	buf   []byte
 	wasCR bool
@@ -37,7 +35,7 @@ type source struct {
 }
 
 func newSource(name string, r io.Reader) *source {
-	s := &source{name: name, close: func() {}}
+	s := &source{name: name}
 	if err := s.open(r); err != nil {
 		s.fail(0, err)
 	}
@@ -45,23 +43,15 @@ func newSource(name string, r io.Reader) *source {
 }
 
 func (s *source) open(r io.Reader) error {
-	in, head, err := sniff(r)
-	switch {
-	case err != nil:
-	case strings.HasPrefix(head, "\x1f\x8b"):
-		if r, err = gzip.NewReader(in); err == nil {
-			in, head, err = sniff(r)
-		}
-	case strings.HasPrefix(head, "\x28\xb5\x2f\xfd"):
-		var z *zstd.Decoder
-		if z, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err == nil {
-			s.close = z.Close
-			in, head, err = sniff(z)
-		}
-	}
+	in, err := unpack.Text(r)
 	if err != nil {
 		return err
 	}
+	start, err := in.Peek(sniffSize)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	head := string(start)
 	if kind := foreignKind(head); kind != "" {
 		return fmt.Errorf("this is %s, not a list: save it as CSV or plain text", kind)
 	}
@@ -70,15 +60,6 @@ func (s *source) open(r io.Reader) error {
 	}
 	s.in = in
 	return nil
-}
-
-func sniff(r io.Reader) (in *bufio.Reader, head string, err error) {
-	in = bufio.NewReaderSize(r, 64<<10)
-	start, err := in.Peek(sniffSize)
-	if err == io.EOF {
-		err = nil
-	}
-	return in, string(start), err
 }
 
 // foreignKind names the files that are most often given in place of a list.

@@ -38,7 +38,6 @@ type Line struct {
 func Lines(name string, r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		src := newSource(name, r)
-		defer src.close()
 		for line, ok := src.next(); ok; line, ok = src.next() {
 			if line.Text = trim(line.Text); line.Text != "" && !isComment(line.Text) && !yield(line, nil) {
 				return
@@ -75,7 +74,6 @@ type Row struct {
 func Rows(name string, r io.Reader, columns ...Column) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		src := newSource(name, r)
-		defer src.close()
 		rows, err := newRowReader(src, columns)
 		for err == nil {
 			var row Row

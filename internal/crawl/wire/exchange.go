@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"net/http"
 	"net/netip"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/httpbody"
 	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -66,7 +65,7 @@ func (x *Exchange) body(codings []httpbody.Coding, limit int64) io.Reader {
 func (x *Exchange) Content(buf *bytes.Buffer, limit int64) ([]byte, error) {
 	var codings []httpbody.Coding
 	for name := range strings.SplitSeq(strings.ToLower(x.Header.Get("Content-Encoding")), ",") {
-		if coding := codingsByName[strings.TrimSpace(name)]; coding != 0 && len(codings) < httpbody.MaxCodings {
+		if coding := httpbody.CodingNamed(strings.TrimSpace(name)); coding != 0 && len(codings) < httpbody.MaxCodings {
 			codings = append(codings, coding)
 		}
 	}
@@ -81,27 +80,5 @@ func (x *Exchange) Content(buf *bytes.Buffer, limit int64) ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
-var codingsByName = map[string]httpbody.Coding{
-	"gzip": httpbody.Gzip, "x-gzip": httpbody.Gzip, "zstd": httpbody.Gzip, "deflate": httpbody.Deflate, "br": httpbody.Brotli,
-}
-
 // RetryAfter returns how long the server asks to be left alone, or 0.
-func (x *Exchange) RetryAfter() time.Duration {
-	value := x.Header.Get("Retry-After")
-	if value == "" {
-		return 0
-	}
-	if seconds, err := strconv.ParseUint(value, 10, 30); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	// The server's own clock counts, if it gives it.
-	now, err := http.ParseTime(x.Header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return min(max(until.Sub(now), 0), 1<<30*time.Second)
-}
+func (x *Exchange) RetryAfter() time.Duration { return polite.RetryAfter(x.Header) }

@@ -3,7 +3,6 @@
 package edgefile
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -11,12 +10,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 // A Visitor is given each edge. The names are valid only during the call.
@@ -91,11 +88,12 @@ func (r *Result) Read(ctx context.Context, visit Visitor) error {
 	return nil
 }
 
-const bufferSize = 256 << 10
-
 // read tells the format by the first bytes, and reads src to its end.
 func read(src io.Reader, tmpDir string, visit Visitor) error {
-	in := bufio.NewReaderSize(src, bufferSize)
+	in, err := unpack.Text(src)
+	if err != nil {
+		return err
+	}
 	start, err := in.Peek(8)
 	if err != nil && err != io.EOF {
 		return err
@@ -106,19 +104,6 @@ func read(src io.Reader, tmpDir string, visit Visitor) error {
 		return readCopy(in, tmpDir, visit, readParquet)
 	case starts("ARROW1"):
 		return readCopy(in, tmpDir, visit, readArrow)
-	case starts("\x1f\x8b"):
-		z, err := gzip.NewReader(in)
-		if err != nil {
-			return err
-		}
-		return readText(bufio.NewReaderSize(z, bufferSize), visit)
-	case starts("\x28\xb5\x2f\xfd"):
-		z, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return err
-		}
-		defer z.Close()
-		return readText(bufio.NewReaderSize(z, bufferSize), visit)
 	}
 	return readText(in, visit)
 }

@@ -116,20 +116,29 @@ func retryAfter(err error) time.Duration {
 	if !ok {
 		return 0
 	}
-	value := e.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+	return RetryAfter(e.Header)
+}
+
+// RetryAfter returns the wait that a reply's header asks for, or 0.
+func RetryAfter(header interface{ Get(name string) string }) time.Duration {
+	const secondsBits = 30 // decades, yet safe to add to
+	value := header.Get("Retry-After")
+	if value == "" {
+		return 0
+	}
+	if seconds, err := strconv.ParseUint(value, 10, secondsBits); err == nil || errors.Is(err, strconv.ErrRange) {
 		return time.Duration(seconds) * time.Second
 	}
-	until, parseErr := http.ParseTime(value)
-	if parseErr != nil {
+	until, err := http.ParseTime(value)
+	if err != nil {
 		return 0
 	}
 	// The server's own clock, where it shows one, is the one to count from.
-	now, parseErr := http.ParseTime(e.Header.Get("Date"))
-	if parseErr != nil {
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
 		now = time.Now()
 	}
-	return max(until.Sub(now), 0)
+	return min(max(until.Sub(now), 0), 1<<secondsBits*time.Second)
 }
 
 func gaveUp(err error, attempts int, took time.Duration) error {
