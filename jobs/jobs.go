@@ -1,5 +1,9 @@
 // Package jobs holds the built-in jobs. Each function takes the options that a
 // command line starts from, and returns a job for mapreduce.Run.
+//
+// Each field of the options is a flag of "warcmill run", and its doc tag is that
+// flag's help. A zero field is the command line's default too, but for
+// GrepOptions.Context (40 there) and ExecOptions.Timeout (a minute).
 package jobs
 
 import (

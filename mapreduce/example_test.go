@@ -3,8 +3,10 @@ package mapreduce_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"strings"
 
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -33,4 +35,35 @@ func Example() {
 	// {"key":"Caddy","value":2}
 	// {"key":"nginx","value":4}
 	// 9 pages, 0 damaged
+}
+
+func ExampleWithOptions() {
+	type options struct {
+		Word string `doc:"what a title must contain"`
+	}
+	type row struct {
+		Title string `doc:"the title of the page"`
+	}
+	titles := mapreduce.WithOptions(mapreduce.Spec{Name: "titles"}, options{Word: "Rye"},
+		func(spec mapreduce.Spec, o options) (*mapreduce.Job, error) {
+			return mapreduce.Extract(spec, mapreduce.Pages(page.Title), func(t *mapreduce.Task, p *page.Page, emit func(row)) error {
+				title, err := p.Title()
+				if strings.Contains(title, o.Word) {
+					emit(row{title})
+				} else {
+					t.Skip("other-title")
+				}
+				return err
+			}), nil
+		})
+
+	result, err := mapreduce.Run(context.Background(), titles, mapreduce.Config{
+		Inputs: []string{"../examples/sample.warc.gz"},
+		Writer: io.Discard,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Rows, "found,", result.Skipped["other-title"], "passed over")
+	// Output: 1 found, 8 passed over
 }

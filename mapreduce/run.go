@@ -23,7 +23,8 @@ import (
 	"github.com/warcmill/warcmill/internal/table"
 )
 
-// Config describes a run. Its fields are the command line's flags.
+// Config describes a run. Its fields stand for flags of "warcmill run", and the
+// zero value of each for that flag's default.
 type Config struct {
 	// Inputs are files, directories, globs, URLs, or "-" for standard input.
 	Inputs []string
@@ -53,8 +54,9 @@ type Config struct {
 	Overwrite bool
 }
 
-// Filter chooses captures, with the values of the flags of the same names. A
-// capture must pass every field that is set.
+// Filter chooses captures, with the values of --domain, --status, --mime,
+// --lang, --since, --until and --where. A capture must pass every field that is
+// set.
 type Filter struct {
 	Domains, Statuses, MediaTypes, Languages []string
 	Since, Until                             string
