@@ -75,13 +75,18 @@ func taskName(stage, task int) string { return fmt.Sprintf("%d-%05d", stage, tas
 
 // load returns nil for an object that is absent.
 func load[T any](ctx context.Context, s store.Store, name string) (*T, error) {
-	data, err := store.ReadAll(ctx, s, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	data, present, err := read(ctx, s, name)
+	if !present {
 		return nil, err
 	}
 	return decode[T](name, data)
+}
+
+func read(ctx context.Context, s store.Store, name string) (data []byte, present bool, err error) {
+	if data, err = store.ReadAll(ctx, s, name); errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	return data, err == nil, err
 }
 
 func decode[T any](name string, data []byte) (*T, error) {

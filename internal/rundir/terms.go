@@ -42,10 +42,13 @@ func (d *Dir) Join(ctx context.Context) error {
 
 func (d *Dir) loadExisting(ctx context.Context) error {
 	err := d.Load(ctx)
-	if err == nil && d.Plan == nil {
-		return fmt.Errorf("%s holds no run: it has no %s", d.Output(), planName)
+	switch {
+	case err != nil || d.Plan != nil:
+		return err
+	case d.File != "":
+		return fmt.Errorf("%s holds no run: the state of a single file lasts only until that is written", d.Output())
 	}
-	return err
+	return fmt.Errorf("%s holds no run: it has no %s", d.Output(), planName)
 }
 
 func (d *Dir) loadTerms(ctx context.Context) error {

@@ -13,15 +13,15 @@ const FormatVersion = 1
 // first, so that a later format is not taken for damage.
 func loadVersioned[T Plan | Manifest](ctx context.Context, d *Dir, rel string) (*T, error) {
 	name := d.name(rel)
-	data, err := load[json.RawMessage](ctx, d.Store, name)
-	if data == nil {
+	data, present, err := read(ctx, d.Store, name)
+	if !present {
 		return nil, err
 	}
 	var head struct {
 		Version int `json:"format_version"`
 	}
-	if json.Unmarshal(*data, &head) == nil && head.Version > FormatVersion {
+	if json.Unmarshal(data, &head) == nil && head.Version > FormatVersion {
 		return nil, &RefusedError{fmt.Sprintf("%s has format version %d, and this warcmill reads up to %d; use a newer warcmill", d.Output(), head.Version, FormatVersion)}
 	}
-	return decode[T](name, *data)
+	return decode[T](name, data)
 }
