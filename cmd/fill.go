@@ -51,7 +51,7 @@ warcmill run contacts pages`),
 		RunE: action(func(ctx context.Context, args []string) error { return a.fill(ctx, &f, args) }),
 	}
 	addFlags(c, flagGroup{"Archive", func(flags *pflag.FlagSet) {
-		flags.StringVar(&f.query.Crawl, "crawl", "", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
+		registerCrawlToSearch(flags, &f.query)
 		flags.StringArrayVar(&f.query.Indexes, "index", nil, "search this index, a `PATH` or URL, in place of a crawl")
 		flags.StringVar(&f.query.Via, "via", "", "the `SOURCE` to ask: zipnum, server or columnar (default: a suitable one, with a fallback)")
 		flags.StringVar(&f.maxAge, "max-age", "", "crawl again what was captured longer ago than `AGE`, such as 36h, 90d, 8w or 2y")

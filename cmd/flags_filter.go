@@ -22,7 +22,7 @@ func (f *filterFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.given.Since, "since", "", "only captures from this `DATE` on: 2024, 2024-03, 20240301 or RFC 3339")
 	flags.StringVar(&f.given.Until, "until", "", "only captures up to the end of this `DATE`")
 	flags.StringVar(&f.given.Where, "where", "", "only captures for which `EXPR` holds, such as 'tld == \"de\" && status == 200'")
-	refuseEmpty(flags, "since", "until", "where")
+	singleValues(flags, "since", "until", "where")
 }
 
 // spec returns the filters, with files of domains read.

@@ -45,8 +45,12 @@ func (f *indexFlags) register(flags *pflag.FlagSet) {
 
 // registerWithCrawl is register for a command without selectionFlags.
 func (f *indexFlags) registerWithCrawl(flags *pflag.FlagSet) {
-	flags.StringVar(&f.given.Crawl, "crawl", "", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
+	registerCrawlToSearch(flags, &f.given)
 	f.register(flags)
+}
+
+func registerCrawlToSearch(flags *pflag.FlagSet, q *lookup.Query) {
+	flags.Var((*commaList)(&q.Crawl), "crawl", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
 }
 
 // isSet reports whether any of the flags of register was given.

@@ -21,30 +21,14 @@ s3:// URL, or a *.paths[.gz] listing.`
 type selectionFlags struct{ commoncrawl.Selection }
 
 func (f *selectionFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Crawl, "crawl", "", "read Common Crawl: an `ID` such as CC-MAIN-2025-05, latest, last:N, a year, or a list")
-	flags.StringVar(&f.Segments, "segments", "", "only this `LIST` of segments: positions such as 0-9, or names")
+	flags.Var((*commaList)(&f.Crawl), "crawl", "read Common Crawl: an `ID` such as CC-MAIN-2025-05, latest, last:N, a year, or a list")
+	flags.Var((*commaList)(&f.Segments), "segments", "only this `LIST` of segments: positions such as 0-9, or names")
 	flags.StringVar(&f.Kind, "kind", "", "the `KIND` of files: warc, wat, wet, robotstxt or non200")
 	flags.StringVar(&f.News, "news", "", "read CC-NEWS in the period `FROM..TO`")
 	flags.IntVar(&f.MaxFiles, "max-files", 0, "only the first `N` files")
 	flags.StringVar(&f.Sample, "sample", "", "only this `SHARE` of the files, such as 0.1%, spread over segments")
 	flags.Uint64Var(&f.Seed, "seed", 0, "take sample number `N`")
-	refuseEmpty(flags, "crawl", "segments", "kind", "news", "sample")
-}
-
-// refuseEmpty keeps an unset shell variable from selecting everything.
-func refuseEmpty(flags *pflag.FlagSet, names ...string) {
-	for _, name := range names {
-		flags.Lookup(name).Value = nonEmpty{flags.Lookup(name).Value}
-	}
-}
-
-type nonEmpty struct{ pflag.Value }
-
-func (v nonEmpty) Set(text string) error {
-	if text == "" {
-		return errors.New("it is empty")
-	}
-	return v.Value.Set(text)
+	singleValues(flags, "kind", "news", "sample")
 }
 
 // inputs returns the files that args or the flags name. Without either it is

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/options"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -45,7 +47,7 @@ func (a *app) jobCommand(job *engine.Job, fleet ...func(*fleetFlags, *pflag.Flag
 	}
 	addFlags(c, append([]flagGroup{{"Options", func(flags *pflag.FlagSet) {
 		for _, option := range instance.Options {
-			if f := flags.VarPF(option, option.Name, option.Short, option.Doc); option.Type() == "bool" {
+			if f := flags.VarPF(optionValue{option, instance.Domains[option] != nil}, option.Name, option.Short, option.Doc); option.Type() == "bool" {
 				f.NoOptDefVal = "true"
 			}
 		}
@@ -58,6 +60,20 @@ func (a *app) jobCommand(job *engine.Job, fleet ...func(*fleetFlags, *pflag.Flag
 		return profiles.during(func() error { return a.runJob(ctx, instance, &flags, args) })
 	})
 	return c
+}
+
+// optionValue names a job's option in help text as the common flags are named.
+type optionValue struct {
+	*options.Option
+	listsDomains bool
+}
+
+func (v optionValue) Type() string {
+	if v.listsDomains {
+		return "LIST"
+	}
+	kind := v.Option.Type()
+	return cmp.Or(map[string]string{"string": "TEXT", "file": "FILE", "int": "N", "float": "NUMBER", "duration": "TIME"}[kind], kind)
 }
 
 func summaryOf(d engine.Description) string {

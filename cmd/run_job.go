@@ -53,7 +53,7 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 		a.summarize(&result, time.Since(started), config.Output)
 	}
 	if flags.selection.Sample != "" {
-		a.project(&result, inputs.Unsampled, output.n)
+		a.project(&result, inputs.Unsampled, output.n, run.Progress.Snapshot().Stages > 1)
 	}
 	if result.Counters.Damaged > 0 {
 		return errDamaged
@@ -65,6 +65,9 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 func (a *app) jobInputs(ctx context.Context, job *engine.Instance, run *engine.Run, flags *runFlags, filters filter.Spec, args []string) (input.Set, error) {
 	if flags.records.isSet() {
 		return flags.selectedInputs(ctx, a, run, filters, args)
+	}
+	if s := &flags.selection; s.Crawl != "" && len(filters.Domains) > 0 && s.Segments+s.Sample == "" && s.MaxFiles == 0 && !flags.quiet {
+		a.console.Notice("--domain reads every file of the crawl; add --via zipnum to read only those domains' records, through the index")
 	}
 	if s := &flags.selection; s.Crawl != "" && s.Kind == "" {
 		var cost string

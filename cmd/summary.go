@@ -97,14 +97,18 @@ func withKeptWork(err error, result *engine.Result, output string) error {
 }
 
 // project scales a sampled run up to all files.
-func (a *app) project(result *engine.Result, files int, written int64) {
+func (a *app) project(result *engine.Result, files int, written int64, shuffled bool) {
 	for _, part := range result.Parts {
 		written += part.Size
 	}
+	bound := "about"
+	if shuffled {
+		bound = "up to" // more files repeat the same keys
+	}
 	scale := float64(files) / float64(result.Counters.Files)
-	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.2f CPU hours, up to %s of output",
+	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.2f CPU hours, %s %s in %s of output",
 		console.Count(int64(files), "file"), console.Bytes(int64(scale*float64(result.Counters.Bytes))),
-		scale*result.Timing.BusySeconds/3600, console.Bytes(int64(scale*float64(written)))))
+		scale*result.Timing.BusySeconds/3600, bound, console.Count(int64(scale*float64(result.Counters.Rows)), "row"), console.Bytes(int64(scale*float64(written)))))
 }
 
 type countingWriter struct {

@@ -140,7 +140,7 @@ func TestEmptySelectionIsRefused(t *testing.T) {
 
 func TestProjectionHasNoExponent(t *testing.T) {
 	summary := withSites(t, 2, 1).Run(0, words("run anchors in --sample 50%")...).Stderr
-	if !regexp.MustCompile(` \d+\.\d\d CPU hours`).MatchString(summary) {
+	if !regexp.MustCompile(` \d+\.\d\d CPU hours, up to 6 rows in `).MatchString(summary) {
 		t.Error(summary)
 	}
 }
@@ -187,4 +187,26 @@ func TestFileThatIsNoArchiveIsNamedOnceWithItsRemedy(t *testing.T) {
 	}
 	sh.Write("in/bad.warc.gz", sites(3, 1)[2])
 	sh.Run(0, words("run anchors in -o out")...).Says("resumed after 2 tasks")
+}
+
+func TestRepeatedSelectionLosesNoValue(t *testing.T) {
+	sh := clitest.New(t)
+	files := sites(3, 1)
+	_, keys := serve(t, sh, files[:1], files[1:2], files[2:])
+	listed := sh.Run(0, words("ls --dry-run --segments 0 --segments 2 --crawl "+crawl)...).Stdout
+	if !strings.Contains(listed, keys[0]) || strings.Contains(listed, keys[1]) || !strings.Contains(listed, keys[2]) {
+		t.Error(listed)
+	}
+	sh.Run(2, words("ls --where status==200 --where status==404 --crawl "+crawl)...).Says("--where", "given twice")
+	sh.Run(2, "query", "a.test", "--crawl", "").Says("is empty")
+}
+
+func TestDomainOverAWholeCrawlPointsToTheIndex(t *testing.T) {
+	sh := clitest.New(t)
+	serve(t, sh, sites(1, 1))
+	command := "ls --dry-run --domain site0.test --crawl " + crawl
+	sh.Run(0, words(command)...).Says("--via zipnum")
+	if said := sh.Run(0, words(command+" --segments 0")...).Stderr; strings.Contains(said, "--via") {
+		t.Error(said)
+	}
 }
