@@ -1,0 +1,122 @@
+// Package cookbook runs the commands that the cookbook and the README show.
+package cookbook
+
+import (
+	"bytes"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testenv"
+)
+
+func TestMain(m *testing.M) { clitest.Main(m) }
+
+// needs tells from a recipe's text which other programs it runs.
+var needs = map[string]string{"duckdb": "\nduckdb ", "python3": "```python", "go": "```go"}
+
+// A block with a file's name is saved, an sh block is run, and the block after
+// that is its output.
+func TestRecipes(t *testing.T) {
+	w := newWorld(t)
+	// What a recipe's output does not show.
+	checks := map[string]func(*testing.T, *clitest.Shell){
+		"Complete PDFs that the crawl truncated": w.checkPDFs,
+	}
+	for _, section := range strings.Split(readFile(t, "docs/cookbook.md"), "\n## ")[1:] {
+		title, _, _ := strings.Cut(section, "\n")
+		check := checks[title]
+		delete(checks, title)
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			for program, sign := range needs {
+				if strings.Contains(section, sign) {
+					testenv.Program(t, program)
+				}
+			}
+			sh := w.shell(t)
+			if w.follow(t, sh, blocksIn(section)); check != nil {
+				check(t, sh)
+			}
+		})
+	}
+	for title := range checks {
+		t.Errorf("no recipe is called %q", title)
+	}
+}
+
+func (w *world) follow(t *testing.T, sh *clitest.Shell, blocks []block) {
+	if len(blocks) == 0 {
+		t.Fatal("the recipe has no commands")
+	}
+	for len(blocks) > 0 {
+		switch b := blocks[0]; {
+		case b.file != "":
+			sh.Write(b.file, []byte(b.text))
+			blocks = blocks[1:]
+		case b.language == "sh" && len(blocks) > 1 && blocks[1].language == "text":
+			mustShow(t, strings.ReplaceAll(runScript(t, sh, b.text), w.port, ""), blocks[1].text)
+			blocks = blocks[2:]
+		default:
+			t.Fatalf("this is neither a file, nor commands with their output:\n%s", b.text)
+		}
+	}
+}
+
+// runScript returns the standard output of commands that must all succeed.
+func runScript(t *testing.T, sh *clitest.Shell, script string) string {
+	t.Helper()
+	c := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-euo", "pipefail", "-c", script)
+	var stderr bytes.Buffer
+	c.Dir, c.Env, c.Stderr = sh.Dir, sh.Command().Env, &stderr
+	out, err := c.Output()
+	if err != nil {
+		t.Fatalf("%s\n%v\n%s", script, err, &stderr)
+	}
+	return string(out)
+}
+
+func (w *world) checkPDFs(t *testing.T, sh *clitest.Shell) {
+	for name, want := range map[string]string{"0000001-leaflet.pdf": shortPDF, "0000002-report.pdf": longPDF} {
+		if got := sh.Read("pdfs/docs.example.org/" + name); got != want {
+			t.Errorf("%s holds %q", name, got)
+		}
+	}
+	var asked []string
+	for _, hit := range w.web.Hits() {
+		asked = append(asked, hit.Target)
+	}
+	if !slices.Equal(asked, []string{"/robots.txt", "/report.pdf"}) {
+		t.Errorf("the site was asked for %v", asked)
+	}
+}
+
+var readmeCommand = regexp.MustCompile(`(?m)^(?:go run \./cmd/)?(warcmill (?:.*\\\n)*.*)$`)
+
+// The README's commands read the sample or the mirror, and a directory stands
+// in for S3. The first one's output is shown as on a terminal.
+func TestReadme(t *testing.T) {
+	sh := newWorld(t).shell(t)
+	sh.Write("examples/sample.warc.gz", []byte(readFile(t, "examples/sample.warc.gz")))
+	blocks, ran := blocksIn(readFile(t, "README.md")), 0
+	for i, b := range blocks {
+		for _, m := range readmeCommand.FindAllStringSubmatch(b.text, -1) {
+			if b.language != "sh" {
+				break
+			}
+			command := strings.ReplaceAll(m[1], "-o s3://", "-o ")
+			if ran++; ran > 1 {
+				runScript(t, sh, command)
+				continue
+			}
+			command, _, _ = strings.Cut(command, " #")
+			mustShow(t, runScript(t, sh, command+" --format table"), blocks[i+1].text)
+		}
+	}
+	if ran < 2 {
+		t.Errorf("found %d commands", ran)
+	}
+}
