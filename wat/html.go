@@ -15,7 +15,7 @@ func describeHTML(e *extract.Extractor, html []byte, charset string) (*htmlMetad
 	if charset != "utf-8" {
 		m.Head.Charset = charset
 	}
-	_, links := e.Links(html)
+	_, links := e.DescribedLinks(html)
 	for i := range links {
 		switch entry := describeLink(&links[i]); entry.Path {
 		case "LINK@/href":

@@ -16,6 +16,14 @@ type Codec[T any] struct {
 	// slot is where reflection reaches the value, so that none escapes to the heap.
 	slot  *T
 	value reflect.Value
+	// fields are those of a struct, found once, since every row is encoded.
+	fields []boundField
+}
+
+type boundField struct {
+	coder *coder
+	value reflect.Value
+	text  *string // if the field is a plain string
 }
 
 // For returns the Codec of T, which may be made of strings, numbers, bools,
@@ -31,7 +39,20 @@ func For[T any]() (*Codec[T], error) {
 // Clone returns a Codec for another goroutine.
 func (c *Codec[T]) Clone() *Codec[T] {
 	slot := new(T)
-	return &Codec[T]{coder: c.coder, slot: slot, value: reflect.ValueOf(slot).Elem()}
+	clone := &Codec[T]{coder: c.coder, slot: slot, value: reflect.ValueOf(slot).Elem()}
+	clone.fields = bind(nil, &clone.coder, clone.value)
+	return clone
+}
+
+func bind(fields []boundField, c *coder, v reflect.Value) []boundField {
+	if c.fields == nil {
+		text, _ := reflect.TypeAssert[*string](v.Addr())
+		return append(fields, boundField{c, v, text})
+	}
+	for i := range c.fields {
+		fields = bind(fields, &c.fields[i], v.Field(i))
+	}
+	return fields
 }
 
 // Shape describes the encoding. Types of one shape read each other's bytes.
@@ -40,7 +61,14 @@ func (c *Codec[T]) Shape() string { return c.coder.shape }
 // Append appends the encoding of v.
 func (c *Codec[T]) Append(dst []byte, v T) []byte {
 	*c.slot = v
-	return c.coder.append(dst, c.value)
+	for i := range c.fields {
+		if f := &c.fields[i]; f.text != nil {
+			dst = AppendString(dst, *f.text)
+		} else {
+			dst = f.coder.append(dst, f.value)
+		}
+	}
+	return dst
 }
 
 // Decode returns the value that src starts with. It shares no memory with src.
@@ -51,6 +79,7 @@ func (c *Codec[T]) Decode(src []byte) T {
 
 type coder struct {
 	shape  string
+	fields []coder // of a struct
 	append func(dst []byte, v reflect.Value) []byte
 	cut    func(src []byte, v reflect.Value) (rest []byte)
 }
@@ -114,7 +143,8 @@ func compileStruct(t reflect.Type, outer []reflect.Type) (coder, error) {
 		fields, shapes = append(fields, c), append(shapes, c.shape)
 	}
 	return coder{
-		shape: "{" + strings.Join(shapes, " ") + "}",
+		shape:  "{" + strings.Join(shapes, " ") + "}",
+		fields: fields,
 		append: func(dst []byte, v reflect.Value) []byte {
 			for i := range fields {
 				dst = fields[i].append(dst, v.Field(i))

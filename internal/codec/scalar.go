@@ -101,7 +101,12 @@ const (
 )
 
 // AppendString appends the encoding of s.
-func AppendString(dst []byte, s string) []byte { return appendText(dst, s, strings.IndexByte) }
+func AppendString(dst []byte, s string) []byte {
+	if s == "" {
+		return append(dst, 0, textEnd)
+	}
+	return appendText(dst, s, strings.IndexByte)
+}
 
 // AppendBytes appends the encoding of b, which is that of the same string.
 func AppendBytes(dst, b []byte) []byte { return appendText(dst, b, bytes.IndexByte) }
@@ -116,6 +121,9 @@ func appendText[T string | []byte](dst []byte, s T, index func(T, byte) int) []b
 
 // CutBytes decodes text, which may share memory with src.
 func CutBytes(src []byte) (text, rest []byte) {
+	if src[0] == 0 && src[1] == textEnd {
+		return src[:0:0], src[2:]
+	}
 	for {
 		i := bytes.IndexByte(src, 0)
 		switch {

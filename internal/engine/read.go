@@ -72,6 +72,9 @@ func (f *fileRead) explain(err error) error {
 func (f *fileRead) file(file input.File) (err error) {
 	w := f.worker
 	src := &source{label: f.input.Name, task: f.Task}
+	if f.run.config.Output != "" {
+		src.sum = new(rundir.Checksum)
+	}
 	if w.wait(func() { src.file, err = f.run.config.Opener.Open(f.ctx, file) }); err != nil {
 		return err
 	}

@@ -13,9 +13,10 @@ type source struct {
 	file  store.Reader
 	label string
 	task  *Task
-	sum   rundir.Checksum
-	// sought says that sum does not cover the file in order.
-	sought bool
+	size  int64 // read so far
+	// sum lets a repeated command know a file that was only touched. It is nil
+	// if nothing is kept to resume from, or if the file is not read in order.
+	sum *rundir.Checksum
 	// uncounted is for a second view of a file.
 	uncounted bool
 	err       error
@@ -39,7 +40,9 @@ func (s *source) Read(p []byte) (n int, err error) {
 	}
 	t.worker.wait(func() { n, err = s.file.Read(p) })
 	if !s.uncounted {
-		_, _ = s.sum.Write(p[:n])
+		if s.size += int64(n); s.sum != nil {
+			_, _ = s.sum.Write(p[:n])
+		}
 		t.worker.stage.run.Progress.bytesRead.Add(int64(n))
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped one is a fault
@@ -49,7 +52,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 }
 
 func (s *source) Seek(offset int64, whence int) (int64, error) {
-	s.sought = true
+	s.sum = nil
 	return s.file.Seek(offset, whence)
 }
 
@@ -57,9 +60,9 @@ func (s *source) Seek(offset int64, whence int) (int64, error) {
 func (s *source) stamp(in *rundir.Input) {
 	info := s.file.Info()
 	if in.Size, in.Version = info.Size, info.Version; info.Size < 0 {
-		in.Size = s.sum.Size
+		in.Size = s.size
 	}
-	if !s.sought && s.sum.Size == in.Size {
+	if s.sum != nil && s.size == in.Size {
 		in.CRC32C = s.sum.CRC32C()
 	}
 }

@@ -109,7 +109,7 @@ func (f *fileRead) readSplit(file input.File, src *source) (err error) {
 			}
 		}
 		// This pass makes the checksum and the progress.
-		if _, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.LimitReader(src, from+size-src.sum.Size), buffer); err != nil {
+		if _, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.LimitReader(src, from+size-src.size), buffer); err != nil {
 			return err
 		}
 	}

@@ -58,6 +58,19 @@ var urlAttrs = [256][]int{
 	h.Q:        {attrCite}, h.Blockquote: {attrCite}, h.Del: {attrCite}, h.Ins: {attrCite},
 }
 
+// linkTags are the elements that are always looked into. Any other has a link
+// only in an attribute from attrBackground on, which unusualHints finds.
+var (
+	linkTags = func() *h.Set {
+		set := h.NewSet(h.Base, h.Template, h.Style)
+		for tag, attrs := range urlAttrs {
+			set[tag] = set[tag] || len(attrs) > 0
+		}
+		return set
+	}()
+	unusualHints = h.NewHints("ckgr", "a-hr", "a-ur", "ncli")
+)
+
 // describe copies the attributes that say more about an element's link.
 func describe(link *Link, attrs *h.Picks, values *[]byte) {
 	for i, field := range [...]*[]byte{

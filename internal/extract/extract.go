@@ -37,7 +37,7 @@ type Link struct {
 	Text []byte // of an <a href>, with whitespace collapsed
 	Rel  []byte
 
-	// Anchors leaves these nil.
+	// Only DescribedLinks sets these.
 	Alt, Title, Target, Hreflang, Type, Method []byte
 }
 

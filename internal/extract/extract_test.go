@@ -54,7 +54,7 @@ func TestAnchors(t *testing.T) {
 			if _, links := e.Anchors([]byte(html)); hrefsAndTexts(links) != c.want {
 				t.Errorf("%s: Anchors gives %q, want %q", c.name, hrefsAndTexts(links), c.want)
 			}
-			if _, links := e.Links([]byte(html)); hrefsAndTexts(links) != c.want {
+			if _, links := e.DescribedLinks([]byte(html)); hrefsAndTexts(links) != c.want {
 				t.Errorf("%s: Links gives %q, want %q", c.name, hrefsAndTexts(links), c.want)
 			}
 		}
@@ -71,7 +71,7 @@ func TestBase(t *testing.T) {
 		`<svg><base href=/a /></svg><a href=1><base href=/b></a>`: "/b",
 	} {
 		a, _ := e.Anchors([]byte(html))
-		l, _ := e.Links([]byte(html))
+		l, _ := e.DescribedLinks([]byte(html))
 		if h := e.Head([]byte(html)).Base; string(a) != want || string(l) != want || string(h) != want {
 			t.Errorf("%s: bases %q, %q and %q, want %q", html, a, l, h, want)
 		}
@@ -109,7 +109,7 @@ func TestLinks(t *testing.T) {
 		"video@src v.mp4", "video@poster v.jpg", "q@cite q.html",
 	}
 	var e Extractor
-	if _, links := e.Links([]byte(html)); !slices.Equal(describeLinks(links), want) {
+	if _, links := e.DescribedLinks([]byte(html)); !slices.Equal(describeLinks(links), want) {
 		t.Errorf("got\n%s", strings.Join(describeLinks(links), "\n"))
 	}
 }

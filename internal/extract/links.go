@@ -5,12 +5,30 @@ import h "github.com/warcmill/warcmill/internal/htmlscan"
 // Links returns every URL that the page's elements name, in the order of their
 // start tags, and the href of its <base>, or nil. They are those of a WAT
 // file's Links, and also each <link href> and <script src>.
-func (e *Extractor) Links(html []byte) (base []byte, links []Link) {
+func (e *Extractor) Links(html []byte) (base []byte, links []Link) { return e.findLinks(html, false) }
+
+// DescribedLinks is Links with every field of a Link filled in. The two share
+// their memory.
+func (e *Extractor) DescribedLinks(html []byte) (base []byte, links []Link) {
+	return e.findLinks(html, true)
+}
+
+func (e *Extractor) findLinks(html []byte, described bool) (base []byte, links []Link) {
 	s, list := &e.scan, &e.links
 	s.Reset(html)
 	list.reset()
 	inAnchor, inStyle := false, false
-	for s.Next() {
+	for hint := -1; ; {
+		if hint < s.End() {
+			hint = unusualHints.Next(html, s.End())
+		}
+		if inAnchor || inStyle {
+			if !s.Next() {
+				break
+			}
+		} else if !s.SeekUpTo(linkTags, hint) {
+			break
+		}
 		if inAnchor {
 			inAnchor = e.anchor.step(s, list)
 		}
@@ -23,7 +41,7 @@ func (e *Extractor) Links(html []byte) (base []byte, links []Link) {
 		}
 		isStart := s.Kind() == h.StartTag
 		inStyle = isStart && s.NextMode() == h.RawText && tag == h.Style
-		if isStart && list.addElement(s) && tag == h.A {
+		if isStart && (linkTags[tag] || hint < s.End()) && list.addElement(s, described) && tag == h.A {
 			inAnchor = e.anchor.open(s, list)
 		}
 	}
@@ -35,7 +53,7 @@ func (e *Extractor) Links(html []byte) (base []byte, links []Link) {
 
 // addElement adds the links of a start tag. It reports whether the last of
 // them is in one of the element's urlAttrs.
-func (l *linkList) addElement(s *h.Scanner) (own bool) {
+func (l *linkList) addElement(s *h.Scanner, described bool) (own bool) {
 	tag, attrs := s.Tag(), s.Pick(linkAttrs)
 	if attrs.Found == 0 {
 		return false
@@ -47,8 +65,10 @@ func (l *linkList) addElement(s *h.Scanner) (own bool) {
 		if href := attrs.Value(attr); href != nil {
 			link := l.add(tag.String(), attrNames[attr])
 			link.Href, own = href.Decode(&l.values), true
-			if i == 0 {
+			if i == 0 && described {
 				describe(link, attrs, &l.values)
+			} else if rel := attrs.Value(attrRel); i == 0 && rel != nil {
+				link.Rel = rel.Decode(&l.values)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/warcmill/warcmill/internal/htmlscan"
 	"github.com/warcmill/warcmill/internal/htmlscan/htmltest"
 )
 
@@ -141,5 +143,26 @@ func TestNoAllocation(t *testing.T) {
 		e.Language(page)
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+// Links looks only into the tags that its hints point at.
+func TestNoUnusualAttributeIsPassedOver(t *testing.T) {
+	pieces := append(strings.Split(`<td BACKGROUND=b>|<x-y data-href="h">|<p class=c Data-URI>|<div onClick="location='abc'">|`+
+		`<i title="a>b" data-href=q>|background data-href|<p class="`+strings.Repeat("long ", 30)+`">`, "|"), markupPieces...)
+	rng, fence := rand.New(rand.NewPCG(5, 6)), htmltest.NewFence(t)
+	var e Extractor
+	var s htmlscan.Scanner
+	for i := range 10000 {
+		page := fence.Place(htmltest.Soup(rng, pieces, 150), 0, i%2 == 0)
+		var all linkList
+		for s.Reset(page); s.Next(); {
+			all.addElement(&s, false)
+		}
+		_, links := e.Links(page)
+		links = slices.DeleteFunc(links, func(l Link) bool { return l.Attr == "" })
+		if !slices.EqualFunc(links, all.links, func(a, b Link) bool { return a.Attr == b.Attr && bytes.Equal(a.Href, b.Href) }) {
+			t.Fatalf("%d links, want %d, in %q", len(links), len(all.links), page)
+		}
 	}
 }

@@ -105,31 +105,34 @@ func (s *Scanner) Next() bool {
 
 // Seek moves to the next step that ends in a start or end tag in tags, and
 // reports whether there is one. It is much faster than calling Next.
-func (s *Scanner) Seek(tags *Set) bool {
+func (s *Scanner) Seek(tags *Set) bool { return s.SeekUpTo(tags, len(s.src)) }
+
+// SeekUpTo is Seek, but stops at the latest at the step that holds position pos.
+func (s *Scanner) SeekUpTo(tags *Set, pos int) bool {
 	for {
 		if s.nextMode == Normal {
-			s.skipIndexed(tags)
+			s.skipIndexed(tags, pos)
 		}
 		if !s.Next() {
 			return false
 		}
-		if tags[s.tag] && (s.kind == StartTag || s.kind == EndTag) {
+		if tags[s.tag] && (s.kind == StartTag || s.kind == EndTag) || s.end > pos {
 			return true
 		}
 	}
 }
 
-// skipIndexed passes over indexed tags that matter neither to the caller nor
-// to the scanner.
-func (s *Scanner) skipIndexed(wanted *Set) {
+// skipIndexed passes over indexed tags before pos that matter neither to the
+// caller nor to the scanner.
+func (s *Scanner) skipIndexed(wanted *Set, pos int) {
 	matters := changesState
 	if s.foreign.depth > 0 {
 		matters = known
 	}
 	x := &s.index
-	i := x.next
+	i, limit := x.next, pos-x.base
 	for _, l := range x.labels[i:x.count] {
-		if l.kind == None || wanted[l.tag] || matters[l.tag] {
+		if l.kind == None || wanted[l.tag] || matters[l.tag] || int(x.marks[(2*i+1)&(windowSize-1)]) >= limit {
 			break
 		}
 		i++
@@ -151,6 +154,9 @@ func (s *Scanner) Markup() []byte { return s.src[s.start:s.end] }
 
 // Offset returns the position of the step's markup in the document.
 func (s *Scanner) Offset() int { return s.start }
+
+// End returns the position after the step's markup.
+func (s *Scanner) End() int { return s.end }
 
 // Text returns the text before the step's markup, as written.
 func (s *Scanner) Text() []byte { return s.src[s.from:s.start] }

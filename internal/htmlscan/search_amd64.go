@@ -42,6 +42,16 @@ func indexRawStop(b []byte, letter byte) int {
 	return i + indexRawStopGo(b[i:], letter)
 }
 
+func skipUnhinted(h *Hints, b []byte) int {
+	if !useAVX2 {
+		return 0
+	}
+	return skipUnhintedAVX2(h, b)
+}
+
+//go:noescape
+func skipUnhintedAVX2(h *Hints, b []byte) int
+
 // markTagsAVX2 is markTagsGo, except that it may find doubt sooner.
 //
 //go:noescape

@@ -174,6 +174,54 @@ done:
 	VZEROUPPER
 	RET
 
+// UNHINTED sets y to the bytes from off at which no word can begin.
+#define UNHINTED(off, y) \
+	VPSHUFB off(SI)(R8*1), Y8, y; \
+	VPSHUFB (off+1)(SI)(R8*1), Y9, Y4; \
+	VPSHUFB (off+2)(SI)(R8*1), Y10, Y5; \
+	VPSHUFB (off+3)(SI)(R8*1), Y11, Y6; \
+	VPAND Y4, y, y; \
+	VPAND Y5, Y6, Y5; \
+	VPAND Y5, y, y; \
+	VPCMPEQB Y7, y, y
+
+// func skipUnhintedAVX2(h *Hints, b []byte) int
+TEXT ·skipUnhintedAVX2(SB), NOSPLIT, $0-40
+	MOVQ           h+0(FP), DI
+	MOVQ           b_base+8(FP), SI
+	MOVQ           b_len+16(FP), DX
+	VBROADCASTI128 (DI), Y8
+	VBROADCASTI128 16(DI), Y9
+	VBROADCASTI128 32(DI), Y10
+	VBROADCASTI128 48(DI), Y11
+	VPXOR          Y7, Y7, Y7
+	XORL           R8, R8
+	SUBQ           $67, DX
+	JL             done
+
+block:
+	UNHINTED(0, Y0)
+	UNHINTED(32, Y1)
+	VPAND     Y0, Y1, Y2
+	VPMOVMSKB Y2, AX
+	INCL      AX
+	JNZ       found
+	ADDQ      $64, R8
+	CMPQ      R8, DX
+	JLE       block
+	JMP       done
+
+found:
+	BITS(Y0, Y1, AX)
+	NOTQ   AX
+	TZCNTQ AX, AX
+	ADDQ   AX, R8
+
+done:
+	MOVQ R8, ret+32(FP)
+	VZEROUPPER
+	RET
+
 // func labelShortTags(labels []label, m *marks, src *byte, i int) int
 TEXT ·labelShortTags(SB), NOSPLIT, $0-56
 	MOVQ labels_base+0(FP), DI

@@ -10,3 +10,5 @@ func labelTags(labels []label, m *marks, src []byte) { labelTagsGo(labels, m, sr
 
 // findQuoted leaves every attribute to readAttr.
 func findQuoted(*quotedAttrs, []byte, int, int) int { return 0 }
+
+func skipUnhinted(*Hints, []byte) int { return 0 }

@@ -30,17 +30,22 @@ func PlainPrefix[T Text](s T, a, b byte) int {
 			return i
 		}
 		for i++; i+8 <= len(s); i += 8 {
-			// A borrow or carry can flag a byte wrongly only above one that
-			// is rightly flagged, and only the lowest flag is used.
-			w := load64(s[i : i+8])
-			flags := (w | (w - 0x20*lowBits) | (w + lowBits) | ((w ^ everyA) - lowBits) | ((w ^ everyB) - lowBits)) & highBits
-			if flags != 0 {
+			if flags := flagBytes(load64(s[i:i+8]), everyA, everyB); flags != 0 {
 				i += bits.TrailingZeros64(flags) / 8
 				break
 			}
 		}
+		if len(s) >= 8 && i+8 > len(s) && flagBytes(load64(s[len(s)-8:]), everyA, everyB) == 0 {
+			return len(s)
+		}
 	}
 	return i
+}
+
+// flagBytes sets the high bit of each byte of w that is not plain ASCII. A
+// borrow or carry can flag a byte wrongly only above one that is rightly flagged.
+func flagBytes(w, everyA, everyB uint64) uint64 {
+	return (w | (w - 0x20*lowBits) | (w + lowBits) | ((w ^ everyA) - lowBits) | ((w ^ everyB) - lowBits)) & highBits
 }
 
 // plainMultibyte returns the length of the printable non-ASCII characters

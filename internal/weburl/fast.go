@@ -120,8 +120,12 @@ func isPlainOpaque(scheme, rest string) bool {
 	default:
 		return false
 	}
-	return !strings.HasPrefix(rest, "/") &&
-		!strings.ContainsFunc(rest, func(r rune) bool { return r < ' ' || r > '~' || r == '?' || r == '#' })
+	for i := range len(rest) {
+		if c := rest[i]; c < ' ' || c > '~' || c == '?' || c == '#' {
+			return false
+		}
+	}
+	return !strings.HasPrefix(rest, "/")
 }
 
 // appendOrigin declines credentials, IP addresses and international names.

@@ -53,6 +53,9 @@ func (b *Base) Resolve(ref string) string {
 	if len(ref) > MaxLength {
 		return ""
 	}
+	if url, ok := b.parts.resolvePlain(ref); ok {
+		return url
+	}
 	ref = clean(ref)
 	if b.query != nil {
 		ref = encodeQuery(ref, b.query)

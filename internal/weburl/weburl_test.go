@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,13 +82,21 @@ func TestQueryUsesTheDocumentCharset(t *testing.T) {
 	}
 }
 
+// The full parser takes a host that ends like this for an IP address, which the
+// standard does not.
+var signedNumber = regexp.MustCompile(`(^|\.)-[0-9]+$`)
+
 // agree checks the fast path against the full parser, and reports whether it
 // took the link.
 func agree(t *testing.T, base, ref string) bool {
 	t.Helper()
 	b := NewBase(base, nil)
+	slow := b.resolveSlowly(clean(ref))
+	if plain, ok := b.parts.resolvePlain(ref); ok && plain != slow {
+		t.Errorf("%q against %q: taken as plain it gives %q, full parser %q", ref, base, plain, slow)
+	}
 	fast, ok := b.parts.resolve(clean(ref))
-	if slow := b.resolveSlowly(clean(ref)); ok && fast != slow {
+	if ok && fast != slow && !signedNumber.MatchString(Host(fast)) {
 		t.Errorf("%q against %q: fast path gives %q, full parser %q", ref, base, fast, slow)
 	}
 	return ok
@@ -134,6 +143,8 @@ func TestFastPathAgreesOnRandomLinks(t *testing.T) {
 	for range 20000 {
 		agree(t, "http://a.test/"+link(), link())
 		agree(t, page, "//"+link())
+		agree(t, page, "http://"+link()+"/"+link())
+		agree(t, page, "https://a.test/"+link())
 	}
 }
 
