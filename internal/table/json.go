@@ -11,54 +11,6 @@ import (
 	"github.com/warcmill/warcmill/internal/safetext"
 )
 
-// jsonlEncoder writes each row as a JSON object on a line of its own.
-type jsonlEncoder struct {
-	columns []Column
-	keys    [][]byte // all that comes before each value
-	// The rows of one page repeat its URL and location, so each column keeps
-	// the last text that needed no escapes.
-	lastPlain [][]byte
-}
-
-const maxRemembered = 512
-
-func newJSONLEncoder(columns []Column) *jsonlEncoder {
-	e := &jsonlEncoder{columns: columns, lastPlain: make([][]byte, len(columns))}
-	before := byte('{')
-	for _, c := range columns {
-		e.keys = append(e.keys, append(appendJSONString([]byte{before}, c.Name), ':'))
-		before = ','
-	}
-	return e
-}
-
-func (e *jsonlEncoder) appendHeader(dst []byte) []byte { return dst }
-
-func (e *jsonlEncoder) appendRow(dst []byte, row []Cell) []byte {
-	for i := range row {
-		dst = append(dst, e.keys[i]...)
-		if c, t := &row[i], e.columns[i].Type; t == String && !c.Null {
-			dst = appendRepeatedString(dst, c.Text, &e.lastPlain[i])
-		} else {
-			dst = appendJSONValue(dst, t, c)
-		}
-	}
-	return append(dst, '}', '\n')
-}
-
-func appendRepeatedString(dst, text []byte, lastPlain *[]byte) []byte {
-	if len(text) == 0 || bytes.Equal(text, *lastPlain) {
-		return append(append(append(dst, '"'), text...), '"')
-	}
-	start := len(dst)
-	dst = appendJSONString(dst, text)
-	// Every escape is longer than what it stands for.
-	if len(dst)-start == len(text)+len(`""`) && len(text) <= maxRemembered {
-		*lastPlain = append((*lastPlain)[:0], text...)
-	}
-	return dst
-}
-
 func appendJSONValue(dst []byte, t Type, c *Cell) []byte {
 	if c.missing(t) || t == Float && (math.IsNaN(c.Float) || math.IsInf(c.Float, 0)) {
 		return append(dst, "null"...)

@@ -46,7 +46,7 @@ func (p *parts) resolve(ref string) (string, bool) {
 	if written := schemeOf(ref); written != "" {
 		scheme, rest = webScheme(written), ref[len(written):]
 		if scheme == "" {
-			return ref, isPlainOpaque(written, rest)
+			return resolveOpaque(ref, written)
 		}
 		if !strings.HasPrefix(rest, "//") {
 			return "", false
@@ -113,19 +113,26 @@ func webScheme(scheme string) string {
 	return ""
 }
 
-// isPlainOpaque reports whether a link such as mailto:x is already normal.
-func isPlainOpaque(scheme, rest string) bool {
+// resolveOpaque resolves a link such as mailto:x, whose path needs no escapes.
+func resolveOpaque(ref, scheme string) (string, bool) {
 	switch scheme {
-	case "javascript:", "mailto:", "tel:", "data:":
+	case "javascript:", "mailto:", "tel:", "data:", "about:":
 	default:
-		return false
+		return "", false
 	}
-	for i := range len(rest) {
-		if c := rest[i]; c < ' ' || c > '~' || c == '?' || c == '#' {
-			return false
+	front, query, fragment := cutRef(ref)
+	if strings.HasPrefix(front[len(scheme):], "/") || strings.HasSuffix(front, " ") {
+		return "", false
+	}
+	for i := range len(front) {
+		if front[i] < ' ' || front[i] > '~' {
+			return "", false
 		}
 	}
-	return !strings.HasPrefix(rest, "/")
+	if front == ref {
+		return ref, true
+	}
+	return front + string(appendEscaped(appendEscaped(nil, query, inOpaqueQuery), fragment, inFragment)), true
 }
 
 // appendOrigin declines credentials, IP addresses and international names.
@@ -199,8 +206,9 @@ func dots(segment string) int {
 const (
 	inPath = 1 << iota
 	inQuery
+	inOpaqueQuery
 	inFragment
-	anywhere = inPath | inQuery | inFragment
+	anywhere = inPath | inQuery | inOpaqueQuery | inFragment
 )
 
 // escaped says where a printable ASCII byte is escaped.

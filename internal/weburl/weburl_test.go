@@ -143,6 +143,7 @@ func TestFastPathAgreesOnRandomLinks(t *testing.T) {
 	for range 20000 {
 		agree(t, "http://a.test/"+link(), link())
 		agree(t, page, "//"+link())
+		agree(t, page, "mailto:"+link())
 		agree(t, page, "http://"+link()+"/"+link())
 		agree(t, page, "https://a.test/"+link())
 	}
