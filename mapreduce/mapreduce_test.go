@@ -294,3 +294,6 @@ func TestManyFilesShareTasks(t *testing.T) {
 		t.Errorf("got %q, %+v", got, result)
 	}
 }
+
+// Users may rely on each of these, and apidiff does not compare constraints.
+var _, _, _, _, _, _ = mapreduce.Sum[int], mapreduce.Sum[int32], mapreduce.Sum[time.Duration], mapreduce.Sum[uint], mapreduce.Sum[uint32], mapreduce.Sum[uint64]

@@ -308,3 +308,12 @@ func BenchmarkSeek(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkNetTokenizer does the work of BenchmarkNext with x/net/html.
+func BenchmarkNetTokenizer(b *testing.B) {
+	htmltest.Benchmark(b, func(p htmltest.Page) {
+		for z := html.NewTokenizer(bytes.NewReader(p.Body)); z.Next() != html.ErrorToken; {
+			continue
+		}
+	})
+}

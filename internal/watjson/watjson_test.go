@@ -227,3 +227,14 @@ func BenchmarkParseCapture(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkStandardValid is the least that package json would cost: it decodes nothing.
+func BenchmarkStandardValid(b *testing.B) {
+	blocks := realBlocks(b)
+	b.SetBytes(int64(len(bytes.Join(blocks, nil))))
+	for b.Loop() {
+		for _, block := range blocks {
+			json.Valid(block)
+		}
+	}
+}

@@ -183,8 +183,12 @@ func TestHostDomainTLD(t *testing.T) {
 func BenchmarkResolve(b *testing.B) {
 	base := NewBase(page, nil)
 	refs := []string{"https://www.b.test/news/2024/story.html?id=7", "/about/team", "../img/logo.png", "#main"}
-	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		base.Resolve(refs[i%len(refs)])
+	for name, resolve := range map[string]func(string) string{"weburl": base.Resolve, "whatwg-url": base.resolveSlowly} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				resolve(refs[i%len(refs)])
+			}
+		})
 	}
 }

@@ -133,3 +133,9 @@ func BenchmarkFind(b *testing.B) {
 		b.Run(name, func(b *testing.B) { htmltest.Benchmark(b, func(p htmltest.Page) { s.Find(p.Body) }) })
 	}
 }
+
+// BenchmarkRegexp is what BenchmarkFind/email would cost without this package.
+func BenchmarkRegexp(b *testing.B) {
+	expression := regexp.MustCompile(`[\w.]+@[\w.]+`)
+	htmltest.Benchmark(b, func(p htmltest.Page) { expression.FindAllIndex(p.Body, -1) })
+}
