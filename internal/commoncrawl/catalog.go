@@ -29,8 +29,6 @@ type Crawl struct {
 	ID, Name string
 	// From and To are zero where the server does not give them.
 	From, To time.Time
-	// CDXAPI is the address that the server gives for the crawl's index.
-	CDXAPI string
 }
 
 // Crawls returns the catalogue, newest first. It is cached for a day, and an
@@ -84,7 +82,6 @@ func (s *Source) catalog(ctx context.Context) ([]Crawl, []byte, error) {
 func parseCatalog(data []byte) ([]Crawl, error) {
 	var entries []struct {
 		ID, Name, From, To string
-		API                string `json:"cdx-api"`
 	}
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &entries); err != nil {
 		return nil, fmt.Errorf("not a list of crawls: %w", err)
@@ -92,7 +89,7 @@ func parseCatalog(data []byte) ([]Crawl, error) {
 	var crawls []Crawl
 	for _, e := range entries {
 		if crawlID().MatchString(e.ID) {
-			crawls = append(crawls, Crawl{e.ID, safetext.Line(e.Name), parseTime(e.From), parseTime(e.To), e.API})
+			crawls = append(crawls, Crawl{e.ID, safetext.Line(e.Name), parseTime(e.From), parseTime(e.To)})
 		}
 	}
 	if len(crawls) == 0 {

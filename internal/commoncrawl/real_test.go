@@ -40,8 +40,8 @@ func TestRealListings(t *testing.T) {
 			t.Errorf("%s is sampled with %s", file, wet.Files[i])
 		}
 	}
-	if len(spread) != 90 || warc.Scale() != 1000 {
-		t.Errorf("%d segments, scale %v", len(spread), warc.Scale())
+	if len(spread) != 90 || warc.Total != 1000*len(warc.Files) {
+		t.Errorf("%d segments, %d of %d files", len(spread), len(warc.Files), warc.Total)
 	}
 
 	for kind, want := range map[Kind]int{Index: 302, IndexTable: 900} {
@@ -50,7 +50,7 @@ func TestRealListings(t *testing.T) {
 		}
 	}
 	crawls, err := s.Crawls(t.Context())
-	if check(t, err); len(crawls) < 90 || crawls[len(crawls)-1].ID != "CC-MAIN-2008-2009" || crawls[0].CDXAPI == "" {
+	if check(t, err); len(crawls) < 90 || crawls[len(crawls)-1].ID != "CC-MAIN-2008-2009" {
 		t.Errorf("%d crawls: %+v", len(crawls), crawls[0])
 	}
 	hadoop, err := s.ReadListing(t.Context(), testenv.Shared(t, "samples/commoncrawl/paths/sample.warc.paths"))

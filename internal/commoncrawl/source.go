@@ -96,9 +96,6 @@ type Result struct {
 	extras map[string][]byte
 }
 
-// Scale returns the factor that projects a total over Files to the full selection.
-func (r *Result) Scale() float64 { return float64(r.Total) / float64(max(len(r.Files), 1)) }
-
 func (r *Result) add(l listing) {
 	if l.data != nil {
 		r.extras[l.key] = l.data

@@ -258,10 +258,9 @@ func TestWorkerOfAnOverwrittenRunChangesNoResult(t *testing.T) {
 	want := tr.undisturbed(t)
 	fresh := tr
 	fresh.config.Overwrite = true
-	for at, reached := 1, new(true); ; at++ {
+	for at := 1; ; at++ {
 		dir := t.TempDir()
-		var around func(op, name string, do func() error) error
-		around, reached = pauseAt(at, func() {
+		around, reached := pauseAt(at, func() {
 			if _, err := fresh.run(dir, nil); err != nil {
 				t.Errorf("operation %d: the new run: %v", at, err)
 			}

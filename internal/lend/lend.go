@@ -34,5 +34,10 @@ var (
 	Copy func(Record) (Record, error)
 )
 
-// HTML and Text return a page's source and its text. Package page sets them.
-var HTML, Text func(Page) ([]byte, error)
+// Set by package page.
+var (
+	// HTML returns a page's source in UTF-8.
+	HTML func(Page) ([]byte, error)
+	// Text returns a page's text.
+	Text func(Page) ([]byte, error)
+)

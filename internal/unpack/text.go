@@ -26,7 +26,7 @@ func Text(src io.Reader) (*bufio.Reader, error) {
 	start, err := in.Peek(MagicSize)
 	var decoded io.Reader
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && err != io.EOF: //nolint:errorlint // a wrapped EOF is a fault
 		return nil, err
 	case !HasMagic(start):
 		return in, nil

@@ -48,7 +48,7 @@ func (s *source) open(r io.Reader) error {
 		return err
 	}
 	start, err := in.Peek(sniffSize)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return err
 	}
 	head := string(start)

@@ -95,7 +95,7 @@ func read(src io.Reader, tmpDir string, visit Visitor) error {
 		return err
 	}
 	start, err := in.Peek(8)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return err
 	}
 	starts := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }

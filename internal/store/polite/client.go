@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -122,34 +120,4 @@ func (h *Host) Request(ctx context.Context, method, rawURL string, header http.H
 	}
 	defer resp.Body.Close()
 	return nil, readStatusError(resp)
-}
-
-// Fetch returns a whole reply of at most limit bytes. It starts again after a
-// fault in mid-reply, and when check, if given, returns a Transient error.
-func (c *Client) Fetch(ctx context.Context, rawURL string, limit int64, check func(body []byte) error) ([]byte, error) {
-	h, err := c.Host(rawURL)
-	if err != nil {
-		return nil, err
-	}
-	var body []byte
-	err = h.Retry(ctx, rawURL, func() error {
-		resp, err := h.Request(ctx, http.MethodGet, rawURL, nil)
-		if err != nil {
-			return err
-		}
-		defer resp.Body.Close()
-		switch body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1)); {
-		case err != nil:
-			return err
-		case int64(len(body)) > limit:
-			return fmt.Errorf("the reply is larger than the limit of %d bytes", limit)
-		case check != nil:
-			return check(body)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return body, nil
 }

@@ -60,8 +60,28 @@ func (s *stage) RoundTrip(req *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
+// fetch retries a whole reply, and the check of it if there is one.
+func (s *stage) fetch(ctx context.Context, url string, check func(body []byte) error) (body []byte, err error) {
+	h, err := s.Host(url)
+	if err != nil {
+		return nil, err
+	}
+	err = h.Retry(ctx, url, func() error {
+		resp, err := h.Request(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		if body, err = io.ReadAll(resp.Body); err != nil || check == nil {
+			return err
+		}
+		return check(body)
+	})
+	return body, err
+}
+
 func (s *stage) get(path string) error {
-	_, err := s.Fetch(s.t.Context(), "http://stage.test/"+path, 100, nil)
+	_, err := s.fetch(s.t.Context(), "http://stage.test/"+path, nil)
 	return err
 }
 
@@ -123,7 +143,7 @@ func TestIndexServerGetsOneRequestASecond(t *testing.T) {
 func TestBudgetIsSharedByHosts(t *testing.T) {
 	play(t, elsewhere, Options{Rate: 2}, func(s *stage) {
 		for i := range 5 {
-			if _, err := s.Fetch(s.t.Context(), fmt.Sprintf("http://%d.test/", i), 1, nil); err != nil {
+			if _, err := s.fetch(s.t.Context(), fmt.Sprintf("http://%d.test/", i), nil); err != nil {
 				t.Error(err)
 			}
 		}
@@ -185,7 +205,6 @@ func TestHopelessRepliesAreNotRetried(t *testing.T) {
 		{status: 403, path: "?Signature=x", want: "signature is wrong or has expired"},
 		{status: 403, body: "<Code>AccessDenied</Code>", want: "s3://"},
 		{status: 503, retryAfter: "86400", want: "asks for a wait of 24h"},
-		{status: 200, body: strings.Repeat("x", 101), want: "limit"},
 	} {
 		play(t, elsewhere, Options{}, func(s *stage) {
 			s.answer = func(w http.ResponseWriter, _ *http.Request, _ int) {
@@ -274,7 +293,7 @@ func TestStallAndCheckRetryTheWholeReply(t *testing.T) {
 			}
 			fmt.Fprint(w, nth)
 		}
-		body, err := s.Fetch(s.t.Context(), "http://stage.test/", 1, func(body []byte) error {
+		body, err := s.fetch(s.t.Context(), "http://stage.test/", func(body []byte) error {
 			if string(body) == "1" {
 				return Transient(errors.New("cut\nshort"))
 			}
@@ -317,7 +336,7 @@ func TestCancellationEndsEveryWait(t *testing.T) {
 		var wg sync.WaitGroup
 		for range 20 {
 			wg.Go(func() {
-				if _, err := s.Fetch(ctx, "http://stage.test/", 1, nil); !errors.Is(err, context.DeadlineExceeded) {
+				if _, err := s.fetch(ctx, "http://stage.test/", nil); !errors.Is(err, context.DeadlineExceeded) {
 					t.Error(err)
 				}
 			})
