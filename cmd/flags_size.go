@@ -16,6 +16,9 @@ func (s *byteSize) String() string {
 	if *s == 0 {
 		return ""
 	}
+	if *s%1000 == 0 {
+		return humanize.Bytes(uint64(*s))
+	}
 	return humanize.IBytes(uint64(*s))
 }
 

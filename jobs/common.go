@@ -67,13 +67,17 @@ type pageCells struct {
 }
 
 // locationColumns are added to each row that is drawn from one page.
-var locationColumns = []string{"file", "offset", "length"}
+var locationColumns = []mapreduce.Column{
+	{Name: "file", Doc: "the archive"},
+	{Name: "offset", Doc: "where the record starts in the archive as stored", Type: mapreduce.Int},
+	{Name: "length", Doc: "its stored length", Type: mapreduce.Int},
+}
 
 // checkNames refuses columns that SQL would not tell apart from each other or
-// from those taken.
-func checkNames(columns []mapreduce.Column, taken ...string) error {
-	taken = slices.Clone(taken)
-	for _, c := range columns {
+// from those that are added.
+func checkNames(columns []mapreduce.Column, added ...mapreduce.Column) error {
+	var taken []string
+	for _, c := range slices.Concat(added, columns) {
 		name := strings.ToLower(c.Name)
 		if slices.Contains(taken, name) {
 			return fmt.Errorf("the result would have two columns named %s; choose another name", c.Name)
@@ -81,4 +85,12 @@ func checkNames(columns []mapreduce.Column, taken ...string) error {
 		taken = append(taken, name)
 	}
 	return nil
+}
+
+// withRequiredOptions is WithOptions for a job that its defaults cannot build.
+// Help then shows the declared columns, so it is given the location's too.
+func withRequiredOptions[O any](spec mapreduce.Spec, defaults O, build func(mapreduce.Spec, O) (*mapreduce.Job, error)) *mapreduce.Job {
+	shown := spec
+	shown.Columns = slices.Concat(spec.Columns, locationColumns)
+	return mapreduce.WithOptions(shown, defaults, func(_ mapreduce.Spec, o O) (*mapreduce.Job, error) { return build(spec, o) })
 }

@@ -45,7 +45,7 @@ warcmill run exec crawl/ --script servers.py --send headers --sum --top 20`,
 		Version: 1,
 		Columns: []mapreduce.Column{{Name: "url", Doc: "the page"}, {Name: "row", Doc: "what the script returned, unless --columns or --sum is given", Type: mapreduce.JSON}},
 	}
-	return mapreduce.WithOptions(spec, defaults, buildExec)
+	return withRequiredOptions(spec, defaults, buildExec)
 }
 
 func buildExec(spec mapreduce.Spec, o ExecOptions) (*mapreduce.Job, error) {

@@ -44,10 +44,10 @@ warcmill run grep crawl/ -F -f brands.txt -i -w --in text -m 1 -o mentions.parqu
 			{Name: "part", Doc: "the value of --in that matched"},
 			{Name: "pattern", Doc: "the pattern that matched"},
 			{Name: "match", Doc: "what it matched"},
-			{Name: "context", Doc: "the match and what surrounds it; file, offset and length follow"},
+			{Name: "context", Doc: "the match and what surrounds it"},
 		},
 	}
-	return mapreduce.WithOptions(spec, defaults, buildGrep)
+	return withRequiredOptions(spec, defaults, buildGrep)
 }
 
 func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {

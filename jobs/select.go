@@ -31,7 +31,7 @@ warcmill run select shop.warc.gz --each .product --css name=h2 --xpath 'images=c
 		Version: 1,
 		Columns: []mapreduce.Column{{Name: "url", Doc: "the page"}},
 	}
-	return mapreduce.WithOptions(spec, defaults, buildSelect)
+	return withRequiredOptions(spec, defaults, buildSelect)
 }
 
 func buildSelect(spec mapreduce.Spec, o SelectOptions) (*mapreduce.Job, error) {
