@@ -55,6 +55,7 @@ func crawls(port string) map[string][][]capture {
 			html("https://example.com/history", "eng", `<title>Our history</title>Built in 1821.`),
 			html("https://mill.example/contact", "eng", `<a href="mailto:orders@mill.example">Orders</a>`),
 		}, {
+			html("https://mylla.example/", "isl", fmt.Sprintf(article, "Myllan malar korn á hverjum morgni.")),
 			pdf("leaflet.pdf", shortPDF, false),
 			html("https://blog.example/", "eng", `<a href="https://example.com/history">a link that is gone by February</a>`),
 		}},

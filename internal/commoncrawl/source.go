@@ -182,6 +182,9 @@ func (s *Source) crawlListing(ctx context.Context, id string, kind Kind) (listin
 		hint = "this kind begins in 2016"
 	case kind != WARC && s.exists(ctx, WARC.listingKey(id)):
 		hint = "it has a warc listing, which --kind warc reads"
+		if kind == Index || kind == IndexTable {
+			hint = "its archives are there, but not this index"
+		}
 	}
 	return l, fmt.Errorf("%s has no %s listing (%s): %w", id, kind, hint, err)
 }

@@ -2,7 +2,6 @@ package indexer
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/linesort"
 	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -73,7 +73,7 @@ func (r *reader) read(ctx context.Context, f input.File) error {
 const maxLabel = 16 << 10
 
 func (r *reader) add(rec *warc.Record, filename string) (err error) {
-	if rec.Type() == warc.TypeMetadata && rec.Size() <= maxLabel && r.heldID != "" && rec.Header().Get("WARC-Concurrent-To") == r.heldID {
+	if rec.Type() == warc.TypeMetadata && rec.Size() <= maxLabel && r.heldID != "" && source.Annotates(rec.Header(), r.heldID, r.held.URL) {
 		if r.buffer, err = rec.AppendBlock(r.buffer[:0]); err != nil {
 			return err
 		}
@@ -114,19 +114,7 @@ func addLabel(c *cdxindex.Capture, fields *warc.Header) {
 	if charset := fields.Get("charset-detected"); charset != "" {
 		c.Charset = charset
 	}
-	var label struct {
-		Languages []struct {
-			Code string `json:"code-iso-639-3"`
-		}
+	if codes := source.ParseLabel(fields.Get(source.LabelField)); len(codes) > 0 {
+		c.Languages = strings.Join(codes, ",")
 	}
-	if text := fields.Get("languages-cld2"); text == "" || json.Unmarshal([]byte(text), &label) != nil {
-		return
-	}
-	var codes []string
-	for _, language := range label.Languages {
-		if language.Code != "" {
-			codes = append(codes, language.Code)
-		}
-	}
-	c.Languages = strings.Join(codes, ",")
 }
