@@ -126,7 +126,7 @@ func TestInputsAreNeverOverwritten(t *testing.T) {
 	must(t, os.Symlink("in", sh.Path("link")))
 	must(t, os.Link(sh.Path("in/a.warc.gz"), sh.Path("hard.warc.gz")))
 	for _, output := range []string{"in/a.warc.gz", "./in/../in/a.warc.gz", sh.Path("in/a.warc.gz"), "soft.warc.gz", "hard.warc.gz", "link/a.warc.gz"} {
-		for _, command := range []string{"convert in", "filter in/*.gz --status 404", "cat in/a.warc.gz", "check soft.warc.gz"} {
+		for _, command := range []string{"convert in", "filter in/*.gz --status 404", "cat in/a.warc.gz", "check soft.warc.gz --format jsonl"} {
 			sh.Run(2, args(command, "--overwrite", "-o", output)...).Says("also an input")
 		}
 	}
