@@ -7,6 +7,8 @@ import (
 
 	"github.com/nlnwa/gowarc/v3"
 	slyrz "github.com/slyrz/warc"
+
+	"github.com/warcmill/warcmill/warc"
 )
 
 func init() {
@@ -15,6 +17,15 @@ func init() {
 		return n, err
 	}
 	works["read-gowarc"] = readGowarc
+	works["count-warcmill"] = func(f *os.File) (n int64, err error) {
+		for _, err := range warc.NewReader(f, nil).All() {
+			if err != nil {
+				return 0, err
+			}
+			n++
+		}
+		return n, nil
+	}
 }
 
 // eachRecord reads with slyrz/warc in its faster mode, which copies no block.

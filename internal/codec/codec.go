@@ -14,16 +14,17 @@ import (
 type Codec[T any] struct {
 	coder coder
 	// slot is where reflection reaches the value, so that none escapes to the heap.
-	slot  *T
-	value reflect.Value
-	// fields are those of a struct, found once, since every row is encoded.
+	slot *T
+	// fields are those of the value in slot, with nested structs flattened.
 	fields []boundField
 }
 
 type boundField struct {
 	coder *coder
 	value reflect.Value
-	text  *string // if the field is a plain string
+	// The commonest types are reached without reflection.
+	text   *string
+	number *int64
 }
 
 // For returns the Codec of T, which may be made of strings, numbers, bools,
@@ -39,15 +40,16 @@ func For[T any]() (*Codec[T], error) {
 // Clone returns a Codec for another goroutine.
 func (c *Codec[T]) Clone() *Codec[T] {
 	slot := new(T)
-	clone := &Codec[T]{coder: c.coder, slot: slot, value: reflect.ValueOf(slot).Elem()}
-	clone.fields = bind(nil, &clone.coder, clone.value)
+	clone := &Codec[T]{coder: c.coder, slot: slot}
+	clone.fields = bind(nil, &clone.coder, reflect.ValueOf(slot).Elem())
 	return clone
 }
 
 func bind(fields []boundField, c *coder, v reflect.Value) []boundField {
 	if c.fields == nil {
 		text, _ := reflect.TypeAssert[*string](v.Addr())
-		return append(fields, boundField{c, v, text})
+		number, _ := reflect.TypeAssert[*int64](v.Addr())
+		return append(fields, boundField{c, v, text, number})
 	}
 	for i := range c.fields {
 		fields = bind(fields, &c.fields[i], v.Field(i))
@@ -62,9 +64,12 @@ func (c *Codec[T]) Shape() string { return c.coder.shape }
 func (c *Codec[T]) Append(dst []byte, v T) []byte {
 	*c.slot = v
 	for i := range c.fields {
-		if f := &c.fields[i]; f.text != nil {
+		switch f := &c.fields[i]; {
+		case f.text != nil:
 			dst = AppendString(dst, *f.text)
-		} else {
+		case f.number != nil:
+			dst = AppendInt(dst, *f.number)
+		default:
 			dst = f.coder.append(dst, f.value)
 		}
 	}
@@ -73,7 +78,13 @@ func (c *Codec[T]) Append(dst []byte, v T) []byte {
 
 // Decode returns the value that src starts with. It shares no memory with src.
 func (c *Codec[T]) Decode(src []byte) T {
-	c.coder.cut(src, c.value)
+	for i := range c.fields {
+		if f := &c.fields[i]; f.number != nil {
+			*f.number, src = CutInt(src)
+		} else {
+			src = f.coder.cut(src, f.value)
+		}
+	}
 	return *c.slot
 }
 
