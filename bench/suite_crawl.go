@@ -90,7 +90,7 @@ func (s *suite) crawlFarm() error {
 
 // growFrontier crawls endless sites, and watches the cost of a page as the queues grow.
 func (s *suite) growFrontier() error {
-	const step, steps, fanout = 10_000, 6, 100
+	const step, steps, fanout = 10_000, 12, 100
 	path, err := s.path(warcmill)
 	if err != nil {
 		return err

@@ -82,6 +82,7 @@ func (a *app) crawl(ctx context.Context, f *crawlerFlags, args []string) error {
 }
 
 func openCrawl(ctx context.Context, cfg crawl.Config) (*crawl.Crawler, error) {
+	collectSooner(40)
 	c, err := crawl.Open(ctx, cfg)
 	if errors.Is(err, record.ErrMismatch) || errors.Is(err, record.ErrNewer) {
 		err = usage(err)

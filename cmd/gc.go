@@ -1,6 +1,9 @@
 package cmd
 
-import "os"
+import (
+	"os"
+	"runtime/debug"
+)
 
 // ballast is never touched, so it takes no real memory.
 var ballast []byte //nolint:unused // being reachable is its use
@@ -10,5 +13,13 @@ var ballast []byte //nolint:unused // being reachable is its use
 func tuneGarbageCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		ballast = make([]byte, 16<<20)
+	}
+}
+
+// collectSooner lets the heap grow by only percent between collections, unless
+// GOGC is set. That costs little where the heap is large buffers without pointers.
+func collectSooner(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -101,9 +99,7 @@ func (a *app) rank(ctx context.Context, f *rankFlags, name string) error {
 		return err
 	}
 	defer graph.Close()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(10) // the heap is a few arrays without pointers, so collecting is cheap
-	}
+	collectSooner(10)
 	started := time.Now()
 	err = (&archive.Pass{Opener: opener, Files: result.Files}).WriteTo(ctx, out, func(dst io.Writer) error {
 		if !f.quiet {

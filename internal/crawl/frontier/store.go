@@ -84,9 +84,10 @@ func (quiet) Errorf(string, ...any) {}
 
 func open(dir string, opts *pebble.Options) (*Store, error) {
 	opts.Logger, opts.FormatMajorVersion = quiet{pebble.DefaultLogger}, pebble.FormatTableFormatV6
-	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 64<<20, 16<<20, 256<<20
+	opts.CacheSize, opts.MemTableSize, opts.LBaseMaxBytes = 144<<20, 48<<20, 256<<20
 	// New URLs fall all over the key space, so each compaction rewrites the level
-	// below. Reads are few and have Bloom filters, so it can wait for many flushes.
+	// below. Reads are few and have Bloom filters, so it can wait for many large
+	// flushes: about four million URLs. Memtables count against the cache.
 	opts.L0CompactionThreshold, opts.L0StopWritesThreshold, opts.L0CompactionFileThreshold = 48, 200, 2000
 	opts.Experimental.ReadSamplingMultiplier = -1
 	opts.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
