@@ -135,6 +135,9 @@ func (a *app) restore(ctx context.Context, output string, shard rundir.Shard, f 
 		return nil, usage(fmt.Errorf("%s is not a run directory", dir.Output()))
 	}
 	if err := dir.Join(ctx); err != nil {
+		if _, refused := errors.AsType[*rundir.RefusedError](err); refused {
+			err = usage(err) // so that no scheduler tries again
+		}
 		return nil, err
 	}
 	f.network.rate = fleet.Rate(dir.Plan, cmp.Or(f.network.rate, dir.Plan.Terms.Rate), shard.Count)

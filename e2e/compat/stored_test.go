@@ -116,7 +116,7 @@ func TestNewerFormatsAreRefused(t *testing.T) {
 	later := fmt.Sprintf(`{"format_version": %d, "id": 7, "inputs": "elsewhere"}`, rundir.FormatVersion+1)
 	run := map[string]int{
 		"run " + storedRun + "out": 2, "run " + storedRun + "out --overwrite": 2, "plan " + storedRun + "out": 2,
-		"work out --phase map": 1, "status out": 1, "report out": 1,
+		"work out --phase map": 2, "status out": 1, "report out": 1,
 	}
 	for _, c := range []struct {
 		kind, file, content string
