@@ -111,6 +111,7 @@ func TestFillGivesEveryOutcome(t *testing.T) {
 			t.Errorf("%+v does not lead to its record: %v", row, err)
 		}
 	}
+	sh.Run(0, "fetch", "--locations", "out/urls.jsonl", "--strict", "-o", "listed.warc.gz")
 	type found struct{ Site, Value string }
 	got := fmt.Sprint(clitest.Rows[found](t, sh.Run(0, "run", "contacts", "out").Stdout))
 	if want := "[{a.test archived@warcmill-shop.test} {b.test live@warcmill-shop.test} {z.test archived@warcmill-shop.test}]"; got != want {

@@ -1,11 +1,13 @@
 package fetch
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +26,15 @@ var listColumns = []userlist.Column{
 	{Name: "digest", Aliases: []string{"content_digest"}, Clean: orNull(digest), Optional: true},
 	{Name: "languages", Aliases: []string{"content_languages"}, Optional: true},
 }
+
+// outcomeColumns are listColumns as fill has them. A URL may have no record, and
+// a record is of the end of the URL's redirects.
+var outcomeColumns = func() []userlist.Column {
+	columns := slices.Clone(listColumns)
+	columns[0].Optional, columns[1].Optional = true, true
+	columns[3] = userlist.Column{Name: "final_url", Optional: true}
+	return columns
+}()
 
 // fileName tells a file from the "Total" under a table.
 func fileName(cell string) (string, error) {
@@ -79,9 +90,11 @@ func ReadList(name string, r io.Reader, tmpDir string) iter.Seq2[Location, error
 		for first, err = range userlist.Lines(name, io.TeeReader(r, start)) {
 			break
 		}
-		read := readRows
+		read := rowsOf(listColumns).read
 		if isCDX(first.Text) {
 			read = readCDX
+		} else if isOutcome(first.Text) {
+			read = rowsOf(outcomeColumns).read
 		}
 		empty := true
 		if err == nil {
@@ -122,10 +135,27 @@ func isCDX(line string) bool {
 	return strings.HasPrefix(line, "CDX ") || err == nil && !strings.Contains(line, `{"`) && strings.Contains(c.Key, ")")
 }
 
-func readRows(name string, r io.Reader, yield func(Location) bool) error {
-	for row, err := range userlist.Rows(name, r, listColumns...) {
+// isOutcome knows a row of fill's urls.jsonl.
+func isOutcome(line string) bool {
+	var row struct {
+		Outcome  json.RawMessage `json:"outcome"`
+		FinalURL json.RawMessage `json:"final_url"`
+	}
+	return json.Unmarshal([]byte(line), &row) == nil && row.Outcome != nil && row.FinalURL != nil
+}
+
+// rowsOf is a kind of list, by its columns in the order of listColumns.
+type rowsOf []userlist.Column
+
+func (columns rowsOf) read(name string, r io.Reader, yield func(Location) bool) error {
+	for row, err := range userlist.Rows(name, r, columns...) {
 		if err != nil {
 			return err
+		}
+		if noFile, noOffset := row.Cells[0] == "", row.Cells[1] == ""; noFile && noOffset {
+			continue
+		} else if noFile || noOffset {
+			return &userlist.Error{Name: name, Line: row.Line, Err: errors.New("a record needs both a file and an offset")}
 		}
 		for i, cell := range row.Cells {
 			if i > 0 && isNull(cell) {

@@ -100,6 +100,24 @@ func TestListsOfEveryKind(t *testing.T) {
 	}
 }
 
+func TestOutcomesOfFillAreAList(t *testing.T) {
+	const denied = `{"url":"http://a.test/no","outcome":"robots-denied","final_url":"http://a.test/no","file":null,"offset":null,"length":null}` + "\n"
+	const moved = `{"url":"http://a.test/old","outcome":"archived","final_url":"http://a.test/new","file":"a.warc.gz","offset":0,"length":9}` + "\n"
+	got, err := readList(denied + moved + denied)
+	if want := []Location{{File: "a.warc.gz", Length: 9, URL: "http://a.test/new"}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("%+v, %v", got, err)
+	}
+	for text, want := range map[string]string{
+		denied: "no records",
+		denied + strings.Replace(moved, `"offset":0`, `"offset":null`, 1): "line 2",
+		strings.Replace(denied, "outcome", "note", 1) + moved:             "no filename",
+	} {
+		if _, err := readList(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestPayloadPaths(t *testing.T) {
 	for _, c := range [][3]string{
 		{"https://Example.com/a/Annual%20Report.PDF?x=1.html#y", "application/pdf", "example.com/0000012-annual-report.pdf"},
