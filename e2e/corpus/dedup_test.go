@@ -98,6 +98,21 @@ func TestDedup(t *testing.T) {
 	}
 }
 
+func TestDedupOfAFileNamedTwice(t *testing.T) {
+	sh := clitest.New(t)
+	text := prose(rand.New(rand.NewPCG(1, 2)), 200)
+	sh.Write("in.warc.gz", fixture.Archive(
+		fixture.Page{URL: "https://a.test/first", Body: sitePage(text)}, fixture.Page{URL: "https://a.test/near", Body: sitePage(text, "More.")},
+		fixture.Page{URL: "https://a.test/copy", Body: sitePage(text)}, fixture.Page{URL: "https://a.test/short", Body: "<p>Loading"}))
+	got := map[string]string{}
+	for _, v := range clitest.Rows[verdict](t, sh.Run(0, "run", "dedup", "in.warc.gz", "in.warc.gz").Stdout) {
+		got[strings.TrimPrefix(v.URL, "https://a.test/")] += fmt.Sprint(v.Keep, " ", v.Match)
+	}
+	if want := map[string]string{"first": "true ", "near": "false near", "copy": "false exact", "short": "true "}; !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDedupOfDerivedFiles(t *testing.T) {
 	sh := clitest.New(t)
 	text := prose(rand.New(rand.NewPCG(1, 2)), 200)

@@ -35,9 +35,12 @@ func pairCopies(entries iter.Seq[Entry], send func(name, message)) {
 	var first *name
 	for e := range entries {
 		self := message{Kind: undecided, Captures: e.Captures}
-		if first == nil {
+		switch {
+		case first == nil:
 			first = &e.Name
-		} else {
+		case e.Name == *first: // its file is named twice, and it must not be dropped for itself
+			continue
+		default:
 			self.Kind = copied
 			send(*first, message{Kind: copyAsks, From: e.Name})
 		}
