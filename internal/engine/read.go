@@ -46,6 +46,7 @@ type fileRead struct {
 	location []byte
 	// guessing says that this is a helper's piece, which may yet be dropped.
 	guessing bool
+	guessed  []captureID // of every page, for the task to note in their order
 }
 
 func (f *fileRead) account() {
@@ -148,19 +149,25 @@ func (f *fileRead) identify(p *page.Page) error {
 	return f.noteCapture(p.Kind().String(), xxhash.Sum64String(p.ID()+" "+p.URL()))
 }
 
+type captureID struct {
+	kind string
+	id   uint64
+}
+
 func (f *fileRead) noteCapture(kind string, id uint64) error {
 	switch {
+	case f.guessing:
+		f.guessed = append(f.guessed, captureID{kind, id})
+		return nil
 	case f.input.Kind != "" && kind != f.input.Kind: // files of two kinds were concatenated
-		if f.guessing || !slices.Contains(f.input.Captures, id) {
+		if !slices.Contains(f.input.Captures, id) {
 			return nil
 		}
 		return f.run.twins.add(rundir.Input{Name: f.input.Name, Kind: kind, Captures: []uint64{id}})
 	case len(f.input.Captures) == capturesToCompare:
 		return nil
 	}
-	if f.input.Kind, f.input.Captures = kind, append(f.input.Captures, id); f.guessing {
-		return nil
-	}
+	f.input.Kind, f.input.Captures = kind, append(f.input.Captures, id)
 	return f.run.twins.add(f.input)
 }
 

@@ -68,10 +68,10 @@ func (f *fileRead) reopen(file input.File, first store.Info, offset int64) (*sou
 // guess is a piece as a helper read it.
 type guess struct {
 	piece
-	input   rundir.Input
-	account rundir.Account
-	held    *staging
-	err     error
+	captures []captureID
+	account  rundir.Account
+	held     *staging
+	err      error
 }
 
 // helper reads every so many pieces, and waits for each to be taken.
@@ -140,7 +140,7 @@ func (h helper) run(ctx context.Context, w *worker, file input.File, info store.
 		w.takeTurn()
 		g.err = guard(func() error { return f.readGuess(file, info, from, &g.piece) })
 		w.endTurn()
-		g.input, g.account = f.input, t.commit.Account
+		g.captures, g.account = f.guessed, t.commit.Account
 		select {
 		case h.guesses <- g:
 			<-h.taken
@@ -206,8 +206,8 @@ func (f *fileRead) adopt(g *guess) error {
 	if g.err != nil {
 		return g.err
 	}
-	for _, id := range g.input.Captures {
-		if err := f.noteCapture(g.input.Kind, id); err != nil {
+	for _, c := range g.captures {
+		if err := f.noteCapture(c.kind, c.id); err != nil {
 			return err
 		}
 	}

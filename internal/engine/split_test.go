@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
+	"github.com/warcmill/warcmill/wat"
 )
 
 var pageLanguages = mapreduce.Extract(mapreduce.Spec{Name: "languages"}, mapreduce.Pages(page.Language),
@@ -102,6 +104,27 @@ func TestASplitFileReadsAsAWholeOne(t *testing.T) {
 		splitEqualsWhole(t, recordTypes, file, 300+r.Int64N(5000))
 		if c := splitEqualsWhole(t, pageLanguages, file, 300+r.Int64N(5000)).Counters; c.Job["labels"] == 0 || c.Damaged == 0 {
 			t.Fatalf("the archive tests too little: %+v", c)
+		}
+	}
+}
+
+func TestAWARCJoinedToItsWATIsRefusedWhereverThePiecesEnd(t *testing.T) {
+	archive := fixture.Archive(fixture.Site(1, 150)...)
+	joined := bytes.NewBuffer(slices.Clone(archive))
+	derived := wat.NewWriter(warc.NewWriter(joined, nil), nil)
+	for rec, err := range warc.NewReader(bytes.NewReader(archive), nil).All() {
+		if err != nil || derived.Write(rec) != nil {
+			t.Fatal("cannot derive the WAT", err)
+		}
+	}
+	file := filepath.Join(t.TempDir(), "a.warc.gz")
+	if err := errors.Join(derived.Close(), os.WriteFile(file, joined.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for size := int64(joined.Len() / 3); size > 2000; size = size * 4 / 5 {
+		tr := trial{job: jobs.Anchors(jobs.AnchorsOptions{}), inputs: []string{file}, result: "out", config: engine.Config{Workers: 3, PieceSize: size}}
+		if _, err := tr.run(t.TempDir(), nil); err == nil || !strings.Contains(err.Error(), "would count twice") {
+			t.Errorf("pieces of %d: %v", size, err)
 		}
 	}
 }
