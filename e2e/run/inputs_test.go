@@ -210,3 +210,12 @@ func TestDomainOverAWholeCrawlPointsToTheIndex(t *testing.T) {
 		t.Error(said)
 	}
 }
+
+func TestAGlobOfDirectoriesNamesOneThatIsGone(t *testing.T) {
+	sh := clitest.New(t)
+	sh.Write("d/here/a.warc.gz", sites(1, 1)[0])
+	if err := os.Symlink("unmounted", sh.Path("d/gone")); err != nil {
+		t.Fatal(err)
+	}
+	sh.Run(1, "ls", "d/*/").Says("gone")
+}

@@ -36,7 +36,7 @@ func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string, 
 		if o.isOutput(pattern, name) || name == pattern || isHidden(name) && !isHidden(pattern) {
 			continue
 		}
-		if info, err := o.Store.Stat(ctx, name); onlyDirectories && (err != nil || !info.IsDir) {
+		if info, err := o.Store.Stat(ctx, name); onlyDirectories && err == nil && !info.IsDir {
 			continue
 		}
 		if err := o.add(ctx, set, name); err != nil {
