@@ -33,7 +33,7 @@ var outcomeColumns = func() []userlist.Column {
 	columns := slices.Clone(listColumns)
 	columns[0].Optional, columns[1].Optional = true, true
 	columns[3] = userlist.Column{Name: "final_url", Optional: true}
-	return columns
+	return append(columns, userlist.Column{Name: "outcome"})
 }()
 
 // fileName tells a file from the "Total" under a table.
@@ -151,6 +151,10 @@ func (columns rowsOf) read(name string, r io.Reader, yield func(Location) bool) 
 	for row, err := range userlist.Rows(name, r, columns...) {
 		if err != nil {
 			return err
+		}
+		// Unlike the other URLs without a record, this one may have one.
+		if slices.Contains(row.Cells[len(listColumns):], "lookup-failed") {
+			return &userlist.Error{Name: name, Line: row.Line, Err: fmt.Errorf("the lookup of %s failed; repeat the fill first", row.Cells[3])}
 		}
 		if noFile, noOffset := row.Cells[0] == "", row.Cells[1] == ""; noFile && noOffset {
 			continue

@@ -109,8 +109,9 @@ func TestOutcomesOfFillAreAList(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		denied: "no records",
-		denied + strings.Replace(moved, `"offset":0`, `"offset":null`, 1): "line 2",
-		strings.Replace(denied, "outcome", "note", 1) + moved:             "no filename",
+		moved + strings.Replace(denied, "robots-denied", "lookup-failed", 1): "line 2: the lookup of http://a.test/no failed",
+		denied + strings.Replace(moved, `"offset":0`, `"offset":null`, 1):    "line 2",
+		strings.Replace(denied, "outcome", "note", 1) + moved:                "no filename",
 	} {
 		if _, err := readList(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", text, err, want)
