@@ -17,14 +17,20 @@ func Root() string {
 }
 
 // Shared returns the path of name in the reference data that sits beside the
-// repository, and skips the test where that data is absent.
+// repository. Without that data the test is skipped, except in CI, where a skip
+// would pass for a success.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
 	dir := filepath.Join(Root(), "..", "shared")
-	if _, err := os.Stat(dir); err != nil {
-		t.Skipf("needs %s from the reference data in ../shared", name)
+	_, err := os.Stat(dir)
+	if err == nil {
+		return filepath.Join(dir, filepath.FromSlash(name))
 	}
-	return filepath.Join(dir, filepath.FromSlash(name))
+	if os.Getenv("CI") != "" {
+		t.Fatalf("the reference data in ../shared, which has %s, is absent: %v", name, err)
+	}
+	t.Skipf("needs %s from the reference data in ../shared", name)
+	return ""
 }
 
 // Program returns the path of an installed program. Without it the test is
