@@ -5,7 +5,6 @@ package run
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -75,16 +74,11 @@ func TestInterruptExits75EvenOnASilentPipe(t *testing.T) {
 	}
 }
 
-// A limit on file size makes writes fail as a full disk does, without privileges.
 func TestFailedWriteLosesNothing(t *testing.T) {
 	sh := withSites(t, 2, 400)
 	sh.Run(0, words("ls in -o calm")...)
 	c := sh.Command(words("ls in -o out")...)
-	shell, err := exec.LookPath("sh")
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.Path, c.Args = shell, append([]string{"sh", "-c", `trap "" XFSZ; ulimit -f 16; exec "$0" "$@"`}, c.Args...)
+	sh.LimitFileSize(c, 16)
 	said, _ := c.CombinedOutput()
 	if c.ProcessState.ExitCode() != 1 || !strings.Contains(string(said), "file too large") || sh.Exists("out/part-00000.jsonl") {
 		t.Fatalf("%v: %s", c.ProcessState, said)

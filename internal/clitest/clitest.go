@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -43,11 +44,34 @@ type Shell struct {
 func New(t *testing.T) *Shell {
 	home := t.TempDir()
 	nowhere := filepath.Join(home, "no-server")
+	raceLog := filepath.Join(home, "race")
+	t.Cleanup(func() { reportRaces(t, raceLog) })
 	return &Shell{t: t, Dir: t.TempDir(), Env: []string{
 		marker + "=1", "TMPDIR=" + home, "WARCMILL_CACHE_DIR=" + filepath.Join(home, "cache"),
 		"WARCMILL_DATA_URL=" + nowhere, "WARCMILL_INDEX_URL=" + nowhere, "WARCMILL_BACKOFF=2ms",
-		"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=unset://", "GORACE=atexit_sleep_ms=0",
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=unset://",
+		`GORACE=atexit_sleep_ms=0 log_path="` + raceLog + `"`,
 	}}
+}
+
+// reportRaces fails the test if the race detector wrote a log for any command.
+// An exit code would not do, since the detector changes only that of a success.
+func reportRaces(t *testing.T, log string) {
+	dir, prefix := filepath.Split(log)
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix+".") {
+			continue
+		}
+		report, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Errorf("a command has a data race:\n%s", report)
+	}
 }
 
 // Path returns the full name of a file in the Shell's directory.
@@ -90,6 +114,19 @@ func (s *Shell) Command(args ...string) *exec.Cmd {
 	return c
 }
 
+// LimitFileSize makes c's writes fail beyond so many blocks of 512 bytes in a
+// file. That stands in for a full disk, and needs no privileges.
+func (s *Shell) LimitFileSize(c *exec.Cmd, blocks int) {
+	s.t.Helper()
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	script := fmt.Sprintf(`trap "" XFSZ; ulimit -f %d; exec "$0" "$@"`, blocks)
+	c.Path = shell
+	c.Args = append([]string{"sh", "-c", script}, c.Args...)
+}
+
 // Output is what a command printed.
 type Output struct {
 	t              *testing.T
@@ -100,13 +137,27 @@ type Output struct {
 // Try runs a command to its end, whatever its exit code.
 func (s *Shell) Try(args ...string) Output {
 	s.t.Helper()
+	wait := s.Start(s.Command(args...))
+	return wait()
+}
+
+// Start starts c, and returns a function that waits for its end. Standard
+// output is collected unless c has one.
+func (s *Shell) Start(c *exec.Cmd) (wait func() Output) {
+	s.t.Helper()
 	var stdout, stderr bytes.Buffer
-	c := s.Command(args...)
-	c.Stdout, c.Stderr = &stdout, &stderr
-	if err := c.Run(); c.ProcessState == nil {
+	if c.Stdout == nil {
+		c.Stdout = &stdout
+	}
+	c.Stderr = &stderr
+	err := c.Start()
+	if err != nil {
 		s.t.Fatal(err)
 	}
-	return Output{s.t, stdout.String(), stderr.String(), c.ProcessState.ExitCode()}
+	return func() Output {
+		_ = c.Wait() // The exit code tells how it ended.
+		return Output{s.t, stdout.String(), stderr.String(), c.ProcessState.ExitCode()}
+	}
 }
 
 // Run runs a command that must exit with code.
