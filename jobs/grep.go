@@ -73,17 +73,20 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 	}
 	textOnly := !slices.ContainsFunc(parts, func(part match.Part) bool { return !part.OfText })
 	searchers := mapreduce.PerWorker(func() (*match.Searcher, error) { return set.NewSearcher(), nil }, nil)
+	buffers := scratch[[]byte]()
 	return mapreduce.Extract(spec, mapreduce.Pages(need), func(t *mapreduce.Task, p *page.Page, emit func(grepRow)) error {
 		searcher, err := searchers(t)
 		if err != nil || textOnly && skipUnlessText(t, p) {
 			return err
 		}
+		buffer := buffers(t)
 		found := map[int]int{}
 		for _, part := range parts {
-			text, err := part.Read(p)
+			text, err := part.Append(p, (*buffer)[:0])
 			if err != nil {
 				return err
 			}
+			*buffer = text
 			for _, m := range searcher.Find(text) {
 				if found[m.Pattern]++; o.MaxCount == 0 || found[m.Pattern] <= o.MaxCount {
 					emit(grepRow{p.URL(), part.Name, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})

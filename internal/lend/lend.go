@@ -1,7 +1,7 @@
-// Package lend lets this module's packages borrow memory from a warc.Record or
-// a page.Page, whose public methods only ever copy.
+// Package lend lets this module's readers borrow memory from a warc.Record,
+// whose public methods only ever copy.
 //
-// Packages warc and page set the functions, since this one cannot import them.
+// Package warc sets the functions, since this one cannot import it.
 // Each interface is the copying method that a function stands in for. What is
 // lent is valid until the reader moves on.
 package lend
@@ -17,12 +17,6 @@ type Response interface {
 	Status() int
 }
 
-// Page is a *page.Page.
-type Page interface {
-	AppendHTML(dst []byte) ([]byte, error)
-	AppendText(dst []byte) ([]byte, error)
-}
-
 // Set by package warc.
 var (
 	// Block returns a record's block.
@@ -32,12 +26,4 @@ var (
 	// Copy returns a copy of a record that outlasts Next, and goes stale when
 	// another is made or the reader is reset.
 	Copy func(Record) (Record, error)
-)
-
-// Set by package page.
-var (
-	// HTML returns a page's source in UTF-8.
-	HTML func(Page) ([]byte, error)
-	// Text returns a page's text.
-	Text func(Page) ([]byte, error)
 )

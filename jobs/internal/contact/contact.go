@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/jobs/internal/jsonld"
 	"github.com/warcmill/warcmill/page"
 )
@@ -70,6 +69,7 @@ type Finder struct {
 
 	scanner htmlscan.Scanner
 	jsonld  jsonld.Finder
+	source  []byte // the page's HTML or plain text
 	text    []byte // what a reader sees, with marks for the tags
 	scratch []byte
 	groups  []digitGroup
@@ -87,18 +87,8 @@ type Finder struct {
 // [page.HTML] and [page.Language]. They are valid until the next call.
 func (f *Finder) Find(p *page.Page) (Findings, error) {
 	f.reset(p.Host())
-	if p.IsHTML() {
-		html, err := lend.HTML(p)
-		if err != nil {
-			return Findings{}, err
-		}
-		f.readMarkup(html)
-	} else {
-		text, err := lend.Text(p)
-		if err != nil {
-			return Findings{}, err
-		}
-		f.text = appendLines(f.text, text)
+	if err := f.read(p); err != nil {
+		return Findings{}, err
 	}
 	f.findEmails(f.text, Text)
 	f.countSpelledOut(f.text)
@@ -112,6 +102,21 @@ func (f *Finder) Find(p *page.Page) (Findings, error) {
 	}
 	f.tidy()
 	return f.found, nil
+}
+
+// read fills f.text, and adds the contacts that markup declares.
+func (f *Finder) read(p *page.Page) (err error) {
+	if !p.IsHTML() {
+		f.source, err = p.AppendText(f.source[:0])
+		f.text = appendLines(f.text, f.source)
+		return err
+	}
+	f.source, err = p.AppendHTML(f.source[:0])
+	if err != nil {
+		return err
+	}
+	f.readMarkup(f.source)
+	return nil
 }
 
 func (f *Finder) reset(host string) {

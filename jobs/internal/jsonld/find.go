@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/page"
 )
 
@@ -24,6 +23,7 @@ type Block struct {
 type Finder struct {
 	scanner htmlscan.Scanner
 	repairer
+	html      []byte
 	attribute []byte
 }
 
@@ -31,8 +31,9 @@ var scripts = htmlscan.NewSet(htmlscan.Script)
 
 // InPage returns the blocks of a page, which must serve [page.HTML].
 func (f *Finder) InPage(p *page.Page) (iter.Seq[Block], error) {
-	html, err := lend.HTML(p)
-	return f.Blocks(html), err
+	var err error
+	f.html, err = p.AppendHTML(f.html[:0])
+	return f.Blocks(f.html), err
 }
 
 // Blocks yields the blocks of HTML in UTF-8, except those that are blank.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/userlist"
 	"github.com/warcmill/warcmill/page"
 )
@@ -34,27 +33,42 @@ type Part struct {
 	Need page.Need
 	// OfText says that only HTML and plain text have this part.
 	OfText bool
-	// Read returns the part, valid as long as the page.
-	Read func(*page.Page) ([]byte, error)
+	// Append appends the part to dst.
+	Append func(p *page.Page, dst []byte) ([]byte, error)
 }
 
 var parts = []Part{
-	{"html", page.HTML, true, func(p *page.Page) ([]byte, error) {
-		if p.IsText() {
-			return lend.Text(p)
-		}
-		return lend.HTML(p)
-	}},
-	{"text", page.Text, true, func(p *page.Page) ([]byte, error) { return lend.Text(p) }},
-	{"headers", page.Headers, false, func(p *page.Page) ([]byte, error) {
-		lines := make([]byte, 0, 1024)
-		for name, value := range p.Header().All() {
-			lines = append(append(append(append(lines, name...), ": "...), value...), '\n')
-		}
-		return bytes.TrimSuffix(lines, []byte("\n")), nil
-	}},
-	{"url", 0, false, func(p *page.Page) ([]byte, error) { return []byte(p.URL()), nil }},
-	{"body", page.Body, false, (*page.Page).Body},
+	{"html", page.HTML, true, appendSource},
+	{"text", page.Text, true, (*page.Page).AppendText},
+	{"headers", page.Headers, false, appendHeaders},
+	{"url", 0, false, appendURL},
+	{"body", page.Body, false, appendBody},
+}
+
+func appendSource(p *page.Page, dst []byte) ([]byte, error) {
+	if p.IsText() {
+		return p.AppendText(dst)
+	}
+	return p.AppendHTML(dst)
+}
+
+func appendHeaders(p *page.Page, dst []byte) ([]byte, error) {
+	separator := ""
+	for name, value := range p.Header().All() {
+		dst = append(dst, separator...)
+		dst = append(dst, name...)
+		dst = append(dst, ": "...)
+		dst = append(dst, value...)
+		separator = "\n"
+	}
+	return dst, nil
+}
+
+func appendURL(p *page.Page, dst []byte) ([]byte, error) { return append(dst, p.URL()...), nil }
+
+func appendBody(p *page.Page, dst []byte) ([]byte, error) {
+	body, err := p.Body()
+	return append(dst, body...), err
 }
 
 // PartNamed looks a part up.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/jobs/internal/named"
 	"github.com/warcmill/warcmill/page"
 )
@@ -99,6 +98,7 @@ func Need(keys []Key) (need page.Need) {
 type Reader struct {
 	values  []string
 	scanner htmlscan.Scanner
+	html    []byte
 	name    []byte
 }
 
@@ -120,8 +120,8 @@ func (r *Reader) Read(keys []Key, p *page.Page, yield func(values []string, n in
 		yield(r.values, 1)
 		return nil
 	}
-	html, err := lend.HTML(p)
-	for tag, n := range r.countTags(html) {
+	r.html, err = p.AppendHTML(r.html[:0])
+	for tag, n := range r.countTags(r.html) {
 		for i, key := range keys {
 			if key.IsTag {
 				r.values[i] = tag
