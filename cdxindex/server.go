@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/keyrange"
-	"github.com/warcmill/warcmill/internal/sharing"
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
@@ -21,12 +20,36 @@ import (
 // "https://index.commoncrawl.org/CC-MAIN-2025-05-index". It reads all pages and
 // retries each as a whole. A pattern takes two requests or more, and Common Crawl
 // allows one a second, so NewZipNum is better for many patterns.
-func NewServer(endpoint string) *Index { return &Index{&server{endpoint}} }
+func NewServer(endpoint string) *Index { return NewServerWith(endpoint, nil) }
 
-type server struct{ endpoint string }
+// ServerOptions adjusts an Index that is behind a server. The zero value suits most uses.
+type ServerOptions struct {
+	// Get requests url, gives read the reply whatever its status, and then closes
+	// the body. It returns nil only if read did. It does its own retries, and
+	// should also retry a few times when read fails, since an overloaded server
+	// sends empty and cut replies. Searches that run at once call it concurrently.
+	//
+	// The default makes one request at a time to each host, across the whole
+	// process, at a pace that Common Crawl accepts.
+	Get func(ctx context.Context, url string, read func(*http.Response) error) error
+}
 
-// turn lets the process make one request to an index server at a time.
-var turn = make(chan struct{}, 1)
+// NewServerWith is [NewServer] with options, which may be nil.
+func NewServerWith(endpoint string, options *ServerOptions) *Index {
+	s := &server{endpoint: endpoint}
+	if options != nil {
+		s.options = *options
+	}
+	if s.options.Get == nil {
+		s.options.Get = defaultClient.GetSerially
+	}
+	return &Index{s}
+}
+
+type server struct {
+	endpoint string
+	options  ServerOptions
+}
 
 const (
 	maxPage = 256 << 20
@@ -143,46 +166,45 @@ func (s *server) get(ctx context.Context, query url.Values, accept func(body str
 	if strings.Contains(s.endpoint, "?") {
 		address = s.endpoint + "&" + query.Encode()
 	}
-	host, err := cmp.Or(sharing.Client(ctx), defaultClient).Host(address)
+	badRequests := 0
+	return s.options.Get(ctx, address, func(resp *http.Response) error {
+		if resp.StatusCode/100 == 2 {
+			return readPage(resp.Body, accept)
+		}
+		refusal := readRefusal(resp)
+		switch {
+		case refusal.Status == http.StatusNotFound && strings.HasPrefix(lower(refusal.Detail), "no captures"):
+			return nil
+		case refusal.Status == http.StatusNotFound:
+			return fmt.Errorf("%w: the server has no such index", refusal)
+		case refusal.Status == http.StatusBadRequest && badRequests < doubts:
+			badRequests++ // pywb also answers so when its storage fails
+			return polite.Transient(refusal)
+		}
+		return refusal
+	})
+}
+
+func readPage(r io.Reader, accept func(body string) error) error {
+	var body strings.Builder
+	size, err := io.Copy(&body, io.LimitReader(r, maxPage+1))
 	if err != nil {
 		return err
 	}
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if size > maxPage {
+		return errors.New("the page is larger than 256 MiB")
 	}
-	badRequests := 0
-	return host.Retry(ctx, address, func() error {
-		resp, err := host.Request(ctx, http.MethodGet, address, nil)
-		if refusal, ok := errors.AsType[*polite.StatusError](err); ok {
-			var reply struct{ Message, Error string }
-			_ = json.Unmarshal(refusal.Body, &reply) // other replies have no message
-			refusal.Detail = polite.Scrub(cmp.Or(reply.Message, reply.Error))
-			switch {
-			case refusal.Status == http.StatusNotFound && strings.HasPrefix(lower(refusal.Detail), "no captures"):
-				return nil
-			case refusal.Status == http.StatusNotFound:
-				return fmt.Errorf("%w: the server has no such index", err)
-			case refusal.Status == http.StatusBadRequest && badRequests < doubts:
-				badRequests++ // pywb also answers so when its storage fails
-				return polite.Transient(err)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		defer resp.Body.Close()
-		var body strings.Builder
-		if n, err := io.Copy(&body, io.LimitReader(resp.Body, maxPage+1)); err != nil {
-			return err
-		} else if n > maxPage {
-			return errors.New("the page is larger than 256 MiB")
-		}
-		if err := accept(body.String()); err != nil {
-			return polite.Transient(err)
-		}
-		return nil
-	})
+	if err := accept(body.String()); err != nil {
+		return polite.Transient(err)
+	}
+	return nil
+}
+
+// readRefusal adds the explanation that pywb sends as JSON.
+func readRefusal(resp *http.Response) *polite.StatusError {
+	refusal := polite.ReadStatusError(resp)
+	var reply struct{ Message, Error string }
+	_ = json.Unmarshal(refusal.Body, &reply) // other replies have no message
+	refusal.Detail = polite.Scrub(cmp.Or(reply.Message, reply.Error))
+	return refusal
 }

@@ -13,22 +13,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/sharing"
 	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/internal/testenv"
 )
 
-func impatient(t *testing.T) context.Context {
-	return sharing.WithClient(t.Context(), polite.New(polite.Options{Backoff: time.Millisecond, Patience: time.Nanosecond}))
+func impatient() *ServerOptions {
+	client := polite.New(polite.Options{Backoff: time.Millisecond, Patience: time.Nanosecond})
+	return &ServerOptions{Get: client.GetSerially}
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) *Index {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return NewServer(server.URL + "/CC-MAIN-2026-01-index")
+	return NewServerWith(server.URL+"/CC-MAIN-2026-01-index", impatient())
 }
 
 func reply(status int, body string) http.HandlerFunc {
@@ -65,11 +67,11 @@ func TestASecondPageThatFails(t *testing.T) {
 					reply(200, lines[2*page]+lines[2*page+1])(w, r)
 				}
 			})
-			if got, errs := collect(index.Search(impatient(t), mustParse(t, "*.test")...)); !slices.Equal(linesOf(got), lines) || len(errs) > 0 {
+			if got, errs := collect(index.Search(t.Context(), mustParse(t, "*.test")...)); !slices.Equal(linesOf(got), lines) || len(errs) > 0 {
 				t.Errorf("got %v, %v", got, errs)
 			}
 			failures = 100
-			got, errs := collect(index.Search(impatient(t), mustParse(t, "*.test")...))
+			got, errs := collect(index.Search(t.Context(), mustParse(t, "*.test")...))
 			if !slices.Equal(linesOf(got), slices.Concat(lines[:2], lines[4:])) || len(errs) != 1 || !strings.Contains(errs[0].Error(), "page 2 of 3") {
 				t.Errorf("got %v, %v", got, errs)
 			}
@@ -83,12 +85,12 @@ func TestNoCapturesIsNotAnError(t *testing.T) {
 		index := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			map[string]http.HandlerFunc{"": reply(200, `{"pages": 2}`), "0": none, "1": reply(200, line)}[r.FormValue("page")](w, r)
 		})
-		if got, errs := collect(index.Search(impatient(t), mustParse(t, "*.test")...)); len(got) != 1 || len(errs) > 0 {
+		if got, errs := collect(index.Search(t.Context(), mustParse(t, "*.test")...)); len(got) != 1 || len(errs) > 0 {
 			t.Errorf("got %v, %v", got, errs)
 		}
 	}
 	for _, wrong := range []http.HandlerFunc{reply(404, "<html>"), reply(200, "<html>"), reply(200, "{}"), reply(200, "")} {
-		_, errs := collect(serve(t, wrong).Search(impatient(t), mustParse(t, "a.test", "b.test", "c.test", "d.test", "e.test")...))
+		_, errs := collect(serve(t, wrong).Search(t.Context(), mustParse(t, "a.test", "b.test", "c.test", "d.test", "e.test")...))
 		if len(errs) != maxFailures+1 || !errors.Is(errs[maxFailures], errGaveUp) {
 			t.Errorf("got %v", errs)
 		}
@@ -101,9 +103,80 @@ func TestWhatAServerIsAsked(t *testing.T) {
 		asked = append(asked, r.FormValue("matchType")+" "+r.FormValue("url"))
 		reply(200, `{"pages": 0}`)(w, r)
 	})
-	collect(index.Search(impatient(t), mustParse(t, "www.www1.c.test:81/x/*", "sub.b.test/inside", "*.b.test", "a.test/m%FCn")...))
+	collect(index.Search(t.Context(), mustParse(t, "www.www1.c.test:81/x/*", "sub.b.test/inside", "*.b.test", "a.test/m%FCn")...))
 	if want := []string{"prefix http://a.test/m%25", "exact http://a.test/m%FCn", "domain http://b.test/", "prefix http://c.test:81/x/"}; !slices.Equal(asked, want) {
 		t.Errorf("got %q", asked)
+	}
+}
+
+// searchAtOnce searches the indexes at the endpoints, each from its own goroutine.
+func searchAtOnce(t *testing.T, endpoints ...string) {
+	patterns := mustParse(t, "*.test")
+	var searches sync.WaitGroup
+	for _, endpoint := range endpoints {
+		searches.Go(func() {
+			_, errs := collect(NewServer(endpoint).Search(t.Context(), patterns...))
+			if len(errs) > 0 {
+				t.Error(errs)
+			}
+		})
+	}
+	searches.Wait()
+}
+
+func TestAServerGetsOneRequestAtATime(t *testing.T) {
+	var underWay atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if underWay.Add(1) > 1 {
+			t.Error("two requests overlap")
+		}
+		time.Sleep(20 * time.Millisecond)
+		underWay.Add(-1)
+		reply(200, `{"pages": 0}`)(w, r)
+	}))
+	defer server.Close()
+	searchAtOnce(t, server.URL+"/a-index", server.URL+"/b-index", server.URL+"/c-index")
+}
+
+func TestServersDoNotWaitForEachOther(t *testing.T) {
+	meeting := make(chan struct{})
+	meet := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case meeting <- struct{}{}:
+		case <-meeting:
+		case <-time.After(10 * time.Second):
+			t.Error("the other server was not asked meanwhile")
+		}
+		reply(200, `{"pages": 0}`)(w, r)
+	})
+	first, second := httptest.NewServer(meet), httptest.NewServer(meet)
+	defer first.Close()
+	defer second.Close()
+	searchAtOnce(t, first.URL, second.URL)
+}
+
+func TestACallersOwnGet(t *testing.T) {
+	line := numberedLines(1)[0]
+	get := func(_ context.Context, url string, read func(*http.Response) error) error {
+		w := httptest.NewRecorder()
+		switch {
+		case strings.Contains(url, "showNumPages"):
+			reply(200, `{"pages": 3}`)(w, nil)
+		case strings.Contains(url, "page=0"):
+			reply(404, `{"message": "No Captures found"}`)(w, nil)
+		case strings.Contains(url, "page=1"):
+			reply(200, line)(w, nil)
+		default:
+			reply(503, "")(w, nil)
+		}
+		resp := w.Result()
+		defer resp.Body.Close()
+		return read(resp)
+	}
+	index := NewServerWith("http://127.0.0.1/index", &ServerOptions{Get: get})
+	got, errs := collect(index.Search(t.Context(), mustParse(t, "*.test")...))
+	if len(got) != 1 || len(errs) != 1 || !strings.Contains(errs[0].Error(), "503") {
+		t.Errorf("got %v, %v", got, errs)
 	}
 }
 
@@ -137,7 +210,7 @@ func TestRecordedReplies(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got, errs := collect(index.Search(impatient(t), pattern))
+			got, errs := collect(index.Search(t.Context(), pattern))
 			var rows []string
 			for _, c := range got {
 				rows = append(rows, fmt.Sprint(c.URL, c.Timestamp, c.Offset))

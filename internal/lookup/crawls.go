@@ -98,7 +98,7 @@ func (s *search) crawlSource(id, via string) source {
 	case ViaZipNum:
 		return s.zipNum(store.Join(s.Source.Data(), "cc-index/collections", id, "indexes", clusterName))
 	case ViaServer:
-		return source{via, cdxindex.NewServer(store.Join(s.Source.Index(), id+"-index")).Search}
+		return source{via, s.server(store.Join(s.Source.Index(), id+"-index")).Search}
 	case ViaColumnar:
 		return source{via, func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
 			files, err := s.tableFiles(ctx, id)

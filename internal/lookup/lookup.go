@@ -10,7 +10,6 @@ import (
 
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/sharing"
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
@@ -57,9 +56,6 @@ func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Client != nil {
-		ctx = sharing.WithClient(ctx, f.Client)
-	}
 	s := newSearch(f, asked)
 	var origins []origin
 	if len(q.Indexes) > 0 {
@@ -84,6 +80,14 @@ func (f *Finder) Crawls(ctx context.Context, q Query) ([]string, error) {
 		return nil, nil
 	}
 	return f.Source.CrawlIDs(ctx, cmp.Or(q.Crawl, "latest"))
+}
+
+// server returns the index behind a CDX API, which is asked within Client's budget.
+func (f *Finder) server(endpoint string) *cdxindex.Index {
+	if f.Client == nil {
+		return cdxindex.NewServer(endpoint)
+	}
+	return cdxindex.NewServerWith(endpoint, &cdxindex.ServerOptions{Get: f.Client.GetSerially})
 }
 
 func (f *Finder) say(message string) {

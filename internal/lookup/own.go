@@ -40,7 +40,7 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 		o := origin{index: name}
 		switch {
 		case s.Via == ViaServer:
-			o.first = source{ViaServer, cdxindex.NewServer(name).Search}
+			o.first = source{ViaServer, s.server(name).Search}
 		case s.isCluster(ctx, name):
 			o.first = s.zipNum(name)
 		case needsScan(name):

@@ -102,6 +102,19 @@ func (h *Host) Warn(message string) {
 // Request makes one attempt at a request without a body. Any status but 2xx is a
 // *StatusError. The caller closes the reply's body.
 func (h *Host) Request(ctx context.Context, method, rawURL string, header http.Header) (*http.Response, error) {
+	resp, err := h.request(ctx, method, rawURL, header)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode/100 == 2 {
+		return resp, nil
+	}
+	defer resp.Body.Close()
+	return nil, ReadStatusError(resp)
+}
+
+// request is Request, but returns a reply of any status.
+func (h *Host) request(ctx context.Context, method, rawURL string, header http.Header) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, rawURL, nil)
 	if err != nil {
 		return nil, errBadURL
@@ -111,13 +124,8 @@ func (h *Host) Request(ctx context.Context, method, rawURL string, header http.H
 	}
 	req.Header.Set("Accept-Encoding", "identity")
 	resp, err := h.Send(h.client.http, req)
-	if err != nil {
-		return nil, err
-	}
-	if resp.StatusCode/100 == 2 {
+	if err == nil && resp.StatusCode/100 == 2 {
 		h.lastServed.Store(&rawURL)
-		return resp, nil
 	}
-	defer resp.Body.Close()
-	return nil, readStatusError(resp)
+	return resp, err
 }

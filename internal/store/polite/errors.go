@@ -97,7 +97,8 @@ func Status(err error) int {
 	return 0
 }
 
-func readStatusError(resp *http.Response) *StatusError {
+// ReadStatusError describes a reply that is not a success. It leaves the body open.
+func ReadStatusError(resp *http.Response) *StatusError {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 16<<10)) // the status says enough
 	e := &StatusError{Status: resp.StatusCode, Header: resp.Header, Body: body}
 	e.Redirected = resp.Request != nil && resp.Request.Response != nil

@@ -18,7 +18,9 @@ type Host struct {
 	// Downloads have slots of their own, since the reader of one may be waiting
 	// for an upload.
 	downloads, others slots
-	pace              *rate.Limiter
+	// serial is full while a call of GetSerially is under way.
+	serial chan struct{}
+	pace   *rate.Limiter
 	// answered counts replies, and served those that were no refusal.
 	answered, served atomic.Int64
 	lastServed       atomic.Pointer[string]
@@ -49,6 +51,7 @@ func newHost(c *Client, name string, m manners) *Host {
 	h.warnings = rate.NewLimiter(rate.Every(warningGap), warningBurst)
 	h.downloads.taken = make(chan struct{}, m.connections)
 	h.others.taken = make(chan struct{}, m.connections)
+	h.serial = make(chan struct{}, 1)
 	return h
 }
 
