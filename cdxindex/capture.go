@@ -7,10 +7,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -89,24 +89,22 @@ func CaptureOf(rec *warc.Record) (Capture, error) {
 	case !errors.Is(err, warc.ErrNotHTTP):
 		return Capture{}, err
 	}
-	if end := strings.IndexAny(contentType, "; \t"); end >= 0 {
-		contentType = contentType[:end]
-	}
-	c.MediaType = cmp.Or(contentType, "unk")
+	c.MediaType = cmp.Or(fieldvalue.MediaTypeAsSpelled(contentType), "unk")
 
-	var err error
 	if kind == warc.TypeRevisit {
 		c.MediaType = "warc/revisit"
 	} else if c.Digest == "" {
-		sum := sha1.New()
-		if _, err = io.Copy(sum, payload()); err != nil {
+		digest, _, err := fieldvalue.SHA1(payload())
+		if err != nil {
 			return Capture{}, err
 		}
-		c.Digest = base32.StdEncoding.EncodeToString(sum.Sum(nil))
+		c.Digest = strings.TrimPrefix(digest, fieldvalue.SHA1Label)
 	}
-	if c.Length, err = rec.Finish(); err != nil {
+	length, err := rec.Finish()
+	if err != nil {
 		return Capture{}, err
 	}
+	c.Length = length
 	if !rec.Seekable() {
 		return Capture{}, fmt.Errorf("at offset %d: %w", c.Offset, ErrNotSeekable)
 	}

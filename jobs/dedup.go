@@ -2,14 +2,12 @@ package jobs
 
 import (
 	"cmp"
-	"crypto/sha1"
-	"encoding/base32"
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/jobs/internal/derive"
 	"github.com/warcmill/warcmill/jobs/internal/duplicate"
 	"github.com/warcmill/warcmill/jobs/internal/simhash"
 	"github.com/warcmill/warcmill/mapreduce"
@@ -108,7 +106,7 @@ func (w *dedupWorker) file(t *mapreduce.Task, p *page.Page, o DedupOptions, emit
 			t.Count("too-short-to-compare", 1)
 		}
 	}
-	digest, err := digestOf(p)
+	digest, err := derive.Digest(p)
 	if err != nil {
 		return err
 	} else if digest == "" {
@@ -117,23 +115,6 @@ func (w *dedupWorker) file(t *mapreduce.Task, p *page.Page, o DedupOptions, emit
 	}
 	w.filer.File(duplicate.Capture{ID: p.ID(), URL: p.URL(), Date: p.Date(), Digest: digest, Location: t.Location()}, sketch, emit)
 	return nil
-}
-
-// digestOf returns the recorded digest if it has the usual form, and else
-// computes that form, so that archives of different crawlers can be compared.
-func digestOf(p *page.Page) (string, error) {
-	const label = "sha1:"
-	recorded := p.Digest()
-	if p.Kind() == page.WAT || strings.HasPrefix(recorded, label) && len(recorded) == len(label)+base32.StdEncoding.EncodedLen(sha1.Size) {
-		return recorded, nil
-	}
-	read := p.Body
-	if p.Kind() == page.WET {
-		read = func() ([]byte, error) { return p.AppendText(nil) }
-	}
-	payload, err := read()
-	sum := sha1.Sum(payload)
-	return label + base32.StdEncoding.EncodeToString(sum[:]), err
 }
 
 func rowOfVerdict(t *mapreduce.Task, v duplicate.Verdict) dedupRow {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
@@ -128,7 +129,7 @@ func (p *Page) Header() *warc.Header {
 // parameters, or "". It can be wrong; [Page.IsHTML] looks further.
 func (p *Page) MediaType() string {
 	if p.kind == WAT {
-		return source.MediaType(p.wat.ContentType)
+		return fieldvalue.MediaType(p.wat.ContentType)
 	}
 	return p.content.MediaType()
 }

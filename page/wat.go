@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
@@ -35,7 +36,7 @@ func newWATHead(doc *watjson.Doc, rec *warc.Record) *watHead {
 	}
 	if doc.HasHTML {
 		h.class = source.HTML
-	} else if h.Type != warc.TypeRevisit && source.MediaType(h.ContentType) == "text/plain" {
+	} else if h.Type != warc.TypeRevisit && fieldvalue.MediaType(h.ContentType) == "text/plain" {
 		h.class = source.Text
 	}
 	return h

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/httpbody"
 	"github.com/warcmill/warcmill/internal/unpack"
 )
@@ -31,7 +32,7 @@ func (m *message) Proto() string { return m.proto }
 func (m *message) Header() *Header { return &m.header }
 
 // MediaType returns the Content-Type in lower case, without parameters.
-func (m *message) MediaType() string { return mediaType(m.header.Get(fieldContentType)) }
+func (m *message) MediaType() string { return fieldvalue.MediaType(m.header.Get(fieldContentType)) }
 
 // Payload returns a reader of the body as it is stored, which may be chunked
 // and compressed. It runs to the end of the block, whatever Content-Length says.

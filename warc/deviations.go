@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/httpbody"
 )
 
@@ -137,7 +138,7 @@ func (n *notes) checkHTTP(r *Record) {
 	kind := r.Type()
 	m, err := r.httpMessage()
 	if err != nil {
-		claimed := mediaType(r.header.Get(fieldContentType)) == "application/http" || strings.HasPrefix(r.URL(), "http")
+		claimed := fieldvalue.MediaType(r.header.Get(fieldContentType)) == "application/http" || strings.HasPrefix(r.URL(), "http")
 		n.addIf(errors.Is(err, ErrNotHTTP) && claimed && (kind == TypeResponse || kind == TypeRequest), "block is not an HTTP "+string(kind))
 		n.addIf(errors.Is(err, ErrTooLarge), errLongHead.Error())
 		return

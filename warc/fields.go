@@ -125,12 +125,3 @@ func parseDate(s string) (t time.Time, standard bool) {
 	}
 	return time.Time{}, false
 }
-
-// mediaType reduces a Content-Type to its lower-case type and subtype.
-func mediaType(contentType string) string {
-	contentType = strings.TrimLeft(contentType, "\"' \t")
-	if end := strings.IndexAny(contentType, ";,\"' \t"); end >= 0 {
-		contentType = contentType[:end]
-	}
-	return strings.ToLower(contentType)
-}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/charset"
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/extract"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
@@ -119,7 +120,7 @@ func (w *Writer) write(doc *document, url, id string) error {
 
 // describe fills in what records of all types have.
 func (w *Writer) describe(rec *warc.Record) (*document, error) {
-	digest, _, err := source.Digest(rec.Block())
+	digest, _, err := fieldvalue.SHA1(rec.Block())
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +149,7 @@ func (w *Writer) describe(rec *warc.Record) (*document, error) {
 
 func (w *Writer) describeBlock(p *payload, rec *warc.Record) error {
 	p.ContentType = rec.Header().Get("Content-Type")
-	isFields := p.ContentType == "" || source.MediaType(p.ContentType) == "application/warc-fields"
+	isFields := p.ContentType == "" || fieldvalue.MediaType(p.ContentType) == "application/warc-fields"
 	switch t := rec.Type(); {
 	case t == warc.TypeWarcinfo:
 		p.Info = headerMap{source.ReadFields(rec)}
@@ -202,7 +203,7 @@ func (w *Writer) describeCapture(p *payload, rec *warc.Record) error {
 }
 
 func (m *message) measure(payload io.Reader, blockSize int64) (err error) {
-	m.Digest, m.Length, err = source.Digest(payload)
+	m.Digest, m.Length, err = fieldvalue.SHA1(payload)
 	m.HeadLength = blockSize - m.Length
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/charset"
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/extract"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
@@ -110,7 +111,7 @@ func (w *Writer) flush() error {
 		return nil
 	}
 	w.waiting = nil
-	digest, _, err := source.Digest(bytes.NewReader(w.text))
+	digest, _, err := fieldvalue.SHA1(bytes.NewReader(w.text))
 	if err != nil {
 		return err
 	}

@@ -3,14 +3,13 @@ package crawl
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha1"
-	"encoding/base32"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/record"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
@@ -113,7 +112,6 @@ func (old *earlier) hasPayloadOf(x *wire.Exchange) bool {
 	if x.Status != http.StatusOK || x.Truncated != "" {
 		return false
 	}
-	sum := sha1.New()
-	_, err := io.Copy(sum, x.Payload())
-	return err == nil && "sha1:"+base32.StdEncoding.EncodeToString(sum.Sum(nil)) == old.header.Get("WARC-Payload-Digest")
+	digest, _, err := fieldvalue.SHA1(x.Payload())
+	return err == nil && digest == old.header.Get("WARC-Payload-Digest")
 }

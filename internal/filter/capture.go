@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -51,7 +52,7 @@ func (r record) MediaType() string {
 	if resp, err := r.Response(); err == nil {
 		return resp.MediaType()
 	}
-	if t := bareMediaType(r.Record.Header().Get("Content-Type")); t != "application/http" && t != "message/http" {
+	if t := fieldvalue.MediaType(r.Record.Header().Get("Content-Type")); t != "application/http" && t != "message/http" {
 		return t
 	}
 	return ""
@@ -90,7 +91,7 @@ type row struct{ r *Row }
 func (r row) URL() string                  { return r.r.URL }
 func (r row) Date() time.Time              { return r.r.Date }
 func (r row) Status() int                  { return r.r.Status }
-func (r row) MediaType() string            { return bareMediaType(r.r.MediaType) }
+func (r row) MediaType() string            { return fieldvalue.MediaType(r.r.MediaType) }
 func (r row) IP() string                   { return r.r.IP }
 func (r row) Digest() string               { return r.r.Digest }
 func (r row) Header() *warc.Header         { return nil }

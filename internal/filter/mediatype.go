@@ -29,7 +29,9 @@ var mediaTypeWords = map[string][]string{
 func newMediaTypeSet(values []string) (mediaTypeSet, error) {
 	set := mediaTypeSet{}
 	for _, value := range values {
-		name := strings.TrimPrefix(bareMediaType(value), ".")
+		// A header is cut at a space too, but here that would hide a typing mistake.
+		name, _, _ := strings.Cut(strings.ToLower(value), ";")
+		name = strings.TrimPrefix(strings.Trim(name, " \t\"'"), ".")
 		top, sub, hasSlash := strings.Cut(name, "/")
 		switch {
 		case name == noValue:
@@ -53,12 +55,6 @@ func newMediaTypeSet(values []string) (mediaTypeSet, error) {
 
 func isToken(s string) bool {
 	return s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789!#$&^_.+-") == ""
-}
-
-// bareMediaType drops the parameters and quotes of a Content-Type value.
-func bareMediaType(value string) string {
-	value, _, _ = strings.Cut(value, ";")
-	return strings.ToLower(strings.Trim(value, " \t\"'"))
 }
 
 func (s mediaTypeSet) has(mediaType string) bool {

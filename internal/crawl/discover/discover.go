@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/warcmill/warcmill/internal/charset"
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/crawl/robots"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	h "github.com/warcmill/warcmill/internal/htmlscan"
@@ -60,13 +61,8 @@ type Finder struct {
 
 // MayHaveLinks reports whether Find has a use for a body of this type.
 func MayHaveLinks(contentType string, sitemap bool) bool {
-	media := mediaType(contentType)
+	media := fieldvalue.MediaType(contentType)
 	return sitemap || media == "" || strings.HasSuffix(media, "html") || strings.HasSuffix(media, "xml")
-}
-
-func mediaType(contentType string) string {
-	media, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(media))
 }
 
 // Find returns up to MaxLinks links, valid until the next call, and adds what
@@ -76,7 +72,7 @@ func (f *Finder) Find(doc Document, tags *robots.Tags) []Link {
 	if doc.Sitemap {
 		doc.Body = gunzip(doc.Body)
 	}
-	media := mediaType(doc.ContentType)
+	media := fieldvalue.MediaType(doc.ContentType)
 	switch {
 	case f.readXML(doc):
 	case strings.Contains(media, "html") || media == "" && bytes.HasPrefix(bytes.TrimSpace(doc.Body), []byte("<")):
@@ -173,7 +169,7 @@ func hasWord(list, word string) bool {
 
 // leadsToPage tells the link elements of pages and feeds from those of styles and icons.
 func leadsToPage(rel, contentType string) bool {
-	if media := mediaType(contentType); hasWord(rel, "alternate") && !hasWord(rel, "stylesheet") {
+	if media := fieldvalue.MediaType(contentType); hasWord(rel, "alternate") && !hasWord(rel, "stylesheet") {
 		return media == "" || media == "text/html" || media == "application/rss+xml" || media == "application/atom+xml"
 	}
 	return hasWord(rel, "next") || hasWord(rel, "prev") || hasWord(rel, "canonical")

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/warc"
@@ -69,7 +70,7 @@ func (c *Capture) indexLine(h *warc.Header, place frontier.Place) string {
 	line := cdxindex.Capture{
 		URL: strings.Trim(h.Get("WARC-Target-URI"), "<>"), Status: c.Status,
 		DetectedType: h.Get("WARC-Identified-Payload-Type"), Truncated: h.Get("WARC-Truncated"),
-		Digest:   strings.TrimPrefix(h.Get("WARC-Payload-Digest"), "sha1:"),
+		Digest:   strings.TrimPrefix(h.Get("WARC-Payload-Digest"), fieldvalue.SHA1Label),
 		Filename: place.File, Offset: place.Offset, Length: place.Length,
 	}
 	if c.Copy != nil { // its digest may be missing, or spelled in another way
@@ -80,11 +81,8 @@ func (c *Capture) indexLine(h *warc.Header, place frontier.Place) string {
 	line.Key, _ = cdxindex.Key(line.URL) // its port is a number
 	date := h.Get("WARC-Date")
 	line.Timestamp = dateMarks.Replace(date[:min(len(date), len("2006-01-02T15:04:05"))])
-	line.MediaType = c.Header.Get("Content-Type")
-	if end := strings.IndexAny(line.MediaType, "; \t"); end >= 0 {
-		line.MediaType = line.MediaType[:end]
-	}
-	if line.MediaType = cmp.Or(line.MediaType, "unk"); h.Get("WARC-Type") == string(warc.TypeRevisit) {
+	line.MediaType = cmp.Or(fieldvalue.MediaTypeAsSpelled(c.Header.Get("Content-Type")), "unk")
+	if h.Get("WARC-Type") == string(warc.TypeRevisit) {
 		line.MediaType = "warc/revisit"
 	}
 	if c.Status/100 == 3 {

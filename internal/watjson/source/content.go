@@ -4,9 +4,9 @@ package source
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/warcmill/warcmill/internal/charset"
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
@@ -59,20 +59,10 @@ func (c *Content) Release() {
 // OwnType returns the Content-Type of a record without an HTTP head if it can
 // describe the payload, and "" if it promises the head that is missing.
 func OwnType(contentType string) string {
-	if t := MediaType(contentType); t == "application/http" || t == "message/http" {
+	if t := fieldvalue.MediaType(contentType); t == "application/http" || t == "message/http" {
 		return ""
 	}
 	return contentType
-}
-
-// MediaType returns a Content-Type in lower case and without parameters.
-func MediaType(contentType string) string {
-	const padding = "\"' \t"
-	contentType = strings.TrimLeft(contentType, padding)
-	if i := strings.IndexAny(contentType, ";,"+padding); i >= 0 {
-		contentType = contentType[:i]
-	}
-	return strings.ToLower(contentType)
 }
 
 // MediaType returns the media type that the server or the record declares.
@@ -80,7 +70,7 @@ func (c *Content) MediaType() string {
 	if c.Response != nil {
 		return c.Response.MediaType()
 	}
-	return MediaType(c.ContentType)
+	return fieldvalue.MediaType(c.ContentType)
 }
 
 // Body returns the payload, de-chunked and decompressed.

@@ -2,11 +2,8 @@ package source
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"encoding/base32"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -73,13 +70,6 @@ func NewID() string { return "<" + uuid.New().URN() + ">" }
 
 // Date returns a value for WARC-Date, in whole seconds.
 func Date(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-// Digest reads r to its end, and returns its SHA-1 in Base32 and its size.
-func Digest(r io.Reader) (digest string, size int64, err error) {
-	sum := sha1.New()
-	size, err = io.Copy(sum, r)
-	return "sha1:" + base32.StdEncoding.EncodeToString(sum.Sum(nil)), size, err
-}
 
 // Admit refuses input that is itself WAT or WET, which would give an empty or a
 // meaningless file. Once captures have come, any record is one among them.

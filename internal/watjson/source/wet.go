@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -17,7 +18,7 @@ func IsWET(rec *warc.Record) bool {
 	if rec.Type() != warc.TypeConversion {
 		return false
 	}
-	label := MediaType(rec.Header().Get("Content-Type"))
+	label := fieldvalue.MediaType(rec.Header().Get("Content-Type"))
 	return label == "text/plain" || label == ""
 }
 

@@ -1,0 +1,19 @@
+// Package fieldvalue reads and computes the values of header fields on which
+// readers, writers, indexes and the crawler must agree.
+package fieldvalue
+
+import "strings"
+
+// MediaType returns the type and subtype of a Content-Type value, in lower case.
+func MediaType(contentType string) string { return strings.ToLower(MediaTypeAsSpelled(contentType)) }
+
+// MediaTypeAsSpelled is MediaType in the server's letter case, as CDX lines have it.
+func MediaTypeAsSpelled(contentType string) string {
+	// Servers also quote the value, repeat it after a comma, and forget the semicolon.
+	const padding = "\"' \t"
+	contentType = strings.TrimLeft(contentType, padding)
+	if end := strings.IndexAny(contentType, ";,"+padding); end >= 0 {
+		return contentType[:end]
+	}
+	return contentType
+}
