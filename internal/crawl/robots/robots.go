@@ -40,9 +40,9 @@ type rule struct {
 // it cannot read.
 func Parse(body []byte, agent string) *Rules {
 	var own, general Rules
-	var sitemaps []string
 	var named, forOwn, forGeneral, inRules bool
-	for line := range strings.FieldsFuncSeq(text(body), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	content := text(body)
+	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		switch key, value := cutLine(line); key {
 		case "user-agent", "useragent", "user agent":
 			if inRules {
@@ -51,10 +51,6 @@ func Parse(body []byte, agent string) *Rules {
 			forOwn = forOwn || names(value, agent)
 			forGeneral = forGeneral || firstWord(value) == "*"
 			named = named || forOwn
-		case "sitemap", "site-map":
-			if value != "" {
-				sitemaps = append(sitemaps, strings.Clone(value))
-			}
 		case "allow", "disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw", "crawl-delay":
 			inRules = inRules || key != "crawl-delay" // other records do not end a group
 			if forOwn {
@@ -67,7 +63,7 @@ func Parse(body []byte, agent string) *Rules {
 	if !named {
 		own = general
 	}
-	own.Sitemaps = sitemaps
+	own.Sitemaps = slices.DeleteFunc(Sitemaps([]byte(content)), func(value string) bool { return value == "" })
 	slices.SortStableFunc(own.rules, func(a, b rule) int { return cmp.Compare(b.rank(), a.rank()) })
 	return &own
 }
@@ -78,10 +74,17 @@ func text(body []byte) string {
 	if len(body) > MaxSize {
 		body = body[:bytes.LastIndexAny(body[:MaxSize+1], "\r\n")+1]
 	}
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body); err == nil {
-		body = decoded
+	content := string(withoutBOM(body))
+	return strings.TrimPrefix(strings.TrimPrefix(content, "\xef\xbb"), "\xef") // what is left of a mark
+}
+
+// withoutBOM drops a byte order mark, and decodes UTF-16 if the mark names it.
+func withoutBOM(body []byte) []byte {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
+	if err != nil {
+		return body
 	}
-	return strings.TrimPrefix(strings.TrimPrefix(string(body), "\xef\xbb"), "\xef") // what is left of a mark
+	return decoded
 }
 
 func cutLine(line string) (key, value string) {

@@ -41,6 +41,16 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestSitemaps(t *testing.T) {
+	body := []byte("\ufeffSITEMAP : /1.xml # main\rSitemap:\n# Sitemap: /no.xml\n<pre>Site-map:/2.xml</pre><a>Sitemap page</a>")
+	if got := Sitemaps(body); !slices.Equal(got, []string{"/1.xml", "", "/2.xml"}) {
+		t.Errorf("Sitemaps gives %q", got)
+	}
+	if got := Parse(body, "bot").Sitemaps; !slices.Equal(got, []string{"/1.xml", "/2.xml"}) {
+		t.Errorf("Parse gives %q", got)
+	}
+}
+
 func TestDelay(t *testing.T) {
 	for value, want := range map[string]time.Duration{"2": 2 * time.Second, "0.5": time.Second / 2, "0,5": time.Second / 2, "-1": 0, "NaN": 0, "soon": 0, "1e30": 1e9 * time.Second} {
 		if got := Parse([]byte("User-agent: x\nCrawl-delay: 9\nAllow: /\nUser-agent: *\nCrawl-delay: "+value), "bot").Delay; got != want {
