@@ -12,7 +12,7 @@ import (
 // ErrNoEnvelope is the error for well-formed JSON that describes no record.
 var ErrNoEnvelope = errors.New("JSON has no WAT envelope")
 
-// ErrNoCapture is how ParseCapture declines a record.
+// ErrNoCapture is how ReadCapture declines a record.
 var ErrNoCapture = errors.New("WAT record describes no capture")
 
 var (
@@ -49,10 +49,6 @@ type Doc struct {
 
 // Parse checks block and points d at it.
 func (d *Doc) Parse(block []byte) error { return d.parse(block, false) }
-
-// ParseCapture is Parse, but gives up with ErrNoCapture as soon as block proves
-// to describe a request, metadata or warcinfo record, as two in three do.
-func (d *Doc) ParseCapture(block []byte) error { return d.parse(block, true) }
 
 func (d *Doc) parse(block []byte, capturesOnly bool) error {
 	*d = Doc{Text: block, HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}

@@ -29,7 +29,8 @@ func Holds(rec *warc.Record) bool {
 // ErrForeign.
 func (d *Doc) Read(rec *warc.Record, knownWAT bool) error { return d.read(rec, knownWAT, false) }
 
-// ReadCapture is to Read as ParseCapture is to Parse.
+// ReadCapture is Read, but gives up with ErrNoCapture as soon as the JSON proves
+// to describe a request, metadata or warcinfo record, as two in three do.
 func (d *Doc) ReadCapture(rec *warc.Record, knownWAT bool) error { return d.read(rec, knownWAT, true) }
 
 func (d *Doc) read(rec *warc.Record, knownWAT, capturesOnly bool) error {

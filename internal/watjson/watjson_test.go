@@ -109,12 +109,12 @@ func agree(t *testing.T, block []byte) {
 		return
 	}
 	var doc, early Doc
-	err, earlyErr := doc.Parse(block), early.ParseCapture(block)
+	err, earlyErr := doc.Parse(block), early.parse(block, true)
 	if valid != json.Valid(block) || !valid && err == nil {
 		t.Fatalf("scanner: %v; Parse: %v; json.Valid: %v", s.err, err, json.Valid(block))
 	}
 	if !errors.Is(earlyErr, ErrNoCapture) && (err == nil) != (earlyErr == nil) {
-		t.Fatalf("Parse: %v; ParseCapture: %v", err, earlyErr)
+		t.Fatalf("Parse: %v; for captures only: %v", err, earlyErr)
 	}
 	if !valid {
 		return
@@ -214,14 +214,14 @@ func TestScalarsOfAnyType(t *testing.T) {
 	}
 }
 
-func BenchmarkParseCapture(b *testing.B) {
+func BenchmarkCapturesOnly(b *testing.B) {
 	blocks := realBlocks(b)
 	b.SetBytes(int64(len(bytes.Join(blocks, nil))))
 	b.ReportAllocs()
 	var doc Doc
 	for b.Loop() {
 		for _, block := range blocks {
-			if err := doc.ParseCapture(block); err != nil && !errors.Is(err, ErrNoCapture) {
+			if err := doc.parse(block, true); err != nil && !errors.Is(err, ErrNoCapture) {
 				b.Fatal(err)
 			}
 		}
