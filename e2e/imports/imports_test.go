@@ -66,10 +66,41 @@ func TestReadersStayLight(t *testing.T) {
 	}
 }
 
+// parsers holds the internal packages that the helpers of jobs may use. They work
+// on what a Page's public methods return, as a library of a user's choice could.
+var parsers = []string{
+	"content/fieldvalue", "crawl/robots", "crawl/scope", "extract", "filter", "htmlscan",
+	"inflate", "langcode", "safetext", "unpack", "userlist", "weburl",
+}
+
 func TestJobsUseOnlyWhatUsersCan(t *testing.T) {
-	for _, imported := range list(t, "Imports", "jobs") {
-		if strings.HasPrefix(imported, module+"internal/") {
-			t.Errorf("jobs imports %s", imported)
+	for _, imported := range internalImports(t, "jobs") {
+		t.Errorf("jobs imports internal/%s", imported)
+	}
+	// The parsers are checked too, or one of them could pass on what it borrows.
+	var importers []string
+	for _, helper := range goList(t, "{{.ImportPath}}", "jobs/...") {
+		importers = append(importers, strings.TrimPrefix(helper, module))
+	}
+	for _, parser := range parsers {
+		importers = append(importers, "internal/"+parser)
+	}
+	for _, pkg := range importers {
+		for _, imported := range internalImports(t, pkg) {
+			if !slices.Contains(parsers, imported) {
+				t.Errorf("%s imports internal/%s, which gives built-in jobs more than users' jobs have", pkg, imported)
+			}
 		}
 	}
+}
+
+// internalImports returns the packages below internal/ that pkg imports directly.
+func internalImports(t *testing.T, pkg string) (names []string) {
+	t.Helper()
+	for _, imported := range list(t, "Imports", pkg) {
+		if name, ok := strings.CutPrefix(imported, module+"internal/"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
