@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/maintext/labelled"
+	"github.com/warcmill/warcmill/internal/testkit/labelled"
 )
 
 // Main text: its speed, and its score beside other extractors. Those are so

@@ -7,8 +7,8 @@ import (
 
 	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/maintext/labelled"
 	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/labelled"
 )
 
 type textRow struct{ URL, Title, Text string }

@@ -13,7 +13,7 @@ import (
 	"github.com/warcmill/warcmill/internal/maintext/forest"
 )
 
-// trees is written by TestFit, which must be run after any change to a signal.
+// trees is written by tools/fit-maintext, which must be run after any change to a signal.
 //
 //go:embed blocks.trees
 var trees string
@@ -61,7 +61,7 @@ func (e *Extractor) Append(dst, html []byte) []byte {
 	m := fitted()
 	e.parser.parse(m.words, html)
 	e.describe(m)
-	return e.judge(dst, m)
+	return e.judge(dst, m.forest)
 }
 
 func (e *Extractor) describe(m *model) {
@@ -77,8 +77,8 @@ func (e *Extractor) describe(m *model) {
 	}
 }
 
-func (e *Extractor) judge(dst []byte, m *model) []byte {
-	e.opinions = m.forest.Predict(e.opinions[:0], &e.table)
+func (e *Extractor) judge(dst []byte, f forest.Forest) []byte {
+	e.opinions = f.Predict(e.opinions[:0], &e.table)
 	e.survey.settle(e.opinions)
 	return e.survey.render(dst, e.survey.threshold(e.opinions))
 }

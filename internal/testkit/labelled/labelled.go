@@ -1,5 +1,5 @@
 // Package labelled reads pages whose main text is known, and scores an
-// extractor against them. It serves tests and benchmarks.
+// extractor against them. It serves tests, benchmarks and tools/fit-maintext.
 package labelled
 
 import (
