@@ -25,6 +25,8 @@ type options struct {
 	repeat int
 	rounds int
 	filter *regexp.Regexp
+	// release is the git revision that the suite of that name compares with.
+	release string
 }
 
 // session is what the suites of one run share.
@@ -51,6 +53,7 @@ func main() {
 	flag.StringVar(&names, "suite", "inflate,read,plain,anchors", "the suites to run, or all: "+all)
 	flag.IntVar(&o.repeat, "repeat", 5, "how many times over each file is read")
 	flag.IntVar(&o.rounds, "rounds", 5, "measured runs of each case")
+	flag.StringVar(&o.release, "release", lastRelease, "the git `revision` that the release suite compares with")
 	flag.Func("run", "only the cases whose suite/name matches this `regexp`", func(expr string) (err error) {
 		o.filter, err = regexp.Compile(expr)
 		return err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,10 @@ type benchCase struct {
 	args  string
 	count counter // reads the output of the warm-up run; may be nil
 	cores int     // GOMAXPROCS; 0 means 1
+	// checksum asks for the checksums of the warm-up run's output, which leave
+	// out what varies matches in each line. That may be nil.
+	checksum bool
+	varies   *regexp.Regexp
 }
 
 // usage is what one run cost.
@@ -33,6 +38,7 @@ type usage struct{ cpu, wall time.Duration }
 type result struct {
 	benchCase
 	counted string
+	output  checksums
 	runs    []usage // least CPU time first
 	err     error
 }
@@ -49,7 +55,7 @@ func (s *session) measure(d *dataset, cases []benchCase) ([]result, error) {
 	results := make([]result, len(cases))
 	for i, c := range cases {
 		results[i].benchCase = c
-		results[i].counted, results[i].err = s.warmUp(d, c)
+		results[i].err = s.warmUp(d, &results[i])
 	}
 	for range s.rounds {
 		for i := range results {
@@ -70,37 +76,57 @@ func (s *session) measure(d *dataset, cases []benchCase) ([]result, error) {
 	return results, errors.Join(failures...)
 }
 
-// warmUp runs c unmeasured, and returns what its output counts.
-func (s *session) warmUp(d *dataset, c benchCase) (string, error) {
+// warmUp runs a case unmeasured, and notes in r what its output shows.
+func (s *session) warmUp(d *dataset, r *result) error {
 	out, err := os.CreateTemp(s.dir, "stdout")
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer os.Remove(out.Name())
 	defer out.Close()
-	if _, err := s.runOnce(d, c, out); err != nil || c.count == nil {
-		return "", err
+	dir, err := os.MkdirTemp(s.dir, "run")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	if _, err := s.runIn(dir, d, r.benchCase, out); err != nil {
+		return err
+	}
+	if r.checksum {
+		r.output, err = checksumOutput(out.Name(), dir, r.varies)
+		if err != nil {
+			return err
+		}
+	}
+	if r.count == nil {
+		return nil
 	}
 	if _, err := out.Seek(0, io.SeekStart); err != nil {
-		return "", err
+		return err
 	}
-	n, err := c.count(out)
-	return strconv.FormatInt(n, 10), err
+	n, err := r.count(out)
+	r.counted = strconv.FormatInt(n, 10)
+	return err
 }
 
 // runOnce runs c to its end, under the command wrapper if there is one. A nil
 // stdout is the null device.
 func (s *session) runOnce(d *dataset, c benchCase, stdout io.Writer, wrapper ...string) (usage, error) {
-	path, err := s.path(c.program)
-	if err != nil {
-		return usage{}, err
-	}
 	dir, err := os.MkdirTemp(s.dir, "run")
 	if err != nil {
 		return usage{}, err
 	}
 	defer os.RemoveAll(dir)
+	return s.runIn(dir, d, c, stdout, wrapper...)
+}
 
+// runIn is runOnce with dir for DIR, where it leaves what c wrote.
+func (s *session) runIn(dir string, d *dataset, c benchCase, stdout io.Writer, wrapper ...string) (usage, error) {
+	path, err := s.path(c.program)
+	if err != nil {
+		return usage{}, err
+	}
 	argv := slices.Concat(wrapper, []string{path}, expand(c.args, d.files, dir))
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)

@@ -14,13 +14,19 @@ type program struct {
 }
 
 var (
-	warcmill    = goProgram("warcmill", "..", "./cmd/warcmill")
+	warcmill    = warcmillIn("..")
 	peers       = goProgram("peers", ".", "./peers")
 	peersPureGo = goProgram("peers-purego", ".", "-tags=purego", "./peers")
 	libdeflate  = &program{"libdeflate", func(output string) []string {
 		return []string{"cc", "-O2", "-o", output, "peers/libdeflate/inflate.c", "-ldeflate"}
 	}}
 )
+
+// warcmillIn is the command whose source is in dir. With -trimpath, as in a
+// release, neither the binary nor Go's cache depends on where that is.
+func warcmillIn(dir string) *program {
+	return goProgram("warcmill", dir, "-trimpath", "./cmd/warcmill")
+}
 
 // goProgram is what `go build args` makes in dir, without cgo, as in a release.
 func goProgram(name, dir string, args ...string) *program {

@@ -39,7 +39,8 @@ func (s *suite) scale(keys int, c benchCase) error {
 	if err != nil {
 		return err
 	}
-	counted, err := s.warmUp(d, c)
+	r := result{benchCase: c}
+	err = s.warmUp(d, &r)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (s *suite) scale(keys int, c benchCase) error {
 	}
 	peak, err := s.peakRSS(d, c)
 	w := s.table(d, fmt.Sprintf("%d keys, one run on two cores", keys), "CPU s\twall s\tpeak RSS MiB\tright rows")
-	fmt.Fprintf(w, "%s\t%.1f\t%.1f\t%.0f\t%s\n", c.name, cost.cpu.Seconds(), cost.wall.Seconds(), float64(peak)/(1<<20), counted)
+	fmt.Fprintf(w, "%s\t%.1f\t%.1f\t%.0f\t%s\n", c.name, cost.cpu.Seconds(), cost.wall.Seconds(), float64(peak)/(1<<20), r.counted)
 	return errors.Join(err, w.Flush())
 }
 
