@@ -79,18 +79,18 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 		if err != nil || textOnly && skipUnlessText(t, p) {
 			return err
 		}
-		buffer := buffers(t)
 		found := map[int]int{}
 		for _, part := range parts {
-			text, err := part.Append(p, (*buffer)[:0])
+			err := part.View(p, buffers(t), func(text []byte) {
+				for _, m := range searcher.Find(text) {
+					found[m.Pattern]++
+					if o.MaxCount == 0 || found[m.Pattern] <= o.MaxCount {
+						emit(grepRow{p.URL(), part.Name, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
+					}
+				}
+			})
 			if err != nil {
 				return err
-			}
-			*buffer = text
-			for _, m := range searcher.Find(text) {
-				if found[m.Pattern]++; o.MaxCount == 0 || found[m.Pattern] <= o.MaxCount {
-					emit(grepRow{p.URL(), part.Name, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
-				}
 			}
 		}
 		return nil

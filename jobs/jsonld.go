@@ -53,23 +53,23 @@ func buildJSONLD(spec mapreduce.Spec, o JSONLDOptions) (*mapreduce.Job, error) {
 		if skipUnlessHTML(t, p) {
 			return nil
 		}
-		blocks, err := finders(t).InPage(p)
-		for block := range blocks {
-			if block.Value == nil {
-				t.Count("broken-scripts", 1)
-			} else if block.Repaired {
-				t.Count("repaired-scripts", 1)
-			}
-			for item := range items(block.Value) {
-				row := jsonldRow{URL: p.URL(), Types: item.Types(), Item: json.RawMessage(item), Repaired: block.Repaired}
-				if i := slices.IndexFunc(row.Types, isWanted); i >= 0 {
-					row.Type = row.Types[i]
-				} else if len(wanted) > 0 || o.Nested {
-					continue
+		return p.ViewHTML(func(html []byte) {
+			for block := range finders(t).Blocks(html) {
+				if block.Value == nil {
+					t.Count("broken-scripts", 1)
+				} else if block.Repaired {
+					t.Count("repaired-scripts", 1)
 				}
-				emit(row)
+				for item := range items(block.Value) {
+					row := jsonldRow{URL: p.URL(), Types: item.Types(), Item: json.RawMessage(item), Repaired: block.Repaired}
+					if i := slices.IndexFunc(row.Types, isWanted); i >= 0 {
+						row.Type = row.Types[i]
+					} else if len(wanted) > 0 || o.Nested {
+						continue
+					}
+					emit(row)
+				}
 			}
-		}
-		return err
+		})
 	}), nil
 }

@@ -98,6 +98,20 @@ func (p *Page) AppendHTML(dst []byte) ([]byte, error) {
 	return append(dst, html...), err
 }
 
+// ViewHTML calls use once with what [Page.HTML] returns, unless that is an error.
+// It saves a copy, which counts for a job that does little with each page.
+//
+// The bytes are the Reader's own. They are valid only until use returns, and use
+// must not change them, append to them or move the Reader on.
+func (p *Page) ViewHTML(use func(html []byte)) error {
+	html, err := p.lendHTML()
+	if err != nil {
+		return err
+	}
+	use(html)
+	return nil
+}
+
 // lendHTML returns the source without copying it, valid until the Reader moves
 // on.
 func (p *Page) lendHTML() ([]byte, error) {

@@ -44,6 +44,18 @@ a/href||bad|
 	expect(t, "end of record", p.Offset()+must(p.Finish()), int64(len(archive)))
 }
 
+func TestViewHTML(t *testing.T) {
+	var views []string
+	note := func(html []byte) { views = append(views, string(html)) }
+	pages := read(response("text/html; charset=iso-8859-1", "<p>Caf\xe9")+response("text/plain", "<p>"), 0)
+	htmlPage := must(pages.Next())
+	expect(t, "error for HTML", htmlPage.ViewHTML(note), nil)
+	textPage := must(pages.Next())
+	expect(t, "error for plain text", textPage.ViewHTML(note), nil)
+	expect(t, "stale", errors.Is(htmlPage.ViewHTML(note), warc.ErrStale), true)
+	expect(t, "views", fmt.Sprintf("%q", views), `["<p>Café" ""]`)
+}
+
 func TestQueriesUseThePageCharset(t *testing.T) {
 	const latin = "https://www.example.com/%C3%A9?%E9"
 	for archive, want := range map[string]string{

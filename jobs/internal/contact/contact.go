@@ -69,7 +69,6 @@ type Finder struct {
 
 	scanner htmlscan.Scanner
 	jsonld  jsonld.Finder
-	source  []byte // the page's HTML or plain text
 	text    []byte // what a reader sees, with marks for the tags
 	scratch []byte
 	groups  []digitGroup
@@ -106,17 +105,12 @@ func (f *Finder) Find(p *page.Page) (Findings, error) {
 
 // read fills f.text, and adds the contacts that markup declares.
 func (f *Finder) read(p *page.Page) (err error) {
-	if !p.IsHTML() {
-		f.source, err = p.AppendText(f.source[:0])
-		f.text = appendLines(f.text, f.source)
-		return err
+	if p.IsHTML() {
+		return p.ViewHTML(f.readMarkup)
 	}
-	f.source, err = p.AppendHTML(f.source[:0])
-	if err != nil {
-		return err
-	}
-	f.readMarkup(f.source)
-	return nil
+	f.scratch, err = p.AppendText(f.scratch[:0])
+	f.text = appendLines(f.text, f.scratch)
+	return err
 }
 
 func (f *Finder) reset(host string) {

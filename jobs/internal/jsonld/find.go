@@ -7,7 +7,6 @@ import (
 	"iter"
 
 	"github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/page"
 )
 
 // Block is the content of one <script type="application/ld+json">.
@@ -23,18 +22,10 @@ type Block struct {
 type Finder struct {
 	scanner htmlscan.Scanner
 	repairer
-	html      []byte
 	attribute []byte
 }
 
 var scripts = htmlscan.NewSet(htmlscan.Script)
-
-// InPage returns the blocks of a page, which must serve [page.HTML].
-func (f *Finder) InPage(p *page.Page) (iter.Seq[Block], error) {
-	var err error
-	f.html, err = p.AppendHTML(f.html[:0])
-	return f.Blocks(f.html), err
-}
 
 // Blocks yields the blocks of HTML in UTF-8, except those that are blank.
 func (f *Finder) Blocks(html []byte) iter.Seq[Block] {

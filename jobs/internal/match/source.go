@@ -33,42 +33,61 @@ type Part struct {
 	Need page.Need
 	// OfText says that only HTML and plain text have this part.
 	OfText bool
-	// Append appends the part to dst.
-	Append func(p *page.Page, dst []byte) ([]byte, error)
+	// View calls use with the part, which is valid until use returns. The buffer
+	// is memory that the caller keeps from page to page.
+	View func(p *page.Page, buffer *[]byte, use func([]byte)) error
 }
 
 var parts = []Part{
-	{"html", page.HTML, true, appendSource},
-	{"text", page.Text, true, (*page.Page).AppendText},
-	{"headers", page.Headers, false, appendHeaders},
-	{"url", 0, false, appendURL},
-	{"body", page.Body, false, appendBody},
+	{"html", page.HTML, true, viewSource},
+	{"text", page.Text, true, viewText},
+	{"headers", page.Headers, false, viewHeaders},
+	{"url", 0, false, viewURL},
+	{"body", page.Body, false, viewBody},
 }
 
-func appendSource(p *page.Page, dst []byte) ([]byte, error) {
+func viewSource(p *page.Page, buffer *[]byte, use func([]byte)) error {
 	if p.IsText() {
-		return p.AppendText(dst)
+		return viewText(p, buffer, use)
 	}
-	return p.AppendHTML(dst)
+	return p.ViewHTML(use)
 }
 
-func appendHeaders(p *page.Page, dst []byte) ([]byte, error) {
-	separator := ""
+func viewText(p *page.Page, buffer *[]byte, use func([]byte)) error {
+	text, err := p.AppendText((*buffer)[:0])
+	if err != nil {
+		return err
+	}
+	*buffer = text
+	use(text)
+	return nil
+}
+
+func viewHeaders(p *page.Page, buffer *[]byte, use func([]byte)) error {
+	lines := (*buffer)[:0]
 	for name, value := range p.Header().All() {
-		dst = append(dst, separator...)
-		dst = append(dst, name...)
-		dst = append(dst, ": "...)
-		dst = append(dst, value...)
-		separator = "\n"
+		lines = append(lines, name...)
+		lines = append(lines, ": "...)
+		lines = append(lines, value...)
+		lines = append(lines, '\n')
 	}
-	return dst, nil
+	*buffer = lines
+	use(bytes.TrimSuffix(lines, []byte("\n")))
+	return nil
 }
 
-func appendURL(p *page.Page, dst []byte) ([]byte, error) { return append(dst, p.URL()...), nil }
+func viewURL(p *page.Page, _ *[]byte, use func([]byte)) error {
+	use([]byte(p.URL()))
+	return nil
+}
 
-func appendBody(p *page.Page, dst []byte) ([]byte, error) {
+func viewBody(p *page.Page, _ *[]byte, use func([]byte)) error {
 	body, err := p.Body()
-	return append(dst, body...), err
+	if err != nil {
+		return err
+	}
+	use(body)
+	return nil
 }
 
 // PartNamed looks a part up.

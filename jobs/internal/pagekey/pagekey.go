@@ -98,7 +98,6 @@ func Need(keys []Key) (need page.Need) {
 type Reader struct {
 	values  []string
 	scanner htmlscan.Scanner
-	html    []byte
 	name    []byte
 }
 
@@ -120,8 +119,9 @@ func (r *Reader) Read(keys []Key, p *page.Page, yield func(values []string, n in
 		yield(r.values, 1)
 		return nil
 	}
-	r.html, err = p.AppendHTML(r.html[:0])
-	for tag, n := range r.countTags(r.html) {
+	var counts map[string]int64
+	err = p.ViewHTML(func(html []byte) { counts = r.countTags(html) })
+	for tag, n := range counts {
 		for i, key := range keys {
 			if key.IsTag {
 				r.values[i] = tag
