@@ -13,7 +13,6 @@ import (
 	"github.com/warcmill/warcmill/internal/archive"
 	"github.com/warcmill/warcmill/internal/console"
 	"github.com/warcmill/warcmill/internal/rank"
-	"github.com/warcmill/warcmill/internal/rank/edgefile"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
@@ -87,7 +86,7 @@ func (a *app) rank(ctx context.Context, f *rankFlags, name string) error {
 	if err != nil {
 		return err
 	}
-	result, err := edgefile.Find(ctx, opener, name)
+	result, err := rank.FindEdges(ctx, opener, name)
 	if err != nil {
 		return err
 	}

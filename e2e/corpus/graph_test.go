@@ -147,6 +147,8 @@ func TestRankReadsEveryFormat(t *testing.T) {
 	for _, saved := range []string{
 		"\ufeff" + strings.ReplaceAll(csv, "\n", "\r\n"), strings.ReplaceAll(csv, ",", ";"), strings.TrimSpace(csv), csv + "\n\n",
 		strings.Replace(csv, "www.example.co.uk", `"WWW.example.co.uk" `, 1),
+		strings.ReplaceAll(csv, "www.example.co.uk", `"www.example.co.uk."`), strings.ReplaceAll(csv, "\n", "\r"),
+		strings.NewReplacer(",", "  ", "\n", "\r").Replace(csv),
 	} {
 		sh.Write("saved.csv", []byte(saved))
 		sh.Run(0, "rank", "saved.csv", "--weighted").Prints(want)
