@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -59,7 +60,7 @@ var (
 
 	// ErrNotSeekable means that a record has no offset of its own, as in a file
 	// that was compressed whole.
-	ErrNotSeekable = errors.New("records share a compressed member, so no offset leads to one")
+	ErrNotSeekable = account.Isolated(errors.New("records share a compressed member, so no offset leads to one"))
 )
 
 // CaptureOf reads a response, revisit or resource record to its end, and returns

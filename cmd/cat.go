@@ -3,14 +3,16 @@ package cmd
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/archive"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/pass"
 )
 
 type catFlags struct {
@@ -36,17 +38,17 @@ nothing is found.
 warcmill cat crawl/ --url https://example.com/ --payload > page.html
 warcmill cat s3://bucket/crawl.warc.gz --offset 81234 --length 912 --headers`),
 	}
-	c.RunE = action(func(ctx context.Context, args []string) error {
-		query, err := f.query(c.Flags().Changed("offset"))
+	c.RunE = a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
+		query, err := f.recordQuery(c.Flags().Changed("offset"))
 		if err != nil {
-			return usage(err)
+			return account.Usage(err)
 		}
-		query.Terminal = a.width > 0 && isStdout(f.output)
-		return a.runPass(ctx, &f.archiveFlags, args, archiveWork{activity: "searching", do: func(p *archive.Pass) error {
-			return p.WriteTo(ctx, f.destination(a), func(w io.Writer) error { return p.Cat(ctx, w, query) })
-		}})
+		return a.runPass(ctx, env, &f.archiveFlags, args, archiveWork{
+			activity: "searching",
+			do:       func(p *pass.Pass) error { return archive.Cat(ctx, p, f.target, query) },
+		})
 	})
-	addFlags(c, append([]flagGroup{{"Records", f.registerRecords}}, f.groups("write to this `FILE`", f.registerParts)...)...)
+	addFlags(c, append([]flagGroup{group("Records", f.registerRecords)}, f.groups("write to this `FILE`", f.registerParts)...)...)
 	return c
 }
 
@@ -62,7 +64,7 @@ func (f *catFlags) registerParts(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.payload, "payload", false, "only the payload, without chunking and compression")
 }
 
-func (f *catFlags) query(byOffset bool) (q archive.Query, err error) {
+func (f *catFlags) recordQuery(byOffset bool) (q archive.Query, err error) {
 	q = archive.Query{Offset: -1, IDs: f.ids, URLs: f.urls}
 	switch {
 	case f.headers && f.payload:

@@ -1,28 +1,21 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
-type catalogFlags struct {
-	selection selectionFlags
-	network   networkFlags
-	format    formatFlags
-	paths     bool
-}
-
 func (a *app) catalogCommand() *cobra.Command {
-	var f catalogFlags
+	var f commonFlags
+	var paths bool
 	c := &cobra.Command{
 		Use:   "catalog [CRAWL]",
 		Short: "List Common Crawl's crawls, or the files of one",
@@ -33,42 +26,42 @@ CRAWL is an id such as CC-MAIN-2025-05, latest, last:N, a year, or a list of tho
 warcmill catalog latest --kind wet --segments 0-9
 warcmill catalog CC-MAIN-2025-05 --sample 0.1% --paths > sample.paths`),
 		Args: cobra.MaximumNArgs(1),
-		RunE: action(func(ctx context.Context, args []string) error { return a.catalog(ctx, &f, args) }),
+		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
+			return a.catalog(ctx, env, &f, paths, args)
+		}),
 	}
-	addFlags(c, flagGroup{"Output", func(flags *pflag.FlagSet) {
-		f.format.register(flags)
-		flags.BoolVar(&f.paths, "paths", false, "print only the files, a line each: a listing that other commands take as INPUT")
-	}}, flagGroup{"Common Crawl", f.selection.register}, flagGroup{"Network", f.network.register})
+	addFlags(c,
+		group("Output", f.format, boolFlag(&paths, "paths", "print only the files, a line each: a listing that other commands take as INPUT")),
+		group("Common Crawl", f.crawlFiles),
+		group("Network", f.network))
 	return c
 }
 
-func (a *app) catalog(ctx context.Context, f *catalogFlags, args []string) error {
-	selection := f.selection.Selection
+func (a *app) catalog(ctx context.Context, env *input.Env, f *commonFlags, paths bool, args []string) error {
+	selection := f.request.Files
 	switch {
 	case len(args) > 0 && selection.Crawl != "":
-		return usage(errors.New("give either CRAWL or --crawl, not both"))
-	case f.paths && f.format.format != "":
-		return usage(errors.New("give either --paths or --format, not both"))
+		return account.Usagef("give either CRAWL or --crawl, not both")
+	case paths && f.target.Format != "":
+		return account.Usagef("give either --paths or --format, not both")
 	case len(args) > 0:
 		selection.Crawl = args[0]
 	}
-	if !selection.HasSource() && (f.paths || len(args) > 0 || selection != commoncrawl.Selection{}) {
-		return usage(errors.New("name a crawl, or a period with --news, to list its files"))
+	if !selection.HasSource() && (paths || len(args) > 0 || selection != commoncrawl.Selection{}) {
+		return account.Usagef("name a crawl, or a period with --news, to list its files")
 	}
-	_, _, formatErr := f.format.forStdout(a)
-	opener, err := f.network.opener(a, "")
-	if err = cmp.Or(formatErr, err); err != nil {
+	if _, _, err := f.target.RowFormat(); err != nil {
 		return err
 	}
 	if !selection.HasSource() {
-		return a.listCrawls(ctx, opener.Source(), &f.format)
+		return listCrawls(ctx, env.Crawls, f)
 	}
-	result, err := opener.Source().Resolve(ctx, selection)
+	result, err := env.Crawls.Resolve(ctx, selection)
 	if err != nil {
 		return err
 	}
-	if !f.paths {
-		return a.listFiles(result, &f.format)
+	if !paths {
+		return listFiles(ctx, result, f)
 	}
 	var lines []byte
 	for _, file := range result.Files {
@@ -78,14 +71,14 @@ func (a *app) catalog(ctx context.Context, f *catalogFlags, args []string) error
 	return err
 }
 
-func (a *app) listCrawls(ctx context.Context, source *commoncrawl.Source, format *formatFlags) error {
+func listCrawls(ctx context.Context, source *commoncrawl.Source, f *commonFlags) error {
 	crawls, err := source.Crawls(ctx)
 	if err != nil {
 		return err
 	}
 	timeCell := func(t time.Time) table.Cell { return table.Cell{Time: t, Null: t.IsZero()} }
 	columns := []table.Column{{Name: "id"}, {Name: "name"}, {Name: "from", Type: table.Time}, {Name: "to", Type: table.Time}}
-	return format.print(a, columns, func(w table.Writer) error {
+	return f.printRows(ctx, columns, func(w table.Writer) error {
 		for _, c := range crawls {
 			if err := w.Write([]table.Cell{textCell(c.ID), textCell(c.Name), timeCell(c.From), timeCell(c.To)}); err != nil {
 				return err
@@ -95,11 +88,11 @@ func (a *app) listCrawls(ctx context.Context, source *commoncrawl.Source, format
 	})
 }
 
-func (a *app) listFiles(result *commoncrawl.Result, format *formatFlags) error {
-	if a.width > 0 {
-		a.width = max(a.width, 300) // an address is no use cut short
+func listFiles(ctx context.Context, result *commoncrawl.Result, f *commonFlags) error {
+	if f.target.IsTerminal() {
+		f.target.Width = max(f.target.Width, 300) // An address is no use cut short.
 	}
-	return format.print(a, []table.Column{{Name: "file"}}, func(w table.Writer) error {
+	return f.printRows(ctx, []table.Column{{Name: "file"}}, func(w table.Writer) error {
 		for _, file := range result.Files {
 			if err := w.Write([]table.Cell{textCell(store.Redact(file))}); err != nil {
 				return err

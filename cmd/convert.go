@@ -2,16 +2,15 @@ package cmd
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/archive"
-	"github.com/warcmill/warcmill/internal/console"
-	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/pass"
 )
 
 const archiveOutputHelp = `With -o, a name that ends like an archive (.warc, .wat or .wet, then .gz, .zst or
@@ -21,7 +20,7 @@ file for each input; those that are there already are skipped.`
 // convertFlags are those of convert and filter.
 type convertFlags struct {
 	archiveFlags
-	target archive.Target
+	archive archive.Target
 }
 
 func (a *app) convertCommand() *cobra.Command {
@@ -39,7 +38,32 @@ a damaged file the whole records are saved, and the exit code is 3.
 		Example: examples(`warcmill convert crawl.warc.gz -o crawl.warc.zst
 warcmill convert old.arc.gz broken.warc.gz -o mended.warc.gz
 warcmill convert --news 2025-01 --as wet -o s3://mine/news-text`),
-		RunE: action(func(ctx context.Context, args []string) error { return a.convert(ctx, &f, args) }),
+		RunE: a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error { return a.convert(ctx, env, &f, args) }),
+	}
+	f.addTo(c)
+	return c
+}
+
+func (a *app) filterCommand() *cobra.Command {
+	var f convertFlags
+	c := &cobra.Command{
+		Use:   "filter [INPUT...]",
+		Short: "Copy chosen records to a new archive",
+		Long: `Copy chosen records to a new archive, byte for byte.
+
+The filters judge responses. A capture's request and metadata records go with its
+response, and warcinfo records stay. --record-type then picks among all of those.
+
+` + archiveOutputHelp + "\n\n" + inputHelp,
+		Example: examples(`warcmill filter crawl/ --domain example.com -o example.warc.gz
+warcmill filter crawl.warc.gz --record-type response --mime pdf -o pdfs.warc.gz
+warcmill filter --crawl CC-MAIN-2025-05 --segments 0 --lang cy -o welsh/`),
+		RunE: a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
+			if !f.narrows() {
+				return account.Usagef("give --record-type or a filter such as --domain; convert copies everything")
+			}
+			return a.convert(ctx, env, &f, args)
+		}),
 	}
 	f.addTo(c)
 	return c
@@ -47,44 +71,29 @@ warcmill convert --news 2025-01 --as wet -o s3://mine/news-text`),
 
 func (f *convertFlags) addTo(c *cobra.Command) {
 	addFlags(c, f.groups("an archive, or a directory for one per input, at this `PATH`", func(flags *pflag.FlagSet) {
-		flags.StringVar(&f.target.As, "as", "", "the `KIND` to write: warc, wat or wet (default: by the output's name, else as the input)")
-		flags.StringVar(&f.target.Compress, "compress", "", "the `METHOD`: gzip, zstd or none (default: by the output's name, else gzip)")
-		flags.IntVar(&f.target.Level, "level", 0, "compress at level `N`: 1 to 9 for gzip (default 6), 1 to 22 for zstd (default 3)")
+		flags.StringVar(&f.archive.As, "as", "", "the `KIND` to write: warc, wat or wet (default: by the output's name, else as the input)")
+		flags.StringVar(&f.archive.Compress, "compress", "", "the `METHOD`: gzip, zstd or none (default: by the output's name, else gzip)")
+		flags.IntVar(&f.archive.Level, "level", 0, "compress at level `N`: 1 to 9 for gzip (default 6), 1 to 22 for zstd (default 3)")
 	})...)
 }
 
-func (a *app) convert(ctx context.Context, f *convertFlags, args []string) error {
-	target := f.target
-	target.Output, target.Terminal = f.destination(a), a.width > 0
-	toDirectory, err := target.IsDirectory()
+func (a *app) convert(ctx context.Context, env *input.Env, f *convertFlags, paths []string) (err error) {
+	f.archive.Target = f.target
+	f.request.Outputs, err = f.archive.Outputs(paths)
 	if err != nil {
 		return err
 	}
-	work := archiveWork{
+	return a.runPass(ctx, env, &f.archiveFlags, paths, archiveWork{
 		activity: "writing",
-		do:       func(p *archive.Pass) error { return p.Convert(ctx, target, args) },
-		summary: func(c *archive.Counts) (parts []string) {
+		do:       func(p *pass.Pass) error { return archive.Convert(ctx, p, f.archive, paths) },
+		summary: func(c *account.Counters) (parts []string) {
 			if f.narrows() {
-				parts = append(parts, humanize.Comma(c.Chosen.Load())+" kept")
+				parts = append(parts, humanize.Comma(c.Rows)+" kept")
 			}
-			if n := c.Skipped.Load(); n > 0 {
-				parts = append(parts, console.Count(n, "file")+" already done")
+			if n := c.Skipped[pass.AlreadyDone]; n > 0 {
+				parts = append(parts, account.Count(n, "file")+" already done")
 			}
-			return append(parts, damageSummary(c))
+			return append(parts, describeDamaged(c))
 		},
-	}
-	if toDirectory && !slices.ContainsFunc(args, func(arg string) bool { return isWithin(target.Name, arg) }) {
-		work.outputs = []string{target.Name}
-	}
-	return a.runPass(ctx, &f.archiveFlags, args, work)
-}
-
-// isWithin reports whether name is dir or below it.
-func isWithin(dir, name string) bool {
-	if store.IsLocal(dir) && store.IsLocal(name) {
-		dir, _ = filepath.Abs(dir) // without a working directory nothing can be read
-		name, _ = filepath.Abs(name)
-	}
-	name = store.Join(name, "x")
-	return store.Rel(dir, name) != name
+	})
 }

@@ -1,35 +1,21 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/warcmill/warcmill/internal/console"
-	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/fetch"
-	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/rundir"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-type fetchFlags struct {
-	records recordFlags
-	filters filterFlags
-	network networkFlags
-
-	output, dir, tmpDir              string
-	overwrite, strict, quiet, dryRun bool
-}
-
 func (a *app) fetchCommand() *cobra.Command {
-	var f fetchFlags
+	var f commonFlags
+	var dir string
 	c := &cobra.Command{
 		Use:   "fetch [PATTERN...]",
 		Short: "Get the records that a query or a list names",
@@ -45,70 +31,48 @@ the command.
 warcmill fetch 'example.com/reports/*' --crawl 2025 --mime pdf --unique --files reports
 warcmill fetch --locations athena.csv -o hits.warc.gz
 warcmill fetch '*.example.com' --dry-run`),
-		RunE: action(func(ctx context.Context, args []string) error {
-			return a.fetch(ctx, &f, args)
+		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
+			f.request.Query.Patterns = append(args, f.request.Query.Patterns...)
+			return a.fetch(ctx, env, &f, fetch.Options{Target: f.target, Dir: dir})
 		}),
 	}
 	addFlags(c,
-		flagGroup{"Records", func(flags *pflag.FlagSet) {
-			f.records.index.registerWithCrawl(flags)
-			f.records.registerLocations(flags)
-			flags.BoolVar(&f.dryRun, "dry-run", false, "print the records and their size, and fetch none")
-		}},
-		flagGroup{"Output", f.registerOutput},
-		flagGroup{"Filters", f.filters.register},
-		flagGroup{"Network", f.network.register},
-		flagGroup{"Resources", func(flags *pflag.FlagSet) {
-			flags.StringVar(&f.tmpDir, "tmp-dir", "", "put temporary files in `DIR` (default: the system's)")
-		}})
+		group("Records", f.crawlToSearch, f.query, f.locations, f.dry("print the records and their size, and fetch none")),
+		group("Output", f.output("write the records to this `FILE`: .warc.gz, .warc.zst or .warc (default: standard output, gzipped)"),
+			func(flags *pflag.FlagSet) {
+				flags.StringVar(&dir, "files", "", "write each payload to a file in `DIR`, and list them in DIR/"+fetch.ListingName)
+			},
+			f.overwrite("replace what an earlier fetch wrote"), f.strict("fail at the first record that is damaged or not as listed"),
+			f.quietly("print no progress, and no summary of a clean fetch")),
+		group("Filters", f.filters),
+		group("Network", f.network),
+		group("Resources", f.tmpDir))
 	c.Flags().Lookup("connections").Usage = "make `N` requests at once (default: 32, and 10 to Common Crawl over HTTPS)"
 	return c
 }
 
-func (f *fetchFlags) registerOutput(flags *pflag.FlagSet) {
-	flags.StringVarP(&f.output, "output", "o", "", "write the records to this `FILE`: .warc.gz, .warc.zst or .warc (default: standard output, gzipped)")
-	flags.StringVar(&f.dir, "files", "", "write each payload to a file in `DIR`, and list them in DIR/"+fetch.ListingName)
-	flags.BoolVar(&f.overwrite, "overwrite", false, "replace what an earlier fetch wrote")
-	flags.BoolVar(&f.strict, "strict", false, "fail at the first record that is damaged or not as listed")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress, and no summary of a clean fetch")
-}
-
-func (a *app) fetch(ctx context.Context, f *fetchFlags, patterns []string) error {
-	if f.network.connections > engine.MaxWorkers {
-		return usage(fmt.Errorf("--connections must be from 1 to %d", engine.MaxWorkers))
+func (a *app) fetch(ctx context.Context, env *input.Env, f *commonFlags, options fetch.Options) error {
+	if f.dryRun {
+		options.Width = 0 // It prints rows, which a terminal can take.
 	}
-	opener, err := f.network.opener(a, f.tmpDir)
-	if err = cmp.Or(err, checkTmpDir(f.tmpDir)); err != nil {
+	if err := options.Check(); err != nil {
 		return err
 	}
-	search := recordSearch{recordFlags: &f.records, opener: opener, finder: f.network.finder(a, opener, f.quiet), patterns: patterns, quiet: f.quiet}
-	if search.filters, err = f.filters.spec(ctx, opener.Store); err != nil {
-		return err
-	}
-	d, err := f.download(a, opener.Store, search.filters)
-	if err != nil {
-		return err
-	}
-	selection, err := a.selectRecords(ctx, search)
+	set, err := f.request.ResolveRecords(ctx, env)
 	if err != nil {
 		return err
 	}
 	if f.dryRun {
-		return a.dryRunRecords(selection)
+		return a.dryRun(ctx, env, set)
 	}
-	started, stopProgress := time.Now(), func() {}
-	if !f.quiet {
-		stopProgress = a.console.Track(func() console.Progress {
-			done, total := d.Done.Load(), int64(len(selection.Locations))
-			return console.Progress{Activity: "fetching", Done: done, Resumed: d.Resumed.Load(), Total: total, Detail: fmt.Sprintf("%d/%d records", done, total)}
-		})
-	}
-	report, err := d.Run(ctx, selection)
-	if stopProgress(); err != nil {
+	started := time.Now()
+	report, err := fetch.Run(ctx, env, set, options)
+	a.discarded = report.Discarded
+	if err != nil {
 		return err
 	}
 	if !f.quiet || report.Damaged > 0 {
-		a.summarizeFetch(d, &report, time.Since(started))
+		a.summarizeFetch(options, &report, time.Since(started))
 	}
 	if report.Damaged > 0 {
 		return errDamaged
@@ -116,46 +80,21 @@ func (a *app) fetch(ctx context.Context, f *fetchFlags, patterns []string) error
 	return nil
 }
 
-func (f *fetchFlags) download(a *app, s store.Store, filters filter.Spec) (*fetch.Download, error) {
-	damage := &damageLog{console: a.console}
-	d := &fetch.Download{
-		Fetcher: fetch.Fetcher{Store: s, Connections: f.network.connections, TmpDir: f.tmpDir},
-		Dir:     f.dir, Stdout: a.stdout, Overwrite: f.overwrite, Strict: f.strict,
-		OnDamage:  func(d fetch.Damage) { damage.name(rundir.Damage(d)) },
-		OnFailure: func(err error) { a.console.Notice(oneLine(err)) },
-	}
-	if len(f.records.locations) > 0 { // an index applies them itself
-		d.Filter = filters
-	}
-	if !isStdout(f.output) {
-		d.Archive = f.output
-	} else if f.dir == "" && a.width > 0 && !f.dryRun {
-		return nil, usage(errors.New("an archive is not for a terminal; use -o, --files or a pipe"))
-	}
-	return d, d.Check()
-}
-
-func (a *app) summarizeFetch(d *fetch.Download, report *fetch.Report, took time.Duration) {
-	parts := []string{console.Count(report.Saved, "record")}
-	if d.Dir == "" {
-		parts[0] += " (" + console.Bytes(report.Size) + ")"
+func (a *app) summarizeFetch(options fetch.Options, report *fetch.Report, took time.Duration) {
+	text := account.Count(report.Saved, "record")
+	if options.Dir == "" {
+		text += " (" + account.Bytes(report.Size) + ")"
 	}
 	if report.Filtered > 0 {
-		parts = append(parts, console.Count(report.Filtered, "other")+" filtered out")
+		text += ", " + account.Count(report.Filtered, "other") + " filtered out"
 	}
 	if report.Damaged > 0 {
-		parts = append(parts, console.Count(report.Damaged, "bad record")+" left out")
+		text += ", " + account.Count(report.Damaged, "bad record") + " left out"
 	}
-	ending := " in " + console.Duration(took.Seconds())
-	if resumed := d.Resumed.Load(); report.AlreadyComplete {
-		ending = "; already complete"
-	} else if resumed > 0 {
-		ending = "; resumed after " + console.Count(resumed, "record") + ", finished" + ending
-	}
-	a.console.Line(strings.Join(parts, ", ") + ending)
-	if d.Dir != "" {
-		a.console.Line("listing: " + store.Redact(store.Join(d.Dir, fetch.ListingName)))
-	} else if d.Archive != "" {
-		a.console.Line("output: " + store.Redact(d.Archive))
+	a.console.Line(text + describeEnding(report.AlreadyComplete, report.Resumed, "record", took))
+	if options.Dir != "" {
+		a.console.Line("listing: " + store.Redact(store.Join(options.Dir, fetch.ListingName)))
+	} else if options.Name != "" {
+		a.console.Line("output: " + store.Redact(options.Name))
 	}
 }

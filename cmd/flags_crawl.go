@@ -1,24 +1,23 @@
 package cmd
 
 import (
-	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/crawl"
-	"github.com/warcmill/warcmill/internal/crawl/scope"
-	"github.com/warcmill/warcmill/internal/crawl/wire"
-	"github.com/warcmill/warcmill/internal/input"
 )
 
 // crawlerFlags are those that crawl and fill share.
 type crawlerFlags struct {
 	crawl.Config
-	priority string
-	resolve  []string
-	quiet    bool
+	common commonFlags
+}
+
+func newCrawlerFlags() *crawlerFlags {
+	f := &crawlerFlags{Config: crawl.Defaults()}
+	f.Version = strings.Fields(version())[0]
+	return f
 }
 
 func (f *crawlerFlags) registerOutput(flags *pflag.FlagSet) {
@@ -28,10 +27,10 @@ func (f *crawlerFlags) registerOutput(flags *pflag.FlagSet) {
 	flags.IntVar(&f.Level, "level", f.Level, "compress at gzip level `N`, from 1 to 9")
 	flags.BoolVar(&f.RetryFailed, "retry-failed", false, "queue again the URLs that failed in earlier runs")
 	flags.StringVar(&f.Metrics, "metrics", "", "serve Prometheus metrics on this `PORT` of loopback, or on HOST:PORT")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress and no summary")
+	f.common.quietly(quietHelp)(flags)
 }
 
-func (f *crawlerFlags) registerManners(flags *pflag.FlagSet) {
+func (f *crawlerFlags) registerPoliteness(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Contact, "contact", "", "your email `ADDRESS` or URL, for the User-Agent (required)")
 	flags.StringVar(&f.Agent, "agent", f.Agent, "the `NAME` in the User-Agent, and to look for in robots.txt")
 	flags.DurationVar(&f.Delay, "delay", f.Delay, "wait this `TIME` after a response before asking its host again")
@@ -46,12 +45,12 @@ func (f *crawlerFlags) registerLimits(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.MaxPages, "max-pages", 0, "stop at `N` pages, counted over all runs")
 	flags.Int64Var(&f.MaxDomainPages, "max-domain-pages", 0, "fetch at most `N` pages of each registered domain")
 	flags.DurationVar(&f.TimeLimit, "time-limit", 0, "start no request after this `TIME`, such as 2h")
-	flags.StringVar(&f.priority, "priority", "", "prefer hosts by the weights of hosts, domains and TLDs in this `FILE`")
+	flags.StringVar(&f.Priority, "priority", "", "prefer hosts by the weights of hosts, domains and TLDs in this `FILE`")
 	flags.IntVar(&f.Hosts, "hosts", f.Hosts, "have requests to `N` hosts under way at once")
 	flags.DurationVar(&f.Timeout, "timeout", f.Timeout, "end a request after this `TIME`")
 	flags.Var((*byteSize)(&f.MaxSize), "max-size", "truncate a body at this `SIZE`")
 	flags.BoolVar(&f.AllowPrivate, "allow-private", false, "also crawl loopback and private addresses; link-local ones never are")
-	flags.StringArrayVar(&f.resolve, "resolve", nil, "take `HOST=ADDRESS` in place of DNS; HOST may be *.example.com or *")
+	flags.StringArrayVar(&f.Resolve, "resolve", nil, "take `HOST=ADDRESS` in place of DNS; HOST may be *.example.com or *")
 }
 
 func (f *crawlerFlags) registerScope(flags *pflag.FlagSet) {
@@ -62,28 +61,4 @@ func (f *crawlerFlags) registerScope(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "follow no URL that matches this `REGEXP`")
 	flags.IntVar(&s.MaxSubdomains, "max-subdomains", s.MaxSubdomains, "follow links to `N` hosts of a registered domain; 0 is no limit")
 	flags.BoolVar(&s.NoSitemaps, "no-sitemaps", false, "follow no sitemap that robots.txt or a page names")
-}
-
-// config returns the checked flags.
-func (f *crawlerFlags) config(ctx context.Context, a *app, opener *input.Opener) (cfg crawl.Config, err error) {
-	cfg = f.Config
-	cfg.Version, cfg.Store, cfg.Warn = strings.Fields(version())[0], opener.Store, a.console.Notice
-	if err := cfg.Validate(); err != nil {
-		return cfg, usage(err)
-	}
-	if cfg.Lookup, err = wire.Override(f.resolve, cfg.Lookup); err != nil {
-		return cfg, usage(fmt.Errorf("--resolve: %w", err))
-	}
-	if f.priority == "" {
-		return cfg, nil
-	}
-	r, err := opener.Open(ctx, input.File{Name: f.priority})
-	if err == nil {
-		defer r.Close()
-		cfg.Weights, err = scope.ReadWeights(f.priority, r)
-	}
-	if err != nil {
-		return cfg, usage(fmt.Errorf("--priority: %w", err))
-	}
-	return cfg, nil
 }

@@ -1,35 +1,28 @@
 package cmd
 
 import (
-	"errors"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/fleet"
 	"github.com/warcmill/warcmill/internal/spark"
-	"github.com/warcmill/warcmill/internal/store"
 )
 
 // fleetFlags spread a run over machines. Their zero value runs it here.
 type fleetFlags struct {
-	// planOnly is set for "plan", which has a target where "run" has an engine.
-	planOnly bool
-	target   fleet.Target
-
-	engine    string
-	spark     spark.Options
-	sparkConf []string
+	// "plan" has a target where "run" has an engine.
+	target fleet.Target
+	engine string
+	spark  spark.Options
 
 	shards int
 	env    []string
-	drain  drainFlags
+	drain  fleet.Drain
 }
 
 func (f *fleetFlags) registerEmit(flags *pflag.FlagSet) {
-	f.planOnly = true
 	flags.StringVar(&f.target.Scheduler, "emit", "", "print a script that submits the run to this `SCHEDULER`: batch, kubernetes or slurm")
 	flags.BoolVar(&f.target.Bare, "bare", false, "print the definitions as JSON, without the script")
 	flags.StringVar(&f.target.Image, "image", "", "the container `IMAGE`, whose entry point is this program")
@@ -41,7 +34,7 @@ func (f *fleetFlags) registerEmit(flags *pflag.FlagSet) {
 func (f *fleetFlags) registerEngine(flags *pflag.FlagSet) {
 	flags.StringVar(&f.engine, "engine", "", "run on this `ENGINE`: local (default) or spark")
 	flags.StringVar(&f.spark.Master, "master", "", "Spark's master `URL`, such as yarn (default: Spark's own setting)")
-	flags.StringArrayVar(&f.sparkConf, "spark-conf", nil, "a Spark property as `KEY=VALUE`; repeat for more")
+	flags.StringArrayVar(&f.spark.Conf, "spark-conf", nil, "a Spark property as `KEY=VALUE`; repeat for more")
 	flags.StringArrayVar(&f.spark.Args, "spark-arg", nil, "an `ARGUMENT` for spark-submit, such as --executor-memory=4g; repeat for more")
 	flags.StringVar(&f.spark.Log, "spark-log", "", "keep Spark's own output in `FILE`")
 	f.registerWorkers(flags)
@@ -50,47 +43,51 @@ func (f *fleetFlags) registerEngine(flags *pflag.FlagSet) {
 func (f *fleetFlags) registerWorkers(flags *pflag.FlagSet) {
 	flags.IntVar(&f.shards, "shards", 0, "at most `N` shards in a phase (default: a core for every task)")
 	flags.StringArrayVar(&f.env, "env", nil, "set `NAME=VALUE` for the workers; repeat for more, and keep secrets out")
-	f.drain.register(flags)
+	f.registerDrain(flags)
 }
 
-// check refuses a flag that would have no effect.
-func (f *fleetFlags) check(output string) error {
-	spread := f.engine == "spark" || f.target.Scheduler != ""
+func (f *fleetFlags) registerDrain(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.drain.Spot, "spot", false, "watch for the EC2 instance's interruption notice, and take it like SIGTERM")
+	flags.Var(optionalDuration{&f.drain.Grace}, "grace", "let the tasks in hand finish for this `TIME` (default: 25s after SIGTERM, 100s after a notice)")
+}
+
+// checkEngine refuses a flag of "run" that would have no effect.
+func (f *fleetFlags) checkEngine() error {
 	switch {
-	case f.engine != "" && f.engine != "local" && f.engine != "spark":
-		return errors.New(`--engine takes local or spark; for Batch, Kubernetes and Slurm there is "plan --emit"`)
-	case f.engine != "spark" && (f.spark.Master != "" || f.spark.Log != "" || len(f.spark.Args)+len(f.sparkConf) > 0):
-		return errors.New("--master and the --spark flags need --engine spark")
-	case f.planOnly && !spread && (f.target != fleet.Target{} || f.shards != 0 || f.env != nil || f.drain != drainFlags{}):
-		return errors.New("the flags that describe a fleet need --emit")
-	case !spread && (f.shards != 0 || f.env != nil):
-		return errors.New("--shards and --env need --engine spark")
-	case f.drain.spot && isStdout(output):
-		return errors.New("--spot needs -o, where finished work can be kept")
+	case f.engine == "spark":
+		return nil
+	case f.engine != "" && f.engine != "local":
+		return account.Usagef(`--engine takes local or spark; for Batch, Kubernetes and Slurm there is "plan --emit"`)
+	case f.spark.Master != "" || f.spark.Log != "" || len(f.spark.Args)+len(f.spark.Conf) > 0:
+		return account.Usagef("--master and the --spark flags need --engine spark")
+	case f.shards != 0 || f.env != nil:
+		return account.Usagef("--shards and --env need --engine spark")
 	}
 	return nil
 }
 
-// newFleet describes the workers of a run that is yet to be planned.
-func (f *runFlags) newFleet() (workers *fleet.Fleet, err error) {
-	workers = &fleet.Fleet{Dir: f.config.Output, Cores: f.config.Workers, Shards: f.fleet.shards, Env: f.fleet.env}
-	if store.IsLocal(workers.Dir) {
-		if workers.Dir, err = filepath.Abs(workers.Dir); err != nil {
-			return nil, err
-		}
-		if strings.HasSuffix(f.config.Output, "/") {
-			workers.Dir += "/" // which keeps a name like a format's a directory
-		}
+// checkEmit does the same for "plan".
+func (f *fleetFlags) checkEmit() error {
+	describesFleet := f.target != fleet.Target{} || f.drain != fleet.Drain{} || f.shards != 0 || f.env != nil
+	if describesFleet && f.target.Scheduler == "" {
+		return account.Usagef("the flags that describe a fleet need --emit")
 	}
-	pass := func(given bool, flag string) {
+	return nil
+}
+
+// newFleet describes the workers of a run that is yet to be planned, and the flags
+// that they get.
+func (f *runFlags) newFleet() (*fleet.Fleet, error) {
+	workers := &fleet.Fleet{Dir: f.target.Name, Cores: f.env.Workers, Shards: f.fleet.shards, Env: f.fleet.env}
+	handOn := func(given bool, flag string) {
 		if given {
 			workers.Flags = append(workers.Flags, flag)
 		}
 	}
-	pass(f.memory != 0, "--memory="+strconv.FormatInt(int64(f.memory), 10))
-	pass(f.network.connections != 0, "--connections="+strconv.Itoa(f.network.connections))
-	pass(f.tmpDir != "", "--tmp-dir="+f.tmpDir)
-	pass(f.fleet.drain.spot, "--spot")
-	pass(f.fleet.drain.grace.given, "--grace="+f.fleet.drain.grace.String())
-	return workers, usage(workers.Check())
+	handOn(f.config.Memory != 0, "--memory="+strconv.FormatInt(f.config.Memory, 10))
+	handOn(f.env.Connections != 0, "--connections="+strconv.Itoa(f.env.Connections))
+	handOn(f.env.TmpDir != "", "--tmp-dir="+f.env.TmpDir)
+	handOn(f.fleet.drain.Spot, "--spot")
+	handOn(f.fleet.drain.Grace != nil, "--grace="+optionalDuration{&f.fleet.drain.Grace}.String())
+	return workers, account.Usage(workers.Prepare())
 }

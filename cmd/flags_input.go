@@ -1,88 +1,61 @@
 package cmd
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"os"
+import "github.com/spf13/pflag"
 
-	"github.com/spf13/pflag"
-	"golang.org/x/term"
-
-	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/console"
-	"github.com/warcmill/warcmill/internal/input"
-)
+// These flags fill in the input.Request.
 
 const inputHelp = `An INPUT is a file, a directory, a glob, - for standard input, an http(s):// or
 s3:// URL, or a *.paths[.gz] listing.`
 
-// selectionFlags pick Common Crawl files, or narrow other inputs.
-type selectionFlags struct{ commoncrawl.Selection }
+const patternHelp = `A PATTERN is a URL (example.com/about), a prefix (example.com/docs/*), a domain
+with its subdomains (*.example.com, *.de) or * for everything. The scheme, www.
+and letter case make no difference. Quote it, or the shell expands the *.`
 
-func (f *selectionFlags) register(flags *pflag.FlagSet) {
-	flags.Var((*commaList)(&f.Crawl), "crawl", "read Common Crawl: an `ID` such as CC-MAIN-2025-05, latest, last:N, a year, or a list")
-	flags.Var((*commaList)(&f.Segments), "segments", "only this `LIST` of segments: positions such as 0-9, or names")
-	flags.StringVar(&f.Kind, "kind", "", "the `KIND` of files: warc, wat, wet, robotstxt or non200")
-	flags.StringVar(&f.News, "news", "", "read CC-NEWS in the period `FROM..TO`")
-	flags.IntVar(&f.MaxFiles, "max-files", 0, "only the first `N` files")
-	flags.StringVar(&f.Sample, "sample", "", "only this `SHARE` of the files, such as 0.1%, spread over segments")
-	flags.Uint64Var(&f.Seed, "seed", 0, "take sample number `N`")
+func (f *commonFlags) filters(flags *pflag.FlagSet) {
+	spec := &f.request.Filter
+	flags.StringArrayVar(&spec.Domains, "domain", nil, "only this `LIST` of domains and their subdomains, or a file of them")
+	flags.StringArrayVar(&spec.Statuses, "status", nil, "only this `LIST` of statuses: 200, 4xx, 300-399 or any")
+	flags.StringArrayVar(&spec.MediaTypes, "mime", nil, "only this `LIST` of media types: text/html, image/* or pdf")
+	flags.StringArrayVar(&spec.Languages, "lang", nil, "only this `LIST` of languages: de or deu")
+	flags.StringVar(&spec.Since, "since", "", "only captures from this `DATE` on: 2024, 2024-03, 20240301 or RFC 3339")
+	flags.StringVar(&spec.Until, "until", "", "only captures up to the end of this `DATE`")
+	flags.StringVar(&spec.Where, "where", "", "only captures for which `EXPR` holds, such as 'tld == \"de\" && status == 200'")
+	singleValues(flags, "since", "until", "where")
+}
+
+// crawlFiles pick Common Crawl's files, or narrow other inputs.
+func (f *commonFlags) crawlFiles(flags *pflag.FlagSet) {
+	files := &f.request.Files
+	flags.Var((*commaList)(&files.Crawl), "crawl", "read Common Crawl: an `ID` such as CC-MAIN-2025-05, latest, last:N, a year, or a list")
+	flags.Var((*commaList)(&files.Segments), "segments", "only this `LIST` of segments: positions such as 0-9, or names")
+	flags.StringVar(&files.Kind, "kind", "", "the `KIND` of files: warc, wat, wet, robotstxt or non200")
+	flags.StringVar(&files.News, "news", "", "read CC-NEWS in the period `FROM..TO`")
+	flags.IntVar(&files.MaxFiles, "max-files", 0, "only the first `N` files")
+	flags.StringVar(&files.Sample, "sample", "", "only this `SHARE` of the files, such as 0.1%, spread over segments")
+	flags.Uint64Var(&files.Seed, "seed", 0, "take sample number `N`")
 	singleValues(flags, "kind", "news", "sample")
 }
 
-// inputs returns the files that args or the flags name. Without either it is
-// standard input, unless that is a terminal.
-func (f *selectionFlags) inputs(ctx context.Context, opener *input.Opener, args []string) (input.Set, error) {
-	if err := f.Validate(); err != nil {
-		return input.Set{}, usage(err)
-	}
-	switch {
-	case f.HasSource() && len(args) > 0:
-		return input.Set{}, usage(errors.New("give either INPUT or --crawl or --news, not both"))
-	case !f.HasSource() && len(args) == 0 && !isPiped(opener):
-		return input.Set{}, usage(errors.New("no input: name files, - for standard input, or --crawl"))
-	case !f.HasSource() && len(args) == 0:
-		args = []string{input.Stdin}
-	}
-	return opener.Select(ctx, args, f.Selection)
+// crawlToSearch is for a command without crawlFiles.
+func (f *commonFlags) crawlToSearch(flags *pflag.FlagSet) {
+	flags.Var((*commaList)(&f.request.Files.Crawl), "crawl", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
 }
 
-func isPiped(opener *input.Opener) bool {
-	file, ok := opener.Stdin.(*os.File)
-	if !ok {
-		return opener.Stdin != nil
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice == 0 && !term.IsTerminal(int(file.Fd()))
+const viaHelp = "the `SOURCE` to ask: zipnum, server or columnar (default: a suitable one, with a fallback)"
+
+func (f *commonFlags) query(flags *pflag.FlagSet) {
+	q := &f.request.Query
+	flags.StringArrayVar(&q.Patterns, "url", nil, "look up this `PATTERN`: example.com/about, example.com/docs/* or *.example.com")
+	flags.StringArrayVar(&f.request.URLLists, "urls", nil, "look up the URLs and patterns in this `FILE`, or - for standard input")
+	flags.StringVar(&q.Match, "match", "", "take patterns without wildcards, as this `KIND`: exact, prefix, host or domain")
+	flags.StringArrayVar(&q.Indexes, "index", nil, "search this `PATH` or URL in place of a crawl: sorted CDX(J), ZipNum or Parquet, or a directory of them")
+	flags.StringVar(&q.Via, "via", "", viaHelp)
+	flags.BoolVar(&q.Latest, "latest", false, "only the newest capture of each URL")
+	flags.StringVar(&q.Closest, "closest", "", "only the capture of each URL that is nearest to `DATE`")
+	flags.BoolVar(&q.Unique, "unique", false, "only the first capture of each payload digest")
+	flags.Int64Var(&q.Limit, "limit", 0, "only the first `N` captures")
 }
 
-// dryRun prints the files, and says how much there is to read.
-func (a *app) dryRun(ctx context.Context, opener *input.Opener, set input.Set) error {
-	var known int64
-	var unknown []string
-	var list []byte
-	for _, f := range set.Files {
-		list = appendLine(list, f.Label())
-		if f.Size >= 0 {
-			known += f.Size
-		} else if !f.Stream {
-			unknown = append(unknown, f.Name)
-		}
-	}
-	if _, err := a.stdout.Write(list); err != nil {
-		return err
-	}
-	estimate := opener.Source().Estimate(ctx, unknown)
-	size := console.Bytes(known + estimate.Bytes)
-	switch {
-	case estimate.Unknown == len(set.Files):
-		size = "of unknown size"
-	case estimate.Unknown > 0:
-		size = fmt.Sprintf("about %s, without %s of unknown size", size, console.Count(int64(estimate.Unknown), "file"))
-	case estimate.Measured < len(unknown):
-		size = "about " + size
-	}
-	a.console.Line(console.Count(int64(len(set.Files)), "file") + ", " + size)
-	return ctx.Err()
+func (f *commonFlags) locations(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.request.Locations, "locations", nil, "take the records listed in this `FILE`, or - for standard input: rows with file, offset and length, CDX(J) or Athena's CSV")
 }

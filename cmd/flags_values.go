@@ -2,7 +2,10 @@ package cmd
 
 import (
 	"errors"
+	"math"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 )
 
@@ -43,5 +46,50 @@ func (l *commaList) Set(text string) error {
 		*l += ","
 	}
 	*l += commaList(text)
+	return nil
+}
+
+// byteSize is a flag such as 256MiB.
+type byteSize int64
+
+func (s *byteSize) Type() string { return "size" }
+
+func (s *byteSize) String() string {
+	if *s == 0 {
+		return ""
+	}
+	if *s%1000 == 0 {
+		return humanize.Bytes(uint64(*s))
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (s *byteSize) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n == 0 || n > math.MaxInt64 {
+		return errors.New("expected a size such as 512MiB or 4GB")
+	}
+	*s = byteSize(n)
+	return nil
+}
+
+// optionalDuration is a flag whose default is not a fixed time. It is nil until it is given.
+type optionalDuration struct{ value **time.Duration }
+
+func (optionalDuration) Type() string { return "duration" }
+
+func (d optionalDuration) String() string {
+	if *d.value == nil {
+		return ""
+	}
+	return (*d.value).String()
+}
+
+func (d optionalDuration) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	if err != nil || value < 0 {
+		return errors.New("expected a duration such as 30s")
+	}
+	*d.value = &value
 	return nil
 }

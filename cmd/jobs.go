@@ -6,22 +6,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
 func (a *app) jobsCommand() *cobra.Command {
-	var format formatFlags
+	var f commonFlags
 	c := &cobra.Command{
 		Use:     "jobs",
 		Short:   "List the jobs and their columns",
 		Example: examples("warcmill jobs\nwarcmill run anchors --help"),
 		Args:    cobra.NoArgs,
-		RunE: action(func(context.Context, []string) error {
+		RunE: a.action(&f, func(ctx context.Context, _ *input.Env, _ []string) error {
 			columns := []table.Column{{Name: "name"}, {Name: "columns", Type: table.Strings}, {Name: "description"}}
-			return format.print(a, columns, a.writeJobs)
+			return f.printRows(ctx, columns, a.writeJobs)
 		}),
 	}
-	addFlags(c, flagGroup{"Output", format.register})
+	addFlags(c, group("Output", f.format))
 	return c
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/console"
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/fleet"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 )
@@ -23,7 +24,7 @@ func Main(extra ...*mapreduce.Job) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	tuneGarbageCollector()
 	a := newApp(os.Stdin, os.Stdout, os.Stderr, extra)
-	os.Exit(a.execute(a.stopper.listen(), os.Args[1:]))
+	os.Exit(a.execute(a.stopper.Listen(), os.Args[1:]))
 }
 
 // app is what all commands share.
@@ -34,7 +35,9 @@ type app struct {
 	width   int
 	console *console.Console
 	jobs    []*engine.Job
-	stopper stopper
+	stopper fleet.Stopper
+	// discarded says that --overwrite has removed earlier work, as it would again.
+	discarded bool
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer, extra []*mapreduce.Job) *app {

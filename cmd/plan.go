@@ -1,21 +1,17 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/fleet"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/store"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -33,30 +29,31 @@ warcmill plan anchors --crawl latest --data-url s3://commoncrawl -o s3://mine/an
 warcmill plan anchors --help`),
 	}
 	for _, job := range a.jobs {
-		plan.AddCommand(a.jobCommand(job, (*fleetFlags).registerEmit))
+		plan.AddCommand(a.jobCommand(job, jobCommandKind{(*fleetFlags).registerEmit, (*fleetFlags).checkEmit, (*app).plan}))
 	}
 	return plan
 }
 
-func (a *app) plan(ctx context.Context, run *engine.Run, inputs input.Set, f *runFlags) error {
+func (a *app) plan(ctx context.Context, env *input.Env, run *engine.Run, f *runFlags) error {
 	workers, err := f.newFleet()
 	if err != nil {
 		return err
 	}
 	target := &f.fleet.target
 	if target.Scheduler != "" {
-		if err := f.completeTarget(workers, inputs); err != nil {
-			return usage(err)
+		if err := target.Prepare(workers, f.config.Memory, f.fleet.drain, input.Names(run.Inputs.Files)); err != nil {
+			return account.Usage(err)
 		}
 	}
-	dir, err := run.Plan(ctx, inputs)
+	dir, err := run.Plan(ctx)
 	if err != nil {
 		return err
 	}
-	if at := slices.IndexFunc(inputs.Files, func(f input.File) bool { return f.Err != nil }); at >= 0 {
-		a.console.Notice(oneLine(inputs.Files[at].Err) + "; its task fails until it is there")
+	if err := input.FirstMissing(run.Inputs.Files); err != nil {
+		env.Warn(fmt.Errorf("%w; its task fails until it is there", err))
 	}
-	if workers.Plan = dir.Plan; !f.quiet {
+	workers.Plan = dir.Plan
+	if !f.quiet {
 		a.describePlan(workers, target.Scheduler == "")
 	}
 	if target.Scheduler == "" {
@@ -69,33 +66,12 @@ func (a *app) plan(ctx context.Context, run *engine.Run, inputs input.Set, f *ru
 	return err
 }
 
-// completeTarget sizes the shards, and finds what would keep them from running.
-func (f *runFlags) completeTarget(workers *fleet.Fleet, inputs input.Set) (err error) {
-	const defaultCores = 4
-	target := &f.fleet.target
-	workers.Cores = cmp.Or(workers.Cores, defaultCores)
-	// --memory is a target for sorting, and a scheduler's limit is enforced.
-	target.Memory = 2 * cmp.Or(int64(f.memory), engine.DefaultMemory(workers.Cores))
-	target.Grace = f.fleet.drain.grace.or(graceAfterSignal)
-	if target.Program, err = os.Executable(); err != nil {
-		return err
-	}
-	if err := target.Check(workers); err != nil || !target.InContainers() {
-		return err
-	}
-	names := append([]string{f.config.Output}, inputs.Names()...)
-	if at := slices.IndexFunc(names, store.IsLocal); at >= 0 {
-		return fmt.Errorf("containers cannot reach the local path %q; with --emit %s, -o is in S3 and inputs are URLs", names[at], target.Scheduler)
-	}
-	return nil
-}
-
 func (a *app) describePlan(workers *fleet.Fleet, withCommands bool) {
 	var stages []string
 	for stage, tasks := range workers.Plan.Tasks {
-		stages = append(stages, engine.StageName(stage)+" "+console.Count(int64(tasks), "task"))
+		stages = append(stages, engine.StageName(stage)+" "+account.Count(int64(tasks), "task"))
 	}
-	a.console.Line(fmt.Sprintf("%s over %s: %s", workers.Plan.Job, console.Count(int64(len(workers.Plan.Inputs)), "file"), strings.Join(stages, ", ")))
+	a.console.Line(fmt.Sprintf("%s over %s: %s", workers.Plan.Job, account.Count(int64(len(workers.Plan.Inputs)), "file"), strings.Join(stages, ", ")))
 	if !withCommands {
 		return
 	}

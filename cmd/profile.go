@@ -7,6 +7,8 @@ import (
 	"runtime/pprof"
 
 	"github.com/spf13/pflag"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // profileFlags write profiles for "go tool pprof".
@@ -35,7 +37,7 @@ func (f *profileFlags) during(do func() error) (err error) {
 		}
 		file, createErr := os.Create(p.file)
 		if createErr != nil {
-			return usage(createErr)
+			return account.Usage(createErr)
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
 		if p.enable == nil {

@@ -2,20 +2,19 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/warcmill/warcmill/internal/archive"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	var out archive.Output
+	var f commonFlags
 	c := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Write a web page about a run or a crawl",
@@ -26,26 +25,14 @@ and hosts.
 DIR is what the run or crawl was given as -o. The page loads nothing and runs no script.`,
 		Example: examples("warcmill report anchors/ -o anchors.html\nwarcmill report s3://mine/anchors -o anchors.html --overwrite"),
 		Args:    cobra.ExactArgs(1),
-		RunE:    action(func(ctx context.Context, args []string) error { return a.writeReport(ctx, args[0], out) }),
+		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
+			// With such an ending it is none of DIR's own files.
+			if ending := strings.ToLower(path.Ext(f.target.Name)); f.target.Name != "" && ending != ".html" && ending != ".htm" {
+				return account.Usagef("the name after -o must end in .html")
+			}
+			return f.target.Write(ctx, env.Store, nil, func(w io.Writer) error { return report.Write(ctx, w, env.Store, args[0]) })
+		}),
 	}
-	addFlags(c, flagGroup{"Output", func(flags *pflag.FlagSet) {
-		flags.StringVarP(&out.Name, "output", "o", "", "write the page to this `FILE`, whose name ends in .html (default: standard output)")
-		flags.BoolVar(&out.Overwrite, "overwrite", false, "replace an output that exists")
-	}})
+	addFlags(c, group("Output", f.output("write the page to this `FILE`, whose name ends in .html (default: standard output)"), f.overwrite(overwriteHelp)))
 	return c
-}
-
-func (a *app) writeReport(ctx context.Context, dir string, out archive.Output) error {
-	if isStdout(out.Name) {
-		out = archive.Output{Stdout: a.stdout}
-	} else if ext := strings.ToLower(path.Ext(out.Name)); ext != ".html" && ext != ".htm" {
-		return usage(errors.New("the name after -o must end in .html")) // so it is none of DIR's own files
-	}
-	opener, err := new(networkFlags).opener(a, "")
-	if err != nil {
-		return err
-	}
-	return (&archive.Pass{Opener: opener}).WriteTo(ctx, out, func(w io.Writer) error {
-		return report.Write(ctx, w, opener.Store, dir)
-	})
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/archive"
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/options"
 )
 
@@ -26,50 +29,58 @@ With -o, a run that is stopped at any moment is resumed by repeating the command
 warcmill run anchors --help`),
 	}
 	for _, job := range a.jobs {
-		run.AddCommand(a.jobCommand(job, (*fleetFlags).registerEngine))
+		run.AddCommand(a.jobCommand(job, jobCommandKind{(*fleetFlags).registerEngine, (*fleetFlags).checkEngine, (*app).run}))
 	}
 	return run
 }
 
-func (a *app) jobCommand(job *engine.Job, fleet ...func(*fleetFlags, *pflag.FlagSet)) *cobra.Command {
+func (a *app) lsCommand() *cobra.Command {
+	c := a.jobCommand(engine.JobOf(archive.List()), jobCommandKind{nil, (*fleetFlags).checkEngine, (*app).run})
+	_ = c.Flags().MarkHidden("top") // The flag is there.
+	return c
+}
+
+func (a *app) jobCommand(job *engine.Job, kind jobCommandKind) *cobra.Command {
+	var f runFlags
 	d := job.Describe()
 	c := &cobra.Command{Use: d.Name + " [INPUT...]", Short: summaryOf(d), Long: d.Doc, Example: examples(d.Example)}
 	instance, err := job.Instantiate()
 	if err != nil {
-		c.DisableFlagParsing, c.RunE = true, action(func(context.Context, []string) error { return usage(err) })
+		c.DisableFlagParsing = true
+		c.RunE = func(*cobra.Command, []string) error { return actionError{account.Usage(err)} }
 		return c
 	}
-	var flags runFlags
-	var profiles profileFlags
-	groups := flags.groups()
-	for _, register := range fleet {
-		groups = append(groups, flagGroup{"Fleet", func(set *pflag.FlagSet) { register(&flags.fleet, set) }})
+	groups := append([]flagGroup{group("Options", jobOptions(instance))}, f.groups()...)
+	if kind.fleetFlags != nil {
+		groups = append(groups, group("Fleet", func(flags *pflag.FlagSet) { kind.fleetFlags(&f.fleet, flags) }))
 	}
-	addFlags(c, append([]flagGroup{{"Options", func(flags *pflag.FlagSet) {
-		for _, option := range instance.Options {
-			if f := flags.VarPF(optionValue{option, instance.Domains[option] != nil}, option.Name, option.Short, option.Doc); option.Type() == "bool" {
-				f.NoOptDefVal = "true"
-			}
-		}
-	}}}, append(groups, flagGroup{"Profiling", profiles.register})...)...)
+	addFlags(c, append(groups, group("Profiling", f.profile.register))...)
 	c.SetHelpFunc(func(c *cobra.Command, _ []string) {
 		fmt.Fprintf(c.OutOrStdout(), "%s\n\n%s\n\n%s", strings.TrimSpace(d.Doc), inputHelp, describeColumns(job))
 		_ = c.Usage()
 	})
-	c.RunE = action(func(ctx context.Context, args []string) error {
-		return profiles.during(func() error { return a.runJob(ctx, instance, &flags, args) })
+	c.RunE = a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
+		return f.profile.during(func() error { return a.startJob(ctx, env, kind, instance, &f, args) })
 	})
 	return c
 }
 
-// optionValue names a job's option in help text as the common flags are named.
-type optionValue struct {
-	*options.Option
-	listsDomains bool
+func jobOptions(job *engine.Instance) flagSet {
+	return func(flags *pflag.FlagSet) {
+		for _, option := range job.Options {
+			f := flags.VarPF(optionValue{option}, option.Name, option.Short, option.Doc)
+			if option.Type() == "bool" {
+				f.NoOptDefVal = "true"
+			}
+		}
+	}
 }
 
+// optionValue names a job's option in help text as the common flags are named.
+type optionValue struct{ *options.Option }
+
 func (v optionValue) Type() string {
-	if v.listsDomains {
+	if v.Domains() != nil {
 		return "LIST"
 	}
 	kind := v.Option.Type()

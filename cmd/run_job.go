@@ -5,55 +5,88 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/spf13/pflag"
+
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
-	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/internal/spark"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
-func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags, args []string) error {
-	config, err := flags.engineConfig(ctx, a)
+// runFlags are those of every command that runs a job.
+type runFlags struct {
+	commonFlags
+	fleet   fleetFlags
+	profile profileFlags
+	config  engine.Config
+}
+
+func (f *runFlags) groups() []flagGroup {
+	return []flagGroup{
+		group("Output", f.output("a run directory, or one file if the `PATH` ends like a format (default: standard output)"), f.format,
+			func(flags *pflag.FlagSet) { flags.IntVar(&f.config.Top, "top", 0, "only the `N` largest rows") },
+			f.strict(strictHelp), f.overwrite("remove what an earlier run wrote to -o, and start afresh"), f.quietly(quietRunHelp)),
+		group("Filters", f.filters),
+		group("Common Crawl", f.crawlFiles, f.dry("print the files or records and their size, and read none")),
+		group("Single records", f.query, f.locations),
+		group("Network", f.network),
+		group("Resources", f.workers, f.memory, func(flags *pflag.FlagSet) {
+			flags.IntVar(&f.config.Partitions, "partitions", 0, "reduce in `N` parts (default: one per 8 files, up to 1000)")
+		}, f.tmpDir),
+	}
+}
+
+func (f *runFlags) memory(flags *pflag.FlagSet) {
+	flags.Var((*byteSize)(&f.config.Memory), "memory", "sort within this `SIZE`, and on disk beyond it (default: 256MiB per worker, at least 1GiB)")
+}
+
+// A jobCommandKind is what a command does with a job: run it or plan it.
+type jobCommandKind struct {
+	// fleetFlags is nil for a command that runs its job on this machine only.
+	fleetFlags func(*fleetFlags, *pflag.FlagSet)
+	checkFleet func(*fleetFlags) error
+	do         func(a *app, ctx context.Context, env *input.Env, run *engine.Run, f *runFlags) error
+}
+
+func (a *app) startJob(ctx context.Context, env *input.Env, kind jobCommandKind, job *engine.Instance, f *runFlags, paths []string) error {
+	if err := kind.checkFleet(&f.fleet); err != nil {
+		return err
+	}
+	if f.fleet.drain.Spot && f.target.Name == "" {
+		return account.Usagef("--spot needs -o, where finished work can be kept")
+	}
+	f.request.Paths = paths
+	f.config.Output = f.target
+	run, err := engine.New(ctx, env, job, f.request, f.config)
 	if err != nil {
 		return err
 	}
-	damage := damageLog{console: a.console}
-	config.OnDamage = damage.name
-	config.OnFailure = func(err error) { a.console.Notice(oneLine(err)) }
-	output := &countingWriter{w: config.Stdout}
-	if config.Stdout != nil {
-		config.Stdout = output
+	if f.dryRun {
+		return a.dryRun(ctx, env, run.Inputs)
 	}
-	run, err := flags.prepare(ctx, job, config)
-	if err != nil {
-		return err
+	if len(run.Inputs.Files) == 0 {
+		env.Inform("no captures")
 	}
-	inputs, err := a.jobInputs(ctx, job, run, flags, config.Filter, args)
-	if err != nil {
-		return err
-	}
-	if flags.dryRun && inputs.Selection != nil {
-		return a.dryRunRecords(inputs.Selection)
-	} else if flags.dryRun {
-		return a.dryRun(ctx, run.Opener(), inputs)
-	}
-	if flags.fleet.planOnly {
-		return a.plan(ctx, run, inputs, flags)
-	}
+	err = kind.do(a, ctx, env, run, f)
+	a.discarded = run.Discarded()
+	return err
+}
+
+func (a *app) run(ctx context.Context, env *input.Env, run *engine.Run, f *runFlags) error {
 	started := time.Now()
-	result, err := a.runOnEngine(ctx, run, inputs, flags)
+	result, err := a.runOnEngine(ctx, env, run, f)
 	if err != nil {
-		return withKeptWork(err, &result, config.Output)
+		return err
 	}
 	for _, d := range result.Damage {
-		damage.name(d)
+		env.Damage(d)
 	}
-	if !flags.quiet || result.Counters.Damaged > 0 {
-		a.summarize(&result, time.Since(started), config.Output)
+	if !f.quiet || result.Counters.Damaged > 0 {
+		a.summarize(&result, time.Since(started), f.target.Name)
 	}
-	if flags.selection.Sample != "" {
-		a.project(&result, inputs.Unsampled, output.n, run.Progress.Snapshot().Stages > 1)
+	if f.request.Files.Sample != "" {
+		a.project(&result, run)
 	}
 	if result.Counters.Damaged > 0 {
 		return errDamaged
@@ -61,47 +94,42 @@ func (a *app) runJob(ctx context.Context, job *engine.Instance, flags *runFlags,
 	return nil
 }
 
-// jobInputs returns whole files, or the records that a query selects.
-func (a *app) jobInputs(ctx context.Context, job *engine.Instance, run *engine.Run, flags *runFlags, filters filter.Spec, args []string) (input.Set, error) {
-	if flags.records.isSet() {
-		return flags.selectedInputs(ctx, a, run, filters, args)
+func (a *app) runOnEngine(ctx context.Context, env *input.Env, run *engine.Run, f *runFlags) (engine.Result, error) {
+	if f.fleet.engine != "spark" {
+		return a.stopper.Draining(ctx, env, f.fleet.drain, run, run.Execute)
 	}
-	if s := &flags.selection; s.Crawl != "" && len(filters.Domains) > 0 && s.Segments+s.Sample == "" && s.MaxFiles == 0 && !flags.quiet {
-		a.console.Notice("--domain reads every file of the crawl; add --via zipnum to read only those domains' records, through the index")
+	workers, err := f.newFleet()
+	if err != nil {
+		return engine.Result{}, err
 	}
-	if s := &flags.selection; s.Crawl != "" && s.Kind == "" {
-		var cost string
-		if s.Kind, cost = defaultKind(job, run); cost != "" && !flags.quiet {
-			a.console.Notice(cost)
-		}
-	}
-	return flags.selection.inputs(ctx, run.Opener(), args)
+	return spark.Run(ctx, env, run, workers, f.fleet.spark)
 }
 
-// defaultKind returns the smallest kind that serves the job, and what reading
-// that in place of WARC costs.
-func defaultKind(job *engine.Instance, run *engine.Run) (kind, cost string) {
-	const wholePages = "; --kind warc reads whole pages"
-	switch need, records := run.Need(); {
-	case job.CrawlKind != "":
-		return job.CrawlKind, "reading " + job.CrawlKind + " files"
-	case records:
-	case need&page.Text != 0 && page.WET.Serves(need):
-		return string(commoncrawl.WET), "reading WET files, which hold only the text of HTML pages, as Common Crawl extracted it" + wholePages
-	case page.WAT.Serves(need):
-		return string(commoncrawl.WAT), "reading WAT files, which hold headers and links, and cut anchor text at 128 characters" + wholePages
+func (a *app) summarize(result *engine.Result, took time.Duration, output string) {
+	lines := describeCounters(&result.Counters)
+	lines[0] += describeEnding(result.AlreadyComplete, int64(result.Resumed), "task", took)
+	if output != "" {
+		lines = append(lines, "output: "+store.Redact(output))
 	}
-	return string(commoncrawl.WARC), "reading WARC files"
+	for _, line := range lines {
+		a.console.Line(line)
+	}
 }
 
-func progressOf(s engine.Snapshot) console.Progress {
-	detail := fmt.Sprintf("%d/%d tasks", s.TasksDone, s.Tasks)
-	switch {
-	case s.Stages == 0:
-		return console.Progress{}
-	case s.Stage == 0:
-		return console.Progress{Activity: "reading", Done: s.BytesDone, Resumed: s.BytesResumed, Total: s.BytesTotal, Bytes: true, Detail: detail}
+// project scales a sampled run up to all files.
+func (a *app) project(result *engine.Result, run *engine.Run) {
+	var written int64
+	for _, part := range result.Parts {
+		written += part.Size
 	}
-	activity := fmt.Sprintf("reducing (%d of %d)", s.Stage, s.Stages-1)
-	return console.Progress{Activity: activity, Done: int64(s.TasksDone), Resumed: int64(s.TasksResumed), Total: int64(s.Tasks), Detail: detail}
+	bound := "about"
+	if run.Shuffles() {
+		bound = "up to" // More files repeat the same keys.
+	}
+	files := int64(run.Inputs.Unsampled)
+	scale := float64(files) / float64(result.Counters.Files)
+	scaled := func(n int64) int64 { return int64(scale * float64(n)) }
+	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.2f CPU hours, %s %s in %s of output",
+		account.Count(files, "file"), account.Bytes(scaled(result.Counters.Bytes)),
+		scale*result.Timing.BusySeconds/3600, bound, account.Count(scaled(result.Counters.Rows), "row"), account.Bytes(scaled(written))))
 }

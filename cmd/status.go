@@ -11,15 +11,15 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
-	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	var format formatFlags
+	var f commonFlags
 	var ofCrawl crawlStatusFlags
 	c := &cobra.Command{
 		Use:   "status DIR",
@@ -31,25 +31,25 @@ by state and host, also while it runs.
 DIR is what the run was given as -o. With --format, the answer is one row.`,
 		Example: examples("warcmill status anchors/\nwarcmill status s3://mine/anchors --format jsonl"),
 		Args:    cobra.ExactArgs(1),
-		RunE: action(func(ctx context.Context, args []string) error {
-			if _, _, err := format.forStdout(a); err != nil {
+		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
+			if _, _, err := f.target.RowFormat(); err != nil {
 				return err
 			}
-			if ofCrawl.claims(args[0]) {
-				return ofCrawl.show(a, args[0], &format)
+			if ofCrawl.applies(args[0]) {
+				return ofCrawl.show(ctx, args[0], &f)
 			}
-			status, err := rundir.At(store.New(store.Options{Warn: a.console.Notice}), args[0]).Status(ctx)
+			status, err := rundir.At(env.Store, args[0]).Status(ctx)
 			if err != nil {
 				return err
 			}
-			if format.format == "" {
+			if f.target.Format == "" {
 				_, err := a.stdout.Write(describeStatus(&status))
 				return err
 			}
-			return format.print(a, columnsOfStatus(&status), func(w table.Writer) error { return writeStatus(w, &status) })
+			return f.printRows(ctx, columnsOfStatus(&status), func(w table.Writer) error { return writeStatus(w, &status) })
 		}),
 	}
-	addFlags(c, flagGroup{"Output", format.register}, flagGroup{"Of a crawl", ofCrawl.register})
+	addFlags(c, group("Output", f.format), group("Of a crawl", ofCrawl.register))
 	return c
 }
 
@@ -58,7 +58,7 @@ func describeStatus(s *rundir.Status) (text []byte) {
 	for stage, tasks := range s.Plan.Tasks {
 		stages = append(stages, fmt.Sprintf("%s %d of %d", engine.StageName(stage), s.Done[stage], tasks))
 	}
-	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, console.Count(int64(len(s.Plan.Inputs)), "file"), s.State()))
+	text = appendLine(text, fmt.Sprintf("%s over %s: %s", s.Plan.Job, account.Count(int64(len(s.Plan.Inputs)), "file"), s.State()))
 	text = appendLine(text, "tasks done: "+strings.Join(stages, ", "))
 	if !s.Complete {
 		text = appendLine(text, describePace(s))
@@ -67,7 +67,7 @@ func describeStatus(s *rundir.Status) (text []byte) {
 		text = appendLine(text, line)
 	}
 	for _, d := range s.Damage {
-		text = appendLine(text, describeDamage(d))
+		text = appendLine(text, d.String())
 	}
 	for _, failure := range s.Failures {
 		text = appendLine(text, fmt.Sprintf("failed: %s (%s, task %d)", failure.Cause, engine.StageName(failure.Stage), failure.Task))
@@ -89,10 +89,10 @@ func describePace(s *rundir.Status) string {
 	}
 	rate := humanize.CommafWithDigits(60*s.Pace.TasksPerSecond, 1) + " tasks a minute"
 	if s.Pace.BytesPerSecond > 0 {
-		rate += ", " + console.Bytes(int64(s.Pace.BytesPerSecond)) + "/s"
+		rate += ", " + account.Bytes(int64(s.Pace.BytesPerSecond)) + "/s"
 	}
 	return fmt.Sprintf("%s: %s, about %s left; last commit %s ago", phaseOf(s), rate,
-		console.Duration(left), console.Duration(max(time.Since(s.Timing.Finished).Seconds(), 0)))
+		account.Duration(left), account.Duration(max(time.Since(s.Timing.Finished).Seconds(), 0)))
 }
 
 func columnsOfStatus(s *rundir.Status) []table.Column {

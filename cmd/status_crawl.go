@@ -2,17 +2,16 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/record"
@@ -31,8 +30,8 @@ func (f *crawlStatusFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.byHost, "by-host", false, "show a row for each host")
 }
 
-// claims reports whether the question is one for show.
-func (f *crawlStatusFlags) claims(dir string) bool {
+// applies reports whether a crawl is asked about.
+func (f *crawlStatusFlags) applies(dir string) bool {
 	return f.url != "" || f.byHost || record.IsCrawl(dir)
 }
 
@@ -49,10 +48,10 @@ func (f *crawlStatusFlags) question() (q crawl.Question, err error) {
 	default:
 		q.Hosts = 10
 	}
-	return q, usage(err)
+	return q, account.Usage(err)
 }
 
-func (f *crawlStatusFlags) show(a *app, dir string, format *formatFlags) error {
+func (f *crawlStatusFlags) show(ctx context.Context, dir string, common *commonFlags) error {
 	q, err := f.question()
 	if err != nil {
 		return err
@@ -62,21 +61,21 @@ func (f *crawlStatusFlags) show(a *app, dir string, format *formatFlags) error {
 	case err != nil:
 		return err
 	case f.byHost:
-		return format.print(a, withStateColumns(table.Column{Name: "host"}), func(w table.Writer) (err error) {
+		return common.printRows(ctx, withStateColumns(table.Column{Name: "host"}), func(w table.Writer) (err error) {
 			for i := 0; i < len(s.Hosts) && err == nil; i++ {
 				err = w.Write(withStateCells(s.Hosts[i].URLs, textCell(s.Hosts[i].Name)))
 			}
 			return err
 		})
 	case q.URL != "":
-		return showFate(a, q.URL, &s, format)
-	case format.format == "":
-		_, err := a.stdout.Write(describeCrawl(&s))
+		return showFate(ctx, q.URL, &s, common)
+	case common.target.Format == "":
+		_, err := common.target.Stdout.Write(describeCrawl(&s))
 		return err
 	}
 	columns := withStateColumns(table.Column{Name: "job"}, table.Column{Name: "state"}, table.Column{Name: "hosts", Type: table.Int},
 		table.Column{Name: "files", Type: table.Int}, table.Column{Name: "bytes", Type: table.Int}, table.Column{Name: "skipped", Type: table.JSON})
-	return format.print(a, columns, func(w table.Writer) error {
+	return common.printRows(ctx, columns, func(w table.Writer) error {
 		return w.Write(withStateCells(s.URLs, textCell(s.Command), textCell(s.State()),
 			table.Cell{Int: s.HostCount}, table.Cell{Int: s.Files}, table.Cell{Int: s.Bytes}, countsCell(s.Skipped)))
 	})
@@ -96,40 +95,22 @@ func withStateCells(counts frontier.Counts, cells ...table.Cell) []table.Cell {
 	return cells
 }
 
-func describeStates(counts frontier.Counts, name func(frontier.State) string) string {
-	var parts []string
-	for _, state := range []frontier.State{frontier.Archived, frontier.Fetched, frontier.Denied, frontier.Failed, frontier.LookupFailed, frontier.Queued} {
-		if counts[state] > 0 {
-			parts = append(parts, humanize.Comma(counts[state])+" "+name(state))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no URLs")
-}
-
-func describeURLs(counts frontier.Counts) string {
-	return describeStates(counts, frontier.State.String)
-}
-
 func describeFiles(s *crawl.Status) (lines []string) {
-	lines = append(lines, console.Count(s.Files, "WARC file")+", "+console.Bytes(s.Bytes))
-	var skipped []string
-	for _, why := range slices.Sorted(maps.Keys(s.Skipped)) {
-		skipped = append(skipped, humanize.Comma(s.Skipped[why])+" "+why)
-	}
-	if len(skipped) > 0 && s.Command == "crawl" {
-		lines = append(lines, "links not followed: "+strings.Join(skipped, ", "))
+	lines = append(lines, account.Count(s.Files, "WARC file")+", "+account.Bytes(s.Bytes))
+	if len(s.Skipped) > 0 && s.Command == "crawl" {
+		lines = append(lines, "links not followed: "+describeCounts(s.Skipped))
 	}
 	return lines
 }
 
 func describeCrawl(s *crawl.Status) (text []byte) {
-	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), console.Count(s.HostCount, "host"), s.State()))
-	text = appendLine(text, describeURLs(s.URLs))
+	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), account.Count(s.HostCount, "host"), s.State()))
+	text = appendLine(text, s.URLs.String())
 	for _, line := range describeFiles(s) {
 		text = appendLine(text, line)
 	}
 	for _, host := range s.Hosts {
-		text = appendLine(text, "  "+host.Name+": "+describeURLs(host.URLs))
+		text = appendLine(text, "  "+host.Name+": "+host.URLs.String())
 	}
 	if more := s.HostCount - int64(len(s.Hosts)); more > 0 {
 		text = appendLine(text, fmt.Sprintf("  and %s more; --by-host lists all", humanize.Comma(more)))
@@ -143,7 +124,7 @@ var fateColumns = []table.Column{
 	{Name: "file"}, {Name: "offset", Type: table.Int}, {Name: "length", Type: table.Int},
 }
 
-func showFate(a *app, url string, s *crawl.Status, format *formatFlags) error {
+func showFate(ctx context.Context, url string, s *crawl.Status, common *commonFlags) error {
 	e, state := &frontier.Entry{Reason: cmp.Or(s.Refusal, "no link within the scope and depth has led to it")}, "unknown"
 	if s.Entry != nil {
 		e, state = s.Entry, s.Entry.State.String()
@@ -156,8 +137,8 @@ func showFate(a *app, url string, s *crawl.Status, format *formatFlags) error {
 		{Text: e.Date.UTC().AppendFormat(nil, time.RFC3339), Null: e.Date.IsZero()},
 		text(e.Record.File), {Int: e.Record.Offset, Null: unstored}, {Int: e.Record.Length, Null: unstored},
 	}
-	if format.format != "" {
-		return format.print(a, fateColumns, func(w table.Writer) error { return w.Write(cells) })
+	if common.target.Format != "" {
+		return common.printRows(ctx, fateColumns, func(w table.Writer) error { return w.Write(cells) })
 	}
 	var lines []byte
 	for i, cell := range cells {
@@ -165,6 +146,6 @@ func showFate(a *app, url string, s *crawl.Status, format *formatFlags) error {
 			lines = appendLine(lines, fmt.Sprintf("%-9s %s", fateColumns[i].Name, cmp.Or(string(cell.Text), fmt.Sprint(cell.Int))))
 		}
 	}
-	_, err := a.stdout.Write(lines)
+	_, err := common.target.Stdout.Write(lines)
 	return err
 }

@@ -1,72 +1,36 @@
 package cmd
 
 import (
-	"errors"
-	"fmt"
-	"io"
+	"context"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/warcmill/warcmill/internal/console"
-	"github.com/warcmill/warcmill/internal/engine"
-	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/rundir"
-	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/warc"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/safetext"
+	"github.com/warcmill/warcmill/internal/table"
 )
 
-// damageLog names each damaged place once.
-type damageLog struct {
-	console *console.Console
-	named   sync.Map
+func describeRead(c *account.Counters) []string {
+	return []string{account.Count(c.Files, "file") + " (" + account.Bytes(c.Bytes) + ")", account.Count(c.Records, "record")}
 }
 
-func (l *damageLog) name(d rundir.Damage) {
-	if _, known := l.named.LoadOrStore(d, true); !known {
-		l.console.Notice(describeDamage(d))
-	}
-}
-
-func describeDamage(d rundir.Damage) string {
-	if d.File == input.Stdin {
-		d.File = "standard input"
-	}
-	return fmt.Sprintf("damage in %s at offset %d: %s", d.File, d.Offset, d.Cause)
-}
-
-func (a *app) summarize(result *engine.Result, took time.Duration, output string) {
-	lines := describeCounters(&result.Counters)
-	switch {
-	case result.AlreadyComplete:
-		lines[0] += "; already complete"
-	case result.Resumed > 0:
-		lines[0] += fmt.Sprintf("; resumed after %s, finished in %s", console.Count(int64(result.Resumed), "task"), console.Duration(took.Seconds()))
-	default:
-		lines[0] += " in " + console.Duration(took.Seconds())
-	}
-	if output != "" {
-		lines = append(lines, "output: "+store.Redact(output))
-	}
-	for _, line := range lines {
-		a.console.Line(line)
-	}
-}
-
-func describeCounters(c *rundir.Counters) []string {
-	totals := []string{console.Count(c.Files, "file") + " (" + console.Bytes(c.Bytes) + ")", console.Count(c.Records, "record")}
-	if c.Pages > 0 {
-		totals = append(totals, console.Count(c.Pages, "page"))
-	}
-	damage := "no damage"
+func describeDamaged(c *account.Counters) string {
 	if c.Damaged > 0 {
-		damage = "damage in " + console.Count(c.Damaged, "place")
+		return "damage in " + account.Count(c.Damaged, "place")
 	}
-	lines := []string{strings.Join(append(totals, console.Count(c.Rows, "row"), damage), ", ")}
+	return "no damage"
+}
+
+func describeCounters(c *account.Counters) []string {
+	totals := describeRead(c)
+	if c.Pages > 0 {
+		totals = append(totals, account.Count(c.Pages, "page"))
+	}
+	lines := []string{strings.Join(append(totals, account.Count(c.Rows, "row"), describeDamaged(c)), ", ")}
 	if len(c.Skipped) > 0 {
 		lines = append(lines, "skipped: "+describeCounts(c.Skipped))
 	}
@@ -84,40 +48,24 @@ func describeCounts(counts map[string]int64) string {
 	return strings.Join(parts, ", ")
 }
 
-// withKeptWork adds to a failure how to go on without losing work.
-func withKeptWork(err error, result *engine.Result, output string) error {
-	if _, failed := errors.AsType[*engine.FailedError](err); !failed || output == "" || result.Counters.Files == 0 {
-		return err
+// describeEnding follows the counts of a command that can resume.
+func describeEnding(alreadyComplete bool, resumed int64, noun string, took time.Duration) string {
+	switch {
+	case alreadyComplete:
+		return "; already complete"
+	case resumed > 0:
+		return "; resumed after " + account.Count(resumed, noun) + ", finished in " + account.Duration(took.Seconds())
 	}
-	kept := fmt.Errorf("%w; the work on %s is kept", err, console.Count(result.Counters.Files, "file"))
-	if errors.Is(err, warc.ErrNotArchive) {
-		return fmt.Errorf("%w: replace what is no archive and repeat the command, or leave it out and start afresh with --overwrite", kept)
-	}
-	return fmt.Errorf("%w, and the same command does the rest", kept)
+	return " in " + account.Duration(took.Seconds())
 }
 
-// project scales a sampled run up to all files.
-func (a *app) project(result *engine.Result, files int, written int64, shuffled bool) {
-	for _, part := range result.Parts {
-		written += part.Size
-	}
-	bound := "about"
-	if shuffled {
-		bound = "up to" // more files repeat the same keys
-	}
-	scale := float64(files) / float64(result.Counters.Files)
-	a.console.Line(fmt.Sprintf("projected for all %s: %s to read, %.2f CPU hours, %s %s in %s of output",
-		console.Count(int64(files), "file"), console.Bytes(int64(scale*float64(result.Counters.Bytes))),
-		scale*result.Timing.BusySeconds/3600, bound, console.Count(int64(scale*float64(result.Counters.Rows)), "row"), console.Bytes(int64(scale*float64(written)))))
+func since(started time.Time) string { return " in " + account.Duration(time.Since(started).Seconds()) }
+
+// printRows writes the rows that fill makes to standard output.
+func (f *commonFlags) printRows(ctx context.Context, columns []table.Column, fill func(table.Writer) error) error {
+	return f.target.WriteRows(ctx, nil, nil, columns, fill)
 }
 
-type countingWriter struct {
-	w io.Writer
-	n int64
-}
+func textCell(s string) table.Cell { return table.Cell{Text: []byte(s)} }
 
-func (c *countingWriter) Write(p []byte) (int, error) {
-	n, err := c.w.Write(p)
-	c.n += int64(n)
-	return n, err
-}
+func appendLine(dst []byte, text string) []byte { return append(safetext.AppendLine(dst, text), '\n') }

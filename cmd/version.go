@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/warcmill/warcmill/internal/input"
 )
 
 func (a *app) versionCommand() *cobra.Command {
@@ -14,7 +16,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
-		RunE: action(func(context.Context, []string) error {
+		RunE: a.action(new(commonFlags), func(context.Context, *input.Env, []string) error {
 			_, err := fmt.Fprintln(a.stdout, "warcmill", version())
 			return err
 		}),

@@ -11,20 +11,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/fleet"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
-	"github.com/warcmill/warcmill/internal/store"
 )
 
+// workFlags has only those runFlags that cannot change the answer.
 type workFlags struct {
+	runFlags
 	phase, shard  string
 	round, shards int
-	stagger       optionalDuration
-	drain         drainFlags
-	// run holds only those flags that cannot change the answer.
-	run runFlags
+	stagger       *time.Duration
 }
 
 func (f *workFlags) registerStep(flags *pflag.FlagSet) {
@@ -32,23 +31,15 @@ func (f *workFlags) registerStep(flags *pflag.FlagSet) {
 	flags.IntVar(&f.round, "round", 0, "round `N` of reduce, for a job that has several (default: 1)")
 	flags.StringVar(&f.shard, "shard", "", "only shard `I/N`: every Nth task from task I, which counts from 0 (default: 0/1)")
 	flags.IntVar(&f.shards, "shards", 0, "one of `N` shards, by the index that Batch, Kubernetes or Slurm gives")
-	flags.BoolVar(&f.run.config.Strict, "strict", false, "fail at the first damaged record, even if the plan does not")
-	flags.BoolVarP(&f.run.quiet, "quiet", "q", false, "print no progress and no summary")
 }
 
-func (f *workFlags) registerResources(flags *pflag.FlagSet) {
-	var all pflag.FlagSet
-	f.run.registerResources(&all)
-	f.run.network.register(&all)
-	for _, name := range []string{"workers", "memory", "tmp-dir", "connections"} {
-		flags.AddFlag(all.Lookup(name))
-	}
-	flags.Float64Var(&f.run.network.rate, "rate", 0, "at most `N` requests per second for input, of all shards together (default: as planned)")
-	flags.Var(&f.stagger, "stagger", "spread the starts of the shards over this `TIME` (default: 20ms each, up to 10s)")
+func (f *workFlags) registerPace(flags *pflag.FlagSet) {
+	flags.Float64Var(&f.env.Rate, "rate", 0, "at most `N` requests per second for input, of all shards together (default: as planned)")
+	flags.Var(optionalDuration{&f.stagger}, "stagger", "spread the starts of the shards over this `TIME` (default: 20ms each, up to 10s)")
 }
 
 func (a *app) workCommand() *cobra.Command {
-	var flags workFlags
+	var f workFlags
 	c := &cobra.Command{
 		Use:   "work DIR --phase map|reduce|finish",
 		Short: "Do one shard of a planned run",
@@ -64,9 +55,12 @@ committed, 75 when it was stopped, and 2 if the phase before is incomplete.`,
 warcmill work s3://mine/anchors --phase reduce --shards 50 --spot
 warcmill work s3://mine/anchors --phase finish`),
 		Args: cobra.ExactArgs(1),
-		RunE: action(func(ctx context.Context, args []string) error { return a.work(ctx, args[0], &flags) }),
+		RunE: a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error { return a.work(ctx, env, args[0], &f) }),
 	}
-	addFlags(c, flagGroup{"Work", flags.registerStep}, flagGroup{"Resources", flags.registerResources}, flagGroup{"Interruption", flags.drain.register})
+	addFlags(c,
+		group("Work", f.registerStep, f.strict("fail at the first damaged record, even if the plan does not"), f.quietly(quietHelp)),
+		group("Resources", f.workers, f.memory, f.tmpDir, f.connections, f.registerPace),
+		group("Interruption", f.fleet.registerDrain))
 	return c
 }
 
@@ -86,67 +80,36 @@ func (f *workFlags) step() (stage int, shard rundir.Shard, err error) {
 	return stage, shard, err
 }
 
-func (a *app) work(ctx context.Context, output string, f *workFlags) error {
+func (a *app) work(ctx context.Context, env *input.Env, dir string, f *workFlags) error {
 	stage, shard, err := f.step()
 	if err != nil {
-		return usage(err)
+		return account.Usage(err)
 	}
-	if err := sleep(ctx, fleet.Delay(shard, f.stagger.or(fleet.DefaultStagger(shard.Count)))); err != nil {
+	if err := fleet.Stagger(ctx, shard, f.stagger); err != nil {
 		return err
 	}
-	run, err := a.restore(ctx, output, shard, &f.run)
+	run, err := fleet.Join(ctx, env, dir, shard, a.jobs, f.config.Memory)
 	if err != nil {
 		return err
 	}
-	started, stopProgress := time.Now(), a.trackRun(run, f.run.quiet)
-	result, err := a.draining(ctx, run, &f.drain, func() (engine.Result, error) {
+	started := time.Now()
+	result, err := a.stopper.Draining(ctx, env, f.fleet.drain, run, func(ctx context.Context) (engine.Result, error) {
 		if f.phase == "finish" {
 			return run.Finish(ctx)
 		}
 		return run.Work(ctx, stage, shard)
 	})
-	switch stopProgress(); {
-	case err != nil || f.run.quiet:
+	switch {
+	case err != nil || f.quiet:
 	case f.phase == "finish":
-		a.summarizeFleet(result, output)
+		// This is the time of the whole run, and not that of this process.
+		result.Resumed = 0
+		a.summarize(&result, result.Timing.Finished.Sub(result.Timing.Started), dir)
 	case result.AlreadyComplete:
 		a.console.Line("the run is already complete")
 	default:
-		a.console.Line(fmt.Sprintf("%s, shard %s: %s committed, %d of them earlier, in %s", engine.StageName(stage), shard,
-			console.Count(int64(run.Progress.Snapshot().Tasks), "task"), result.Resumed, console.Duration(time.Since(started).Seconds())))
+		a.console.Line(fmt.Sprintf("%s, shard %s: %s committed, %d of them earlier,%s", engine.StageName(stage), shard,
+			account.Count(int64(result.Tasks), "task"), result.Resumed, since(started)))
 	}
 	return err
-}
-
-// summarizeFleet gives the time of the whole run, and not that of this process.
-func (a *app) summarizeFleet(result engine.Result, output string) {
-	result.Resumed = 0
-	a.summarize(&result, result.Timing.Finished.Sub(result.Timing.Started), output)
-}
-
-// restore keeps the run directory out of the request budget, since a shard's
-// part of that is too small for a shuffle.
-func (a *app) restore(ctx context.Context, output string, shard rundir.Shard, f *runFlags) (*engine.Run, error) {
-	if !(f.network.rate >= 0) {
-		return nil, usage(errors.New("--rate must be positive"))
-	}
-	dir := rundir.At(store.New(store.Options{Warn: a.console.Notice}), output)
-	if dir.File != "" || store.IsHTTP(output) {
-		return nil, usage(fmt.Errorf("%s is not a run directory", dir.Output()))
-	}
-	if err := dir.Join(ctx); err != nil {
-		if _, refused := errors.AsType[*rundir.RefusedError](err); refused {
-			err = usage(err) // so that no scheduler tries again
-		}
-		return nil, err
-	}
-	f.network.rate = fleet.Rate(dir.Plan, cmp.Or(f.network.rate, dir.Plan.Terms.Rate), shard.Count)
-	f.config.Output = dir.Path
-	config, err := f.engineConfig(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	config.OnDamage = (&damageLog{console: a.console}).name
-	config.OnFailure = func(err error) { a.console.Notice(oneLine(err)) }
-	return engine.Restore(ctx, dir, a.jobs, config)
 }

@@ -52,7 +52,8 @@ kept and has the same digest, or nearly the same main text by SimHash. Input is
 WARC; WET serves with --all-text, and WAT with --exact.`,
 		Example: `warcmill run dedup crawl/ -o dedup/ --format parquet
 warcmill run dedup new/ old/ --exact -o copies.csv`,
-		Version: 1,
+		Version:      2,
+		KeepFinished: true,
 	}
 	defaults.Distance = cmp.Or(defaults.Distance, defaultDistance)
 	return mapreduce.WithOptions(spec, defaults, buildDedup)
@@ -91,7 +92,6 @@ func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
 type dedupWorker struct {
 	text     []byte
 	sketcher simhash.Sketcher
-	filer    duplicate.Filer
 }
 
 func (w *dedupWorker) file(t *mapreduce.Task, p *page.Page, o DedupOptions, emit func(duplicate.Bucket, duplicate.Entry)) (err error) {
@@ -113,7 +113,7 @@ func (w *dedupWorker) file(t *mapreduce.Task, p *page.Page, o DedupOptions, emit
 		t.Skip("no-digest")
 		return nil
 	}
-	w.filer.File(duplicate.Capture{ID: p.ID(), URL: p.URL(), Date: p.Date(), Digest: digest, Location: t.Location()}, sketch, emit)
+	duplicate.File(t.ItemID(), duplicate.Capture{ID: p.ID(), URL: p.URL(), Date: p.Date(), Digest: digest, Location: t.Location()}, sketch, emit)
 	return nil
 }
 

@@ -44,6 +44,9 @@ type Spec struct {
 	CrawlKind string
 	// AnyStatus lets [Pages] supply responses of every status, not only 2xx.
 	AnyStatus bool
+	// KeepFinished lets a run that an earlier Version finished stay complete when
+	// it is repeated. Without it, that run is refused like an unfinished one.
+	KeepFinished bool
 }
 
 // Column describes a column of the result.
@@ -77,8 +80,9 @@ type Cells []string
 // A row is a struct. Its fields are the columns, named in snake case or by a
 // `col:"name"` tag and described by a `doc:"text"` tag; nested structs are
 // flattened. A field is a string, []byte, integer, float, bool, time.Time,
-// []string, json.RawMessage or [Cells]. Rows of pages and records get the
-// columns of a [Location] too, unless they have one called file.
+// []string, json.RawMessage or [Cells]. An unsigned integer above the largest
+// int64 fails the run. Rows of pages and records get the columns of a [Location]
+// too, unless they have one called file.
 //
 // Emit copies the row. If fn returns an error or panics, nothing that it
 // emitted or counted for that item is kept.
@@ -164,7 +168,7 @@ func (j *Job) build() (*engine.Pipeline, error) {
 }
 
 func (s *Spec) description() engine.Description {
-	return engine.Description{Name: s.Name, Doc: s.Doc, Example: s.Example, Version: s.Version, CrawlKind: s.CrawlKind, Columns: s.tableColumns()}
+	return engine.Description{Name: s.Name, Doc: s.Doc, Example: s.Example, Version: s.Version, KeepFinished: s.KeepFinished, CrawlKind: s.CrawlKind, Columns: s.tableColumns()}
 }
 
 func (s *Spec) tableColumns() (columns []table.Column) {

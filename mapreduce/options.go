@@ -31,28 +31,12 @@ func WithOptions[O any](spec Spec, defaults O, build func(spec Spec, options O) 
 	return &Job{engine.NewJob(spec.description(), func() (*engine.Instance, error) {
 		chosen := defaults
 		all, err := options.Of(reflect.ValueOf(&chosen))
-		instance := &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
+		return &engine.Instance{Options: all, Build: func() (*engine.Pipeline, error) {
 			job, err := build(spec, chosen)
 			if err != nil {
 				return nil, err
 			}
 			return job.build()
-		}}
-		if err == nil {
-			markOptions(instance, reflect.ValueOf(&chosen).Elem())
-		}
-		return instance, err
+		}}, err
 	})}
-}
-
-func markOptions(instance *engine.Instance, fields reflect.Value) {
-	instance.Domains, instance.Tuning = map[*options.Option]*[]string{}, map[*options.Option]bool{}
-	for i, option := range instance.Options {
-		switch fields.Type().Field(i).Tag.Get("option") {
-		case "domains":
-			instance.Domains[option], _ = reflect.TypeAssert[*[]string](fields.Field(i).Addr())
-		case "tuning":
-			instance.Tuning[option] = true
-		}
-	}
 }

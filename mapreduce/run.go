@@ -16,11 +16,11 @@ import (
 	"io"
 	"os"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/filter"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/output"
 )
 
 // Config describes a run. Its fields stand for flags of "warcmill run", and the
@@ -89,26 +89,26 @@ func Run(ctx context.Context, job *Job, config Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	run, err := engine.Prepare(ctx, instance, engine.Config{
-		Opener: &input.Opener{Store: store.New(store.Options{}), Stdin: os.Stdin, TmpDir: config.TempDir},
-		Output: config.Output, Stdout: config.Writer,
-		Format: table.Format(config.Format), Table: table.Options{RawCells: config.RawCells},
-		Filter: filter.Spec(config.Filter), Top: config.Top,
-		Workers: config.Workers, Partitions: config.Partitions, Memory: config.Memory,
-		Strict: config.Strict, Overwrite: config.Overwrite,
+	env, err := input.NewEnv(input.Options{Policy: account.Policy{Strict: config.Strict}, Workers: config.Workers, TmpDir: config.TempDir, Stdin: os.Stdin})
+	if err != nil {
+		return Result{}, err
+	}
+	run, err := engine.New(ctx, env, instance, input.Request{Paths: config.Inputs, Filter: config.Filter.spec()}, engine.Config{
+		Output: output.Target{Name: config.Output, Overwrite: config.Overwrite, Stdout: config.Writer, Format: config.Format, RawCells: config.RawCells},
+		Top:    config.Top, Partitions: config.Partitions, Memory: config.Memory,
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	inputs, err := run.Opener().Resolve(ctx, config.Inputs)
-	if err != nil {
-		return Result{}, err
-	}
-	account, err := run.Execute(ctx, inputs)
-	c := account.Counters
-	result := Result{c.Files, c.Bytes, c.Records, c.Pages, c.Rows, c.Skipped, c.Job, nil}
-	for _, d := range account.Damage {
-		result.Damage = append(result.Damage, Damage(d))
+	outcome, err := run.Execute(ctx)
+	c := outcome.Counters
+	result := Result{Files: c.Files, Bytes: c.Bytes, Records: c.Records, Pages: c.Pages, Rows: c.Rows, Skipped: c.Skipped, Counters: c.Job}
+	for _, d := range outcome.Damage {
+		result.Damage = append(result.Damage, Damage{File: d.File, Offset: d.Offset, Cause: d.Cause})
 	}
 	return result, err
+}
+
+func (f Filter) spec() filter.Spec {
+	return filter.Spec{Domains: f.Domains, Statuses: f.Statuses, MediaTypes: f.MediaTypes, Languages: f.Languages, Since: f.Since, Until: f.Until, Where: f.Where}
 }

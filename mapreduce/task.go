@@ -38,6 +38,24 @@ func (t *Task) Location() Location {
 	return Location{file, offset, length}
 }
 
+// ItemID tells the pages or records of a run apart, also where they share a
+// [Location]: in a file that is named twice, or that was compressed whole. It
+// does not depend on the workers, and can be a key or a value.
+type ItemID struct {
+	// Input stands for one of the run's inputs. It says nothing of their order.
+	Input uint64
+	// Offset is that of the Location, and Ordinal counts the items before this one
+	// at that offset. Together they rise through an input.
+	Offset, Ordinal int64
+}
+
+// ItemID returns that of the present page or record, or the zero ItemID after a
+// shuffle.
+func (t *Task) ItemID() ItemID {
+	id := t.engine.ItemID()
+	return ItemID{Input: id.Input, Offset: id.Offset, Ordinal: id.Ordinal}
+}
+
 // Fatal marks an error that is not the input's fault. It fails the task, where
 // any other error on a page or record is counted as damage and passed over.
 func Fatal(err error) error {
@@ -51,6 +69,9 @@ func Fatal(err error) error {
 // as a buffer or a subprocess. Setup is called on a worker's first use, and its
 // error is [Fatal]. Teardown, which may be nil, is called when the worker ends
 // or its task has failed.
+//
+// There are never more states than Config.Workers. Any worker may get a task's
+// next item, so ask for the state with each item and carry nothing over in it.
 func PerWorker[S any](setup func() (S, error), teardown func(S) error) func(*Task) (S, error) {
 	key := new(engine.StateKey)
 	create := func() (io.Closer, error) {

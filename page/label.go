@@ -9,10 +9,10 @@ import (
 
 // maxHeld is the largest record that is copied to look past it. Common Crawl,
 // whose label is looked for, stores at most 5 MiB.
-const maxHeld = 8 << 20
+const maxHeld = lend.MaxBlock
 
 func (r *Reader) looksPast(rec *warc.Record) bool {
-	return r.need&Language != 0 && rec.Size() <= maxHeld
+	return r.src != nil && r.need&Language != 0 && rec.Size() <= maxHeld
 }
 
 // hold makes a record outlast the look at those after it, if there will be one.

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 var (
 	// ErrNotArchive means that the input is empty or of some other kind. The
 	// error that wraps it says what the input looks like.
-	ErrNotArchive = errors.New("not a WARC or ARC file")
+	ErrNotArchive = account.Isolated(errors.New("not a WARC or ARC file"))
 
 	// ErrNotHTTP means that a record's block is not the HTTP message asked for.
 	ErrNotHTTP = errors.New("record holds no such HTTP message")

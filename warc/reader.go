@@ -7,12 +7,13 @@ import (
 	"io"
 	"iter"
 
+	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/unpack"
 )
 
 const (
-	maxHeader   = 1 << 20 // of a record, or of the HTTP message in it
-	maxBuffered = 8 << 20 // a larger block streams
+	maxHeader   = 1 << 20       // of a record, or of the HTTP message in it
+	maxBuffered = lend.MaxBlock // a larger block streams
 
 	defaultMaxBodySize = 64 << 20
 )

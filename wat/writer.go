@@ -10,13 +10,14 @@ import (
 	"github.com/warcmill/warcmill/internal/charset"
 	"github.com/warcmill/warcmill/internal/content/fieldvalue"
 	"github.com/warcmill/warcmill/internal/extract"
+	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/warc"
 )
 
 const (
 	// maxRereadable is the largest block that a warc.Reader holds in memory.
-	maxRereadable = 8 << 20
+	maxRereadable = lend.MaxBlock
 	recordEnd     = len("\r\n\r\n")
 	gzipFooter    = 8
 )

@@ -111,6 +111,36 @@ func TestStoredCrawlsResume(t *testing.T) {
 	}
 }
 
+func TestStoredFetchesResume(t *testing.T) {
+	const command = "fetch --locations list.csv --status 404 "
+	sh := restore(t, "fetch", 1)
+	sh.Env = append(sh.Env, "WARCMILL_DATA_URL=") // The archive that is gone would be looked for there.
+	sh.Run(0, strings.Fields(command+"-o out.warc")...).Says("4 records", "198 others filtered out", "resumed after 200 records")
+	mustPrint(t, sh, "ls out.warc", "http://a.test/7", "http://a.test/107", "http://b.test/0", "http://b.test/1")
+	sh.Run(0, strings.Fields(command+"--files payloads")...).Says("4 records", "resumed after 200 records")
+	if got := contentsOf(t, sh.Path("payloads"), ".html"); len(got) != 4 || strings.Count(sh.Read("payloads/_files.jsonl"), "\n") != 4 {
+		t.Errorf("the payloads are %v", got)
+	}
+}
+
+func TestRunsOfACorrectedJob(t *testing.T) {
+	const command = "run dedup in --all-text -o "
+	sh := restore(t, "dedup", 1)
+	before := contentsOf(t, sh.Dir, "")
+	sh.Run(0, strings.Fields(command+"complete")...).Says("already complete", "is from version 1 of dedup", "--overwrite")
+	sh.Run(0, "work", "complete", "--phase", "map").Says("already complete")
+	sh.Run(0, "work", "complete", "--phase", "finish")
+	sh.Run(2, strings.Fields(command+"unfinished")...).Says("the job's version was 1 and is now 2")
+	sh.Run(2, "work", "unfinished", "--phase", "map").Says("version 1 of the job dedup")
+	if !maps.Equal(before, contentsOf(t, sh.Dir, "")) {
+		t.Error("a stored run was changed")
+	}
+	sh.Run(0, strings.Fields(command+"fresh")...)
+	if got, want := contentsOf(t, sh.Path("fresh"), "part-"), contentsOf(t, sh.Path("complete"), "part-"); !maps.Equal(got, want) {
+		t.Errorf("with each file named once, the parts are\n%v\nwant\n%v", got, want)
+	}
+}
+
 func TestNewerFormatsAreRefused(t *testing.T) {
 	// A later format may give any other field another type.
 	later := fmt.Sprintf(`{"format_version": %d, "id": 7, "inputs": "elsewhere"}`, rundir.FormatVersion+1)

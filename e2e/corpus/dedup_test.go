@@ -99,17 +99,27 @@ func TestDedup(t *testing.T) {
 }
 
 func TestDedupOfAFileNamedTwice(t *testing.T) {
-	sh := clitest.New(t)
-	text := prose(rand.New(rand.NewPCG(1, 2)), 200)
-	sh.Write("in.warc.gz", fixture.Archive(
-		fixture.Page{URL: "https://a.test/first", Body: sitePage(text)}, fixture.Page{URL: "https://a.test/near", Body: sitePage(text, "More.")},
-		fixture.Page{URL: "https://a.test/copy", Body: sitePage(text)}, fixture.Page{URL: "https://a.test/short", Body: "<p>Loading"}))
-	got := map[string]string{}
-	for _, v := range clitest.Rows[verdict](t, sh.Run(0, "run", "dedup", "in.warc.gz", "in.warc.gz").Stdout) {
-		got[strings.TrimPrefix(v.URL, "https://a.test/")] += fmt.Sprint(v.Keep, " ", v.Match)
+	rng := rand.New(rand.NewPCG(5, 5))
+	var pages []fixture.Page
+	for i := range 30 {
+		pages = append(pages, fixture.Page{URL: fmt.Sprint("http://twice.test/", i), Body: sitePage(prose(rng, 200))})
 	}
-	if want := map[string]string{"first": "true ", "near": "false near", "copy": "false exact", "short": "true "}; !maps.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	var whole bytes.Buffer
+	member := gzip.NewWriter(&whole)
+	if _, err := member.Write(plainArchive(pages)); err != nil || member.Close() != nil {
+		t.Fatal(err)
+	}
+	for name, archive := range map[string][]byte{"a member for each record": fixture.Archive(pages...), "gzipped whole": whole.Bytes()} {
+		sh := clitest.New(t)
+		sh.Write("a.warc.gz", archive)
+		for _, flags := range []string{"", "--exact"} {
+			command := "run dedup a.warc.gz a.warc.gz " + flags + " --workers "
+			one := sh.Run(0, strings.Fields(command+"1")...).Stdout
+			sh.Run(0, strings.Fields(command+"2")...).Prints(one)
+			if kept, dropped := strings.Count(one, `"keep":true`), strings.Count(one, `"match":"exact"`); kept != len(pages) || dropped != len(pages) {
+				t.Errorf("%s %s: %d are kept and %d are exact duplicates", name, flags, kept, dropped)
+			}
+		}
 	}
 }
 

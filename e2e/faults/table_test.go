@@ -131,6 +131,7 @@ const (
 	noStrict     = "it has no --strict"
 	noLang       = "it has no --lang"
 	noRows       = "it reads no index rows"
+	readsNoPages = "it reads no records, and these pages only declare their language"
 	noOffsets    = "a pipe cannot be read at an offset; the lists have rows of their own"
 	stopsAnyway  = "any fault stops it, so there is no count of failures"
 	listIsStrict = "a bad line in a list is always an error"
@@ -143,7 +144,7 @@ var exemptByInput = map[*input]reasons{
 	archives:       {langWithoutLabels: noRows},
 	indexedRecords: {standardInput: noOffsets},
 	listedRecords:  {standardInput: noOffsets},
-	indexes:        {standardInput: noOffsets},
+	indexes:        {standardInput: noOffsets, lang: readsNoPages},
 	downloads: {
 		cutFile: "it copies bytes, and reads no records", standardInput: "it copies only from a server",
 		strict: noStrict, lang: noLang, langWithoutLabels: noLang,

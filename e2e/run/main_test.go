@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/fixture"
 	"github.com/warcmill/warcmill/internal/rundir"
@@ -53,7 +54,7 @@ func words(line string) []string { return strings.Fields(line) }
 func answerOf(t *testing.T, manifest string) string {
 	t.Helper()
 	m := clitest.Rows[rundir.Manifest](t, manifest)[0]
-	text, err := json.Marshal(rundir.Manifest{Account: rundir.Account{Counters: m.Counters}, Parts: m.Parts})
+	text, err := json.Marshal(rundir.Manifest{Account: rundir.Account{Log: account.Log{Counters: m.Counters}}, Parts: m.Parts})
 	if err != nil || m.Counters.Rows == 0 {
 		t.Fatalf("%v in %s", err, manifest)
 	}

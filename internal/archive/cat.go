@@ -1,7 +1,8 @@
+// Package archive does the work of the commands that list, look into, verify, cut
+// and convert archives.
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/pass"
+	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/watjson/source"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -24,27 +30,30 @@ type Query struct {
 	IDs, URLs      []string
 
 	Part Part
-	// Terminal keeps binary content back, and makes text safe.
-	Terminal bool
 }
 
 // Cat writes the records that q asks for. It is an error if there is none, or
 // none for one of its ids or URLs.
-func (p *Pass) Cat(ctx context.Context, dst io.Writer, q Query) error {
+func Cat(ctx context.Context, p *pass.Pass, target output.Target, q Query) error {
 	if q.Offset >= 0 && len(p.Files) != 1 {
-		return misuse.Errorf("--offset needs one file, not %d", len(p.Files))
+		return account.Usagef("{offset} needs one file, not %d", len(p.Files))
 	}
-	s := &search{Query: q}
+	s := &recordSearch{Query: q, terminal: target.IsTerminal()}
 	s.ids.init(q.IDs, idKeys)
 	s.urls.init(q.URLs, urlKeys)
-	err := p.inOrder(ctx, dst, true, s.in)
-	if err = cmp.Or(err, p.failures()); err != nil {
-		return err
-	}
+	return target.Write(ctx, p.Store, input.Names(p.Files), func(dst io.Writer) error {
+		if err := concatenate(ctx, p, dst, s.in); err != nil {
+			return err
+		}
+		return s.checkFound(p.Counters.Rows)
+	})
+}
+
+func (s *recordSearch) checkFound(shown int64) error {
 	missing := append(s.ids.missing("id"), s.urls.missing("URL")...)
-	switch shown := p.Counts.Chosen.Load(); {
-	case shown == 0 && s.withoutPayload():
-		return errors.New("no matching record holds a payload; --headers shows what they do hold")
+	switch {
+	case shown == 0 && s.lackedPayload.Load():
+		return account.Errorf("no matching record holds a payload; {headers} shows what they do hold")
 	case len(missing) > 0:
 		return fmt.Errorf("no record matches %s", strings.Join(missing, " or "))
 	case shown == 0:
@@ -53,56 +62,48 @@ func (p *Pass) Cat(ctx context.Context, dst io.Writer, q Query) error {
 	return nil
 }
 
-// search is a Query under way.
-type search struct {
+// recordSearch is a Query under way.
+type recordSearch struct {
 	Query
-	ids, urls wanted
-
-	mu         sync.Mutex
-	passedOver bool // a match had no payload
+	terminal      bool
+	ids, urls     wanted
+	lackedPayload atomic.Bool
 }
 
-func (s *search) withoutPayload() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.passedOver
-}
-
-func (s *search) in(ctx context.Context, r *reading, w io.Writer) error {
-	show := newShower(r, w, s.Part, s.Terminal)
+func (s *recordSearch) in(ctx context.Context, file *pass.File, w io.Writer) error {
+	show := newPrinter(file, w, s.Part, s.terminal)
 	idsLeft := len(s.ids.values)
 	use := func(rec *warc.Record) error {
 		id, url := s.ids.find(rec.ID(), idKeys), s.urls.find(rec.URL(), urlKeys)
 		if id == noMatch || url == noMatch {
 			return nil
 		}
-		if s.Part == Payload && !s.hasPayload(rec, r.Types != nil) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.passedOver = true
+		if s.Part == Payload && !s.hasPayload(rec, file.Types != nil) {
+			s.lackedPayload.Store(true)
 			return nil
 		}
 		if err := show.record(rec); err != nil {
 			return err
 		}
-		r.Counts.Chosen.Add(1)
+		file.Log.Counters.Rows++
 		s.urls.mark(url)
 		if s.ids.mark(id) {
-			if idsLeft--; idsLeft == 0 {
-				return errEnough
+			idsLeft--
+			if idsLeft == 0 {
+				return pass.ErrEnough
 			}
 		}
 		return nil
 	}
 	if s.Offset >= 0 {
-		return r.eachAt(ctx, s.Offset, s.Length, use)
+		return eachAt(ctx, file, s.Offset, s.Length, use)
 	}
-	return r.eachChosen(ctx, use)
+	return file.Chosen(ctx, use)
 }
 
 // hasPayload keeps a request's body and the crawler's notes from being joined
 // to a page, unless they were asked for.
-func (s *search) hasPayload(rec *warc.Record, typeGiven bool) bool {
+func (s *recordSearch) hasPayload(rec *warc.Record, typeGiven bool) bool {
 	switch rec.Type() {
 	case warc.TypeRevisit:
 		return false
@@ -172,13 +173,13 @@ func (w *wanted) missing(noun string) (phrases []string) {
 
 // idKeys lets an id be typed without its brackets and its urn:uuid.
 func idKeys(id string) []string {
-	return []string{strings.TrimPrefix(strings.ToLower(bare(id)), "urn:uuid:")}
+	return []string{strings.TrimPrefix(strings.ToLower(source.BareID(id)), "urn:uuid:")}
 }
 
 // urlKeys lets a URL be typed as a browser would take it. Without a scheme it
 // stands for both http and https.
 func urlKeys(url string) []string {
-	url = bare(url)
+	url = source.BareID(url)
 	spellings := []string{url}
 	if scheme, rest, ok := strings.Cut(url, ":"); url != "" && (!ok || strings.ContainsAny(scheme, "./") || rest != "" && rest[0] >= '0' && rest[0] <= '9') {
 		spellings = []string{"http://" + url, "https://" + url}

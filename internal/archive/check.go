@@ -2,75 +2,80 @@ package archive
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
+	"reflect"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/codec"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/pass"
+	"github.com/warcmill/warcmill/internal/rows"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/warc"
 )
 
-// The kinds of Fault. A deviation loses nothing.
+// The kinds of fault, which are also the names of their counters. A deviation
+// loses nothing.
 const (
 	FaultDamage    = "damage"
 	FaultDigest    = "digest"
 	FaultDeviation = "deviation"
 )
 
-// Fault is a finding of Check.
-type Fault struct {
+// fault is a row of Check.
+type fault struct {
 	File string
 	// Length is 0 for damage, and for a record that is not seekable.
-	Offset, Length     int64
-	Kind, Message, URL string
+	Offset, Length   int64
+	Kind, Fault, URL string
 }
 
 const notSeekable = "records share a compressed member, so offsets cannot fetch them one by one; warcmill convert mends that"
 
-// Check verifies the files in parallel, and reports their faults in order.
-func (p *Pass) Check(ctx context.Context, report func(Fault) error) error {
-	// Faults travel as bytes, so that any number can wait on disk for their turn.
-	from, to := io.Pipe()
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		defer to.Close()
-		return p.inOrder(ctx, to, true, func(ctx context.Context, r *reading, w io.Writer) error {
-			c := checker{reading: r, faults: json.NewEncoder(w)}
-			r.onDamage = c.damage
-			defer c.habits.addTo(&p.Counts)
-			return r.eachChosen(ctx, c.record)
-		})
-	})
-	group.Go(func() (err error) {
-		defer func() { from.CloseWithError(err) }()
-		for faults := json.NewDecoder(from); err == nil; {
-			var f Fault
-			if err = faults.Decode(&f); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
-				return nil
-			} else if err == nil {
-				err = report(f)
-			}
-		}
-		return err
-	})
-	if err := group.Wait(); err != nil {
+// Check verifies the files in parallel, and writes a row for each fault, in order.
+func Check(ctx context.Context, p *pass.Pass, target output.Target) error {
+	layout, err := rows.Of(reflect.TypeFor[fault](), nil, nil)
+	if err != nil {
 		return err
 	}
-	return p.failures()
+	encoding, err := codec.For[fault]()
+	if err != nil {
+		return err
+	}
+	if target.IsTerminal() {
+		target.Width = max(target.Width, 200) // A fault is no use cut short.
+	}
+	return target.WriteRows(ctx, p.Store, input.Names(p.Files), layout.Columns, func(w table.Writer) error {
+		decoder := layout.NewWriter(w)
+		write := func(row []byte) error {
+			if err := decoder.Add(row); err != nil || !target.IsTerminal() {
+				return err
+			}
+			return w.Flush()
+		}
+		return p.InOrder(ctx, write, func(ctx context.Context, file *pass.File, out io.Writer) error {
+			c := checker{file: file, encoding: encoding.Clone(), out: out}
+			file.OnDamage = c.damage
+			defer c.habits.addTo(&file.Log.Counters)
+			return file.Chosen(ctx, c.record)
+		})
+	})
 }
 
 // checker checks one file.
 type checker struct {
-	*reading
-	faults    *json.Encoder
+	file      *pass.File
+	encoding  *codec.Codec[fault]
+	out       io.Writer
 	sawShared bool
 	habits    habits
 }
 
-func (c *checker) damage(d *warc.DamageError) error {
-	c.Counts.Damaged.Add(1)
-	return c.report(Fault{Offset: d.Offset, Kind: FaultDamage, Message: d.Err.Error()})
+func (c *checker) damage(d account.Damage) error {
+	c.file.Log.Counters.Damaged++
+	return c.report(d, FaultDamage, 0, "")
 }
 
 func (c *checker) record(rec *warc.Record) error {
@@ -82,31 +87,31 @@ func (c *checker) record(rec *warc.Record) error {
 	if err != nil {
 		return err
 	}
-	if c.Filter == nil && c.Types == nil {
+	if c.file.Filter == nil && c.file.Types == nil {
 		c.habits.note(rec)
 	}
 	deviations := rec.Deviations()
 	if !rec.Seekable() && !c.sawShared {
-		c.sawShared, deviations = true, append(deviations, notSeekable)
+		c.sawShared = true
+		deviations = append(deviations, notSeekable)
 	}
-	c.Counts.Digests.Add(int64(len(mismatches)))
-	c.Counts.Deviations.Add(int64(len(deviations)))
 	for i, message := range append(mismatches, deviations...) {
-		f := Fault{Offset: rec.Offset(), Length: length, Kind: FaultDeviation, Message: message, URL: rec.URL()}
+		kind := FaultDeviation
 		if i < len(mismatches) {
-			f.Kind = FaultDigest
+			kind = FaultDigest
 		}
-		if err := c.report(f); err != nil {
+		if err := c.report(account.NewDamage(c.file.Label(), rec.Offset(), errors.New(message)), kind, length, rec.URL()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *checker) report(f Fault) error {
-	if c.Strict && f.Kind != FaultDeviation {
-		return strictError(f.Offset, f.Message)
+func (c *checker) report(d account.Damage, kind string, length int64, url string) error {
+	if err := c.file.CheckStrict(d); err != nil && kind != FaultDeviation {
+		return err
 	}
-	f.File, f.Message = c.file.Label(), fmt.Sprintf("%.500s", f.Message)
-	return c.faults.Encode(f)
+	c.file.Log.Counters.Count(kind, 1)
+	_, err := c.out.Write(c.encoding.Append(nil, fault{d.File, d.Offset, length, kind, d.Cause, url}))
+	return err
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -22,11 +24,9 @@ const (
 // Target is the archives that Convert writes. As, Compress and Level are the
 // flags as typed, and may be zero.
 type Target struct {
-	Output
+	output.Target
 	As, Compress string
 	Level        int
-	// Terminal says that Stdout is one.
-	Terminal bool
 }
 
 // format is a Target once checked.
@@ -56,31 +56,35 @@ func splitName(name string) (stem, kind, compression string) {
 
 func isWritable(kind string) bool { return kind == kindWARC || kind == kindWAT || kind == kindWET }
 
-// IsDirectory checks t, and reports whether it takes a file for each input.
-func (t Target) IsDirectory() (bool, error) {
+// Outputs checks t, and returns what to leave out when paths are expanded: a
+// directory of results, unless its own files are asked for.
+func (t Target) Outputs(paths []string) ([]string, error) {
 	f, err := t.format()
-	return f.directory, err
+	if err != nil || !f.directory || slices.ContainsFunc(paths, func(path string) bool { return store.IsWithin(t.Name, path) }) {
+		return nil, err
+	}
+	return []string{t.Name}, nil
 }
 
 func (t Target) format() (format, error) {
 	f := format{kind: strings.ToLower(t.As), level: t.Level}
 	var known bool
 	if f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]; !known {
-		return f, misuse.Errorf("--compress %q: use gzip, zstd or none", t.Compress)
+		return f, account.Usagef("{compress} %q: use gzip, zstd or none", t.Compress)
 	}
 	if f.kind != "" && !isWritable(f.kind) {
-		return f, misuse.Errorf("--as %q: use warc, wat or wet", t.As)
+		return f, account.Usagef("{as} %q: use warc, wat or wet", t.As)
 	}
 	if err := t.applyName(&f); err != nil {
 		return f, err
 	}
 	switch limit := maxLevels[f.compression]; {
 	case t.Level != 0 && limit == 0:
-		return f, misuse.New("--level needs a compressed output")
+		return f, account.Usagef("{level} needs a compressed output")
 	case t.Level < 0 || t.Level > limit:
-		return f, misuse.Errorf("--level must be from 1 to %d", limit)
-	case t.Name == "" && t.Terminal:
-		return f, misuse.New("an archive is not for a terminal; use -o or a pipe, or cat to look at records")
+		return f, account.Usagef("{level} must be from 1 to %d", limit)
+	case t.IsTerminal():
+		return f, account.Usagef("an archive is not for a terminal; use {output} or a pipe, or cat to look at records")
 	}
 	return f, nil
 }
@@ -94,17 +98,18 @@ func (t Target) applyName(f *format) error {
 	case t.Name == "":
 		return nil
 	case holdsRows, !known, kind != "" && !isWritable(kind):
-		return misuse.Errorf("cannot write %s: an archive's name ends in .warc, .wat or .wet, and then .gz, .zst or nothing", name)
+		return account.Usagef("cannot write %s: an archive's name ends in .warc, .wat or .wet, and then .gz, .zst or nothing", name)
 	case kind == "" && suffix == "":
 		info, err := os.Stat(t.Name)
-		if f.directory = err != nil || info.IsDir(); !f.directory && info.Mode().IsRegular() {
-			return misuse.Errorf("%s is a file, but not named like an archive", name)
+		f.directory = err != nil || info.IsDir()
+		if !f.directory && info.Mode().IsRegular() {
+			return account.Usagef("%s is a file, but not named like an archive", name)
 		}
 		return nil
 	case kind != "" && f.kind != "" && kind != f.kind:
-		return misuse.Errorf("--as is %s, but the name %s ends like %s", f.kind, name, kind)
+		return account.Usagef("{as} is %s, but the name %s ends like %s", f.kind, name, kind)
 	case t.Compress != "" && compression != f.compression:
-		return misuse.Errorf("--compress is %s, but the name %s says otherwise", t.Compress, name)
+		return account.Usagef("{compress} is %s, but the name %s says otherwise", t.Compress, name)
 	}
 	f.kind, f.compression = cmp.Or(f.kind, kind), compression
 	return nil
@@ -113,7 +118,8 @@ func (t Target) applyName(f *format) error {
 // rename gives an input's name the ending of the format, as Common Crawl would.
 func (f format) rename(name string) string {
 	stem, kind, _ := splitName(name)
-	if kind = cmp.Or(f.kind, kind); kind == kindWAT || kind == kindWET {
+	kind = cmp.Or(f.kind, kind)
+	if kind == kindWAT || kind == kindWET {
 		stem += ".warc." + kind
 	} else {
 		stem += ".warc"

@@ -1,36 +1,33 @@
 package archive
 
-import "github.com/warcmill/warcmill/warc"
-
-const (
-	noWarcinfo = iota
-	noFilename
-	newerFields
-	responseFirst
+import (
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/warc"
 )
 
-// Habits are what some writers do and some readers do not expect. The standard
-// allows them, so they are counted and are no faults.
-var Habits = [...]string{
-	noWarcinfo:    "no leading warcinfo record",
-	noFilename:    "no WARC-Filename",
-	newerFields:   "WARC 1.1 fields in 1.0 records",
-	responseFirst: "responses before their requests",
-}
+// A habit is something that some writers do and some readers do not expect. The
+// standard allows it, so it is no fault. Check counts the files that have it.
+const (
+	noWarcinfo    = "no leading warcinfo record"
+	noFilename    = "no WARC-Filename"
+	newerFields   = "WARC 1.1 fields in 1.0 records"
+	responseFirst = "responses before their requests"
+)
+
+// Habits are the names of those counters, in the order for a summary.
+var Habits = []string{noWarcinfo, noFilename, newerFields, responseFirst}
 
 // habits are those of one file.
 type habits struct {
-	has          [len(Habits)]bool
-	started      bool
+	has          map[string]bool
 	lastResponse string // its id
 }
 
 func (h *habits) note(rec *warc.Record) {
 	kind, header := rec.Type(), rec.Header()
 	switch {
-	case !h.started:
-		h.started = true
-		h.has[noWarcinfo] = kind != warc.TypeWarcinfo
+	case h.has == nil:
+		h.has = map[string]bool{noWarcinfo: kind != warc.TypeWarcinfo}
 		h.has[noFilename] = kind == warc.TypeWarcinfo && header.Get("WARC-Filename") == ""
 	case kind == warc.TypeRequest && h.lastResponse != "" && header.Get("WARC-Concurrent-To") == h.lastResponse:
 		h.has[responseFirst] = true
@@ -43,10 +40,10 @@ func (h *habits) note(rec *warc.Record) {
 	}
 }
 
-func (h *habits) addTo(counts *Counts) {
-	for i, has := range h.has {
+func (h *habits) addTo(counters *account.Counters) {
+	for habit, has := range h.has {
 		if has {
-			counts.Habits[i].Add(1)
+			counters.Count(habit, 1)
 		}
 	}
 }

@@ -8,27 +8,32 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input/pass"
+	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/unpack"
 	"github.com/warcmill/warcmill/warc"
 )
+
+const zipMagic = "PK\x03\x04"
 
 // firstRange holds most records, and is little to waste on a small one.
 const firstRange = 256 << 10
 
 // eachAt gives use the record at offset, or all of them where several share a
 // compressed member and so an offset.
-func (r *reading) eachAt(ctx context.Context, offset, length int64, use func(*warc.Record) error) error {
-	if r.file.Err != nil {
-		return r.file.Err
+func eachAt(ctx context.Context, in *pass.File, offset, length int64, use func(*warc.Record) error) error {
+	if in.Err != nil {
+		return in.Err
 	}
-	if r.file.Stream {
-		return r.scanTo(ctx, offset, use)
+	if in.Stream {
+		return scanTo(ctx, in, offset, use)
 	}
-	file := &ranges{ctx: ctx, store: r.Opener.Store, name: r.file.Name, offset: offset, length: length, size: r.file.Size}
+	file := &ranges{ctx: ctx, store: in.Store, name: in.Name, offset: offset, length: length, size: in.Size}
 	defer file.close()
 	rec, err := warc.ReadAt(file, offset)
-	if err == nil && rec.Size() > maxInMemory {
+	if err == nil && rec.Size() > lend.MaxBlock {
 		rec, err = rec.Keep() // which shows whether its member ends with it
 	}
 	_, damaged := errors.AsType[*warc.DamageError](err)
@@ -40,43 +45,42 @@ func (r *reading) eachAt(ctx context.Context, offset, length int64, use func(*wa
 	case err == nil && rec.Seekable() && rec.Offset() == offset:
 		return use(rec)
 	case damaged && length > 0 && errors.Is(err, io.ErrUnexpectedEOF) && (file.size < 0 || offset+length < file.size):
-		return fmt.Errorf("the record at offset %d does not end within --length %d", offset, length)
+		return account.Errorf("the record at offset %d does not end within {length} %d", offset, length)
 	case err == nil, file.isZIP(), !damaged && file.startsMember():
 		// Only reading up to it reaches a record in a shared member or a deflated entry.
-		return r.scanTo(ctx, offset, use)
+		return scanTo(ctx, in, offset, use)
 	}
 	return err
 }
 
 // scanTo is eachAt by reading from the start.
-func (r *reading) scanTo(ctx context.Context, offset int64, use func(*warc.Record) error) error {
-	here := *r
-	r.onDamage = func(d *warc.DamageError) error {
+func scanTo(ctx context.Context, in *pass.File, offset int64, use func(*warc.Record) error) error {
+	in.OnDamage = func(d account.Damage) error {
 		if d.Offset != offset {
 			return nil
 		}
-		return here.settle(d)
+		return in.PassOver(&in.Log, d)
 	}
-	var found, shown int
-	err := r.each(ctx, func(rec *warc.Record) error {
+	found := 0
+	err := in.Records(ctx, func(rec *warc.Record) error {
 		switch {
 		case rec.Offset() > offset:
-			return errEnough
+			return pass.ErrEnough
 		case rec.Offset() < offset:
 			return nil
 		}
 		found++
 		err := use(rec)
-		if shown = int(r.Counts.Chosen.Load()); err == nil && rec.Seekable() && rec.Size() <= maxInMemory {
-			return errEnough
+		if err == nil && rec.Seekable() && rec.Size() <= lend.MaxBlock {
+			return pass.ErrEnough
 		}
 		return err
 	})
 	if err == nil && found == 0 {
 		return fmt.Errorf("no whole record starts at offset %d; offsets count compressed bytes from the start of the file", offset)
 	}
-	if shown > 1 {
-		r.OnNotice(fmt.Sprintf("%d records share offset %d, since they are compressed together; add --url or --id for one of them", shown, offset))
+	if shown := in.Log.Counters.Rows; shown > 1 {
+		in.Warn(account.Errorf("%d records share offset %d, since they are compressed together; add {url} or {id} for one of them", shown, offset))
 	}
 	return err
 }
@@ -112,10 +116,10 @@ func (f *ranges) ReadAt(p []byte, at int64) (n int, err error) {
 		}
 	}
 	if at == 0 {
-		f.start = bytes.Clone(p[:min(n, magicSize)])
+		f.start = bytes.Clone(p[:min(n, pass.MagicSize)])
 	}
 	if at == f.offset {
-		f.atOffset = bytes.Clone(p[:min(n, magicSize)])
+		f.atOffset = bytes.Clone(p[:min(n, pass.MagicSize)])
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		f.err = cmp.Or(f.err, err)
@@ -173,7 +177,7 @@ func (f *ranges) close() {
 }
 
 func (f *ranges) isZIP() bool {
-	_, _ = f.ReadAt(make([]byte, magicSize), 0) // a failure is kept in f.err
+	_, _ = f.ReadAt(make([]byte, pass.MagicSize), 0) // a failure is kept in f.err
 	return string(f.start) == zipMagic
 }
 

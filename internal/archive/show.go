@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/console"
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input/pass"
+	"github.com/warcmill/warcmill/internal/lend"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/watjson"
 	"github.com/warcmill/warcmill/warc"
@@ -28,46 +29,46 @@ const (
 // sniffSize is how much of a body tells text from binary.
 const sniffSize = 1024
 
-// shower writes a part of each record.
-type shower struct {
-	*reading
+// printer writes a part of each record.
+type printer struct {
+	file     *pass.File
 	dst      io.Writer
 	part     Part
 	terminal *safetext.Writer // nil for other destinations
 	whole    *warc.Writer
 }
 
-func newShower(r *reading, dst io.Writer, part Part, terminal bool) *shower {
-	s := &shower{reading: r, dst: dst, part: part}
+func newPrinter(file *pass.File, dst io.Writer, part Part, terminal bool) *printer {
+	p := &printer{file: file, dst: dst, part: part}
 	if terminal {
-		s.terminal = safetext.NewWriter(dst)
-		s.dst = &lineEnds{w: s.terminal}
+		p.terminal = safetext.NewWriter(dst)
+		p.dst = &lineEnds{w: p.terminal}
 	}
-	s.whole = warc.NewWriter(s.dst, &warc.WriterOptions{Compression: warc.Uncompressed, TempDir: r.Opener.TmpDir})
-	return s
+	p.whole = warc.NewWriter(p.dst, &warc.WriterOptions{Compression: warc.Uncompressed, TempDir: file.TmpDir})
+	return p
 }
 
 // record shows nothing of a record that is damaged.
-func (s *shower) record(rec *warc.Record) (err error) {
+func (p *printer) record(rec *warc.Record) (err error) {
 	switch {
-	case s.part == Headers:
-		err = s.headers(rec)
-	case s.part == Payload:
-		err = s.payload(rec)
-	case s.terminal != nil && isBinary(bufio.NewReader(contentOf(rec, message.Payload))):
-		if err = s.headers(rec); err == nil {
-			_, err = fmt.Fprintf(s.dst, "[binary content in a block of %s is not shown; use --payload, -o or a pipe]\n\n", console.Bytes(rec.Size()))
+	case p.part == Headers:
+		err = p.headers(rec)
+	case p.part == Payload:
+		err = p.payload(rec)
+	case p.terminal != nil && isBinary(bufio.NewReader(contentOf(rec, message.Payload))):
+		if err = p.headers(rec); err == nil {
+			_, err = fmt.Fprintf(p.dst, "[binary content in a block of %s is not shown; use --payload, -o or a pipe]\n\n", account.Bytes(rec.Size()))
 		}
 	default:
-		_, err = s.whole.Copy(rec)
+		_, err = p.whole.Copy(rec)
 	}
-	if s.terminal != nil {
-		err = cmp.Or(err, s.terminal.Close())
+	if p.terminal != nil {
+		err = cmp.Or(err, p.terminal.Close())
 	}
 	return err
 }
 
-func (s *shower) headers(rec *warc.Record) error {
+func (p *printer) headers(rec *warc.Record) error {
 	text, err := rec.Header().AppendText([]byte(rec.Version() + "\r\n"))
 	if err != nil {
 		return err
@@ -87,33 +88,33 @@ func (s *shower) headers(rec *warc.Record) error {
 	if _, err := rec.Finish(); err != nil {
 		return err
 	}
-	_, err = s.dst.Write(text)
+	_, err = p.dst.Write(text)
 	return err
 }
 
-func (s *shower) payload(rec *warc.Record) (err error) {
-	if rec.Size() > maxInMemory {
+func (p *printer) payload(rec *warc.Record) (err error) {
+	if rec.Size() > lend.MaxBlock {
 		if rec, err = rec.Keep(); err != nil {
 			return err
 		}
 	}
 	content := contentOf(rec, message.Decoded)
-	if s.terminal != nil {
+	if p.terminal != nil {
 		buffered := bufio.NewReader(content)
 		if content = buffered; isBinary(buffered) {
-			return outputError{misuse.Errorf("the payload at offset %d of %s is binary, and not for a terminal; use -o or a pipe", rec.Offset(), s.file.Label())}
+			return account.Halt(account.Usagef("the payload at offset %d of %s is binary, and not for a terminal; use {output} or a pipe", rec.Offset(), p.file.Describe()))
 		}
 	}
-	if _, err := io.Copy(s.dst, content); errors.Is(err, warc.ErrTooLarge) {
-		return fmt.Errorf("payload at offset %d: %w; without --payload it comes as stored", rec.Offset(), err)
+	if _, err := io.Copy(p.dst, content); errors.Is(err, warc.ErrTooLarge) {
+		return account.Errorf("payload at offset %d: %w; without {payload} it comes as stored", rec.Offset(), err)
 	} else if err != nil {
 		return err
 	}
 	if m := messageOf(rec); m != nil && m.Truncated() {
-		s.OnNotice(fmt.Sprintf("the payload at offset %d of %s was probably cut short when it was captured", rec.Offset(), s.file.Label()))
+		p.file.Warn(fmt.Errorf("the payload at offset %d of %s was probably cut short when it was captured", rec.Offset(), p.file.Describe()))
 	}
 	if watjson.Holds(rec) {
-		_, err = io.WriteString(s.dst, "\n") // which makes JSON lines of a WAT file
+		_, err = io.WriteString(p.dst, "\n") // which makes JSON lines of a WAT file
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func (c cacheFile) write(ctx context.Context, data []byte) {
 		return
 	}
 	if err := store.Replace(ctx, c.source.Store, c.path, data); err != nil && ctx.Err() == nil {
-		c.source.warn("not cached: " + err.Error())
+		c.source.warn(fmt.Errorf("not cached: %w", err))
 	}
 }
 
@@ -156,6 +156,6 @@ func (s *Source) scan(ctx context.Context, l *listing, missing error) error {
 	if len(l.keys) == 0 {
 		return missing
 	}
-	s.warn(fmt.Sprintf("%s has no %s; using the %d files that are there", data, l.key, len(l.keys)))
+	s.warn(fmt.Errorf("%s has no %s; using the %d files that are there", data, l.key, len(l.keys)))
 	return nil
 }

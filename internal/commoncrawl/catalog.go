@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -75,7 +75,7 @@ func (s *Source) catalog(ctx context.Context) ([]Crawl, []byte, error) {
 	if oldErr != nil || ctx.Err() != nil {
 		return nil, nil, err
 	}
-	s.warn(fmt.Sprintf("using a list of crawls that is %.0f hours old: %v", age.Hours(), err))
+	s.warn(fmt.Errorf("using a list of crawls that is %.0f hours old: %w", age.Hours(), err))
 	return old, cached, nil
 }
 
@@ -107,7 +107,7 @@ func parseTime(text string) time.Time {
 // CrawlIDs returns the ids that a value of --crawl stands for, without repeats,
 // in the order given. A year or last:N yields its crawls newest first.
 func (s *Source) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
-	terms, err := parseList("--crawl", crawl, parseCrawlTerm)
+	terms, err := parseList("crawl", crawl, parseCrawlTerm)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func (s *Source) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string,
 		}
 		if crawls == nil {
 			if crawls, catalog, err = s.catalog(ctx); err != nil {
-				return nil, nil, fmt.Errorf("cannot list the crawls (--crawl with an id needs no list): %w", err)
+				return nil, nil, account.Errorf("cannot list the crawls ({crawl} with an id needs no list): %w", err)
 			}
 		}
 		before := len(ids)
@@ -135,10 +135,10 @@ func (s *Source) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string,
 			}
 		}
 		if len(ids) == before {
-			return nil, nil, misuse.Errorf("--crawl %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
+			return nil, nil, account.Usagef("{crawl} %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
 		}
 		if term.last > len(crawls) {
-			s.warn(fmt.Sprintf("--crawl last:%d: there are only %d crawls", term.last, len(crawls)))
+			s.warn(account.Errorf("{crawl} last:%d: there are only %d crawls", term.last, len(crawls)))
 		}
 	}
 	ids, _ = withoutRepeats(ids)

@@ -9,29 +9,24 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
-	"syscall"
+	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// DownloadOptions tune Download. The callbacks are called one at a time.
+// DownloadOptions tune Download.
 type DownloadOptions struct {
 	// Files is how many are fetched at once; zero means 8.
-	Files int
-	// Progress is told of every so many bytes that arrive.
-	Progress func(bytes int64)
-	// Done is told what came of each file. err is nil if the file is now there.
-	Done func(file string, wasThere bool, err error)
+	Files    int
+	Observer account.Observer
 }
 
 // Downloaded counts what Download did.
 type Downloaded struct {
-	// Fetched, Kept and Failed count files. Kept ones were there already.
-	Fetched, Kept, Failed int
+	// Fetched and Kept count files. Kept ones were there already.
+	Fetched, Kept int
 	// Bytes is what was transferred this time.
 	Bytes int64
 }
@@ -42,12 +37,12 @@ type Downloaded struct {
 //
 // A file appears only when it is whole, and is then never fetched again; a local
 // one that was interrupted goes on at the byte. A failure does not stop the
-// other files, unless the server blocks the client or the disk is full.
+// other files, unless [account.Failures] says so.
 func (s *Source) Download(ctx context.Context, files *Result, dir string, opts DownloadOptions) (Downloaded, error) {
-	d := &downloader{Source: s, dir: dir, opts: opts}
+	d := &downloader{Source: s, dir: dir}
 	switch {
 	case dir == "" || !store.IsLocal(dir) && !store.IsS3(dir):
-		return Downloaded{}, misuse.Errorf("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
+		return Downloaded{}, account.Usagef("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
 	case store.IsLocal(dir):
 		err := os.MkdirAll(dir, 0o777)
 		if err == nil {
@@ -63,55 +58,61 @@ func (s *Source) Download(ctx context.Context, files *Result, dir string, opts D
 			return Downloaded{}, err
 		}
 	}
-	err := d.fetchAll(ctx, files.Files)
-	if err == nil && d.firstErr != nil {
-		err = fmt.Errorf("%d of %d files failed, the first with: %w", d.counts.Failed, len(files.Files), d.firstErr)
-	}
-	return d.counts, err
+	err := d.fetchAll(ctx, files.Files, opts)
+	return Downloaded{int(d.fetched.Load()), int(d.kept.Load()), d.bytes.Load()}, err
 }
 
 type downloader struct {
 	*Source
-	dir  string
-	opts DownloadOptions
+	dir string
 	// root confines writes to a local dir, even past symbolic links. It is nil for S3.
 	root *os.Root
 
-	mu       sync.Mutex
-	counts   Downloaded
-	firstErr error
+	fetched, kept, done, bytes atomic.Int64
 }
 
-func (d *downloader) fetchAll(ctx context.Context, files []string) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(max(d.opts.Files, 0), 8))
-	taken := make(map[string]string, len(files))
-	for _, file := range files {
-		if groupCtx.Err() != nil {
-			break
+func (d *downloader) fetchAll(ctx context.Context, files []string, opts DownloadOptions) error {
+	defer opts.Observer.Track(func() account.Progress {
+		return account.Progress{Activity: "downloading", Done: d.bytes.Load(), Bytes: true, Detail: fmt.Sprintf("%d/%d files", d.done.Load(), len(files))}
+	})()
+	// firstWith has the first of the files that would get each key.
+	firstWith := make(map[string]int, len(files))
+	for i, file := range slices.Backward(files) {
+		if key, err := d.keyOf(file); err == nil {
+			firstWith[key] = i
 		}
-		key, err := d.keyOf(file)
-		if first, ok := taken[key]; ok && first != file {
-			err = fmt.Errorf("%q and %q would be the same file in the mirror", store.Redact(first), store.Redact(file))
-		}
-		if err != nil || taken[key] != "" {
-			d.report(file, true, err)
-			continue
-		}
-		taken[key] = file
-		group.Go(func() error {
-			wasThere, err := d.fetchOne(groupCtx, file, key)
-			if err != nil && groupCtx.Err() != nil {
-				return nil
-			}
-			d.report(file, wasThere, err)
-			if errors.Is(err, store.ErrBlocked) || errors.Is(err, syscall.ENOSPC) {
-				return err
-			}
-			return nil
-		})
 	}
-	return cmp.Or(group.Wait(), ctx.Err())
+	failures := account.Failures{Observer: opts.Observer, Total: len(files), Noun: "file"}
+	err := ordered.Each(ctx, cmp.Or(opts.Files, 8), len(files), func(ctx context.Context, _, i int) error {
+		defer d.done.Add(1)
+		key, err := d.keyOf(files[i])
+		if err != nil {
+			return failures.Note(account.Isolated(err))
+		}
+		first := firstWith[key]
+		if files[first] != files[i] {
+			return failures.Note(account.Isolated(fmt.Errorf("%q and %q would be the same file in the mirror", store.Redact(files[first]), store.Redact(files[i]))))
+		}
+		wasThere := true
+		if first == i {
+			wasThere, err = d.fetchOne(ctx, files[i], key)
+		}
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			return failures.Note(err)
+		case wasThere:
+			d.kept.Add(1)
+			return nil // It says nothing about the server.
+		}
+		d.fetched.Add(1)
+		return failures.Note(nil)
+	})
+	if err != nil {
+		return err
+	}
+	return failures.Err()
 }
 
 func (d *downloader) fetchOne(ctx context.Context, file, key string) (wasThere bool, err error) {
@@ -134,31 +135,6 @@ func (d *downloader) copyToS3(ctx context.Context, file, to string) (wasThere bo
 		return false, err
 	}
 	info, err := d.Store.Stat(ctx, to)
-	d.progress(max(info.Size, 0))
+	d.bytes.Add(max(info.Size, 0))
 	return false, err
-}
-
-func (d *downloader) progress(bytes int64) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.counts.Bytes += bytes; d.opts.Progress != nil {
-		d.opts.Progress(bytes)
-	}
-}
-
-func (d *downloader) report(file string, wasThere bool, err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	switch {
-	case err != nil:
-		d.counts.Failed++
-		d.firstErr = cmp.Or(d.firstErr, err)
-	case wasThere:
-		d.counts.Kept++
-	default:
-		d.counts.Fetched++
-	}
-	if d.opts.Done != nil {
-		d.opts.Done(store.Redact(file), wasThere && err == nil, err)
-	}
 }

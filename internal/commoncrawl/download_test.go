@@ -4,17 +4,20 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/store/storetest"
@@ -42,13 +45,13 @@ func TestDownloadMakesADataURL(t *testing.T) {
 			keys := s.AddCrawl(crawl, mirror.WET, contents...)
 			selection := Selection{Crawl: "latest", Kind: "wet", Segments: "1-2"}
 			s.Remove(keys[3])
-			got, err := s.Download(t.Context(), s.resolve(t, selection), dir, DownloadOptions{})
-			if wantFailure(t, err, keys[3]); got != (Downloaded{Fetched: 3, Failed: 1, Bytes: 3000}) {
+			got, err := s.Download(t.Context(), s.resolve(t, selection), dir, DownloadOptions{Observer: account.Silent{}})
+			if wantFailure(t, err, keys[3]); got != (Downloaded{Fetched: 3, Bytes: 3000}) {
 				t.Errorf("%+v", got)
 			}
 			s.Put(keys[3], contents[1][1])
 			s.Reset()
-			got, err = s.Download(t.Context(), s.resolve(t, selection), dir, DownloadOptions{})
+			got, err = s.Download(t.Context(), s.resolve(t, selection), dir, DownloadOptions{Observer: account.Silent{}})
 			if err != nil || got != (Downloaded{Fetched: 1, Kept: 3, Bytes: 1000}) || len(s.Requests("")) != 1 {
 				t.Errorf("%+v by %d requests, %v", got, len(s.Requests("")), err)
 			}
@@ -68,6 +71,24 @@ func TestDownloadMakesADataURL(t *testing.T) {
 	}
 }
 
+// stopAt cancels a download once so many bytes have arrived.
+type stopAt struct {
+	account.Silent
+	bytes  int64
+	cancel func()
+}
+
+func (s stopAt) Track(measure func() account.Progress) (stop func()) {
+	var stopped atomic.Bool
+	go func() {
+		for !stopped.Load() && measure().Done < s.bytes {
+			time.Sleep(time.Millisecond)
+		}
+		s.cancel()
+	}()
+	return func() { stopped.Store(true) }
+}
+
 func TestDownloadResumes(t *testing.T) {
 	for _, replaced := range []bool{false, true} {
 		s, dir, contents := newSite(t), t.TempDir(), segments(2, 1, 1<<20)
@@ -75,12 +96,7 @@ func TestDownloadResumes(t *testing.T) {
 		files := s.resolve(t, Selection{Crawl: crawl})
 		s.Inject(mirror.Fault{Cut: mirror.Stall, After: 400_000})
 		ctx, cancel := context.WithCancel(t.Context())
-		var arrived int64
-		_, err := s.Download(ctx, files, dir, DownloadOptions{Progress: func(n int64) {
-			if arrived += n; arrived == 400_000 {
-				cancel()
-			}
-		}})
+		_, err := s.Download(ctx, files, dir, DownloadOptions{Observer: stopAt{bytes: 400_000, cancel: cancel}})
 		cancel()
 		if !errors.Is(err, context.Canceled) {
 			t.Fatal(err)
@@ -97,7 +113,7 @@ func TestDownloadResumes(t *testing.T) {
 			want, wantBytes = contents[1][0], 1<<20
 			s.Put(key, want)
 		}
-		got, err := s.Download(t.Context(), files, dir, DownloadOptions{})
+		got, err := s.Download(t.Context(), files, dir, DownloadOptions{Observer: account.Silent{}})
 		if check(t, err); got.Bytes != wantBytes || !bytes.Equal(readFile(t, filepath.Join(dir, key)), want) || len(s.tree(t, dir)) != 2 {
 			t.Errorf("replaced %v: %+v, leaving %q", replaced, got, s.tree(t, dir))
 		}
@@ -108,7 +124,7 @@ func TestDownloadStartsAgainAfterAChange(t *testing.T) {
 	s, dir, contents := newSite(t), t.TempDir(), segments(1, 1, 1<<20)
 	key := s.AddCrawl(crawl, mirror.WARC, contents...)[0]
 	s.Inject(mirror.Fault{Key: key, Cut: mirror.Hangup, After: 1000, Times: 1}, mirror.Fault{Key: key, ChangeETag: true})
-	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), dir, DownloadOptions{})
+	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), dir, DownloadOptions{Observer: account.Silent{}})
 	if check(t, err); got.Bytes != 1<<20+1000 || !bytes.Equal(readFile(t, filepath.Join(dir, key)), contents[0][0]) {
 		t.Errorf("%+v", got)
 	}
@@ -118,7 +134,7 @@ func TestDownloadStopsWhenBlocked(t *testing.T) {
 	s := newSite(t)
 	s.AddCrawl(crawl, mirror.WARC, segments(1, 100, 1)...)
 	s.Inject(mirror.Fault{Skip: 3, Status: 403})
-	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), t.TempDir(), DownloadOptions{Files: 1})
+	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), t.TempDir(), DownloadOptions{Files: 1, Observer: account.Silent{}})
 	if !errors.Is(err, store.ErrBlocked) || got.Fetched != 2 || len(s.Requests("")) > 10 {
 		t.Errorf("%+v by %d requests, %v", got, len(s.Requests("")), err)
 	}
@@ -138,11 +154,11 @@ func TestDownloadStaysInItsTree(t *testing.T) {
 		}
 	}
 	files = append(files, s.DataURL+"/%2e%2e/x", filepath.Join(top, "elsewhere.warc"))
-	got, err := s.Download(t.Context(), &Result{Files: files}, dir, DownloadOptions{})
-	if err == nil || got.Failed != len(files) || len(s.tree(t, top)) > 0 {
+	got, err := s.Download(t.Context(), &Result{Files: files}, dir, DownloadOptions{Observer: account.Silent{}})
+	if err == nil || got != (Downloaded{}) || !strings.Contains(err.Error(), fmt.Sprintf("%d of %[1]d files failed", len(files))) || len(s.tree(t, top)) > 0 {
 		t.Errorf("%+v wrote %q, %v", got, s.tree(t, top), err)
 	}
-	_, err = s.Download(t.Context(), &Result{}, s.DataURL, DownloadOptions{})
+	_, err = s.Download(t.Context(), &Result{}, s.DataURL, DownloadOptions{Observer: account.Silent{}})
 	wantUsage(t, err, "directory")
 }
 
@@ -153,7 +169,7 @@ func TestDownloadsShareATree(t *testing.T) {
 	for segment := range keys {
 		files := s.resolve(t, Selection{Crawl: crawl, Segments: strconv.Itoa(segment)})
 		downloads.Go(func() error {
-			_, err := s.Download(t.Context(), files, dir, DownloadOptions{})
+			_, err := s.Download(t.Context(), files, dir, DownloadOptions{Observer: account.Silent{}})
 			return err
 		})
 	}
@@ -165,8 +181,8 @@ func TestDownloadsShareATree(t *testing.T) {
 func TestTwoFilesForOneKey(t *testing.T) {
 	s := newSite(t)
 	url := s.Put("file", []byte("x"))
-	got, err := s.Download(t.Context(), &Result{Files: []string{url, url, url + "?part=2"}}, t.TempDir(), DownloadOptions{})
-	if wantFailure(t, err, "same file"); got != (Downloaded{Fetched: 1, Kept: 1, Failed: 1, Bytes: 1}) {
+	got, err := s.Download(t.Context(), &Result{Files: []string{url, url, url + "?part=2"}}, t.TempDir(), DownloadOptions{Observer: account.Silent{}})
+	if wantFailure(t, err, "same file"); got != (Downloaded{Fetched: 1, Kept: 1, Bytes: 1}) {
 		t.Errorf("%+v", got)
 	}
 }
@@ -176,7 +192,7 @@ func TestMirrorWithoutListings(t *testing.T) {
 	keys := s.AddCrawl(crawl, mirror.WAT, segments(2, 2, 1)...)
 	files, err := s.ReadListing(t.Context(), s.DataURL+"/"+WAT.listingKey(crawl))
 	check(t, err)
-	_, err = s.Download(t.Context(), &Result{Files: files[1:]}, dir, DownloadOptions{})
+	_, err = s.Download(t.Context(), &Result{Files: files[1:]}, dir, DownloadOptions{Observer: account.Silent{}})
 	check(t, err)
 
 	s.DataURL = dir
@@ -198,7 +214,7 @@ func TestDownloadFromAHardPressedServer(t *testing.T) {
 	s := Source{Store: store.New(store.Options{Backoff: 10 * time.Millisecond}), DataURL: m.URL, IndexURL: m.URL, CacheDir: t.TempDir()}
 	files, err := s.Resolve(t.Context(), Selection{Crawl: crawl})
 	check(t, err)
-	_, err = s.Download(t.Context(), files, dir, DownloadOptions{})
+	_, err = s.Download(t.Context(), files, dir, DownloadOptions{Observer: account.Silent{}})
 	check(t, err)
 	for i, want := range slices.Concat(contents...) {
 		if !bytes.Equal(readFile(t, filepath.Join(dir, keys[i])), want) {

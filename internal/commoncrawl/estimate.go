@@ -2,6 +2,7 @@ package commoncrawl
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"time"
@@ -79,7 +80,7 @@ func (s *Source) measure(ctx context.Context, files []string, n int) (sum int64,
 		})
 	}
 	if err := probes.Wait(); err != nil {
-		s.warn("the estimate lacks a size: " + err.Error())
+		s.warn(fmt.Errorf("the estimate lacks a size: %w", err))
 	}
 	return sum, measured
 }

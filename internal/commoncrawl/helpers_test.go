@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/mirror"
-	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -27,7 +27,7 @@ func newSite(t testing.TB) *site {
 	s.Source = &Source{
 		Store:   store.New(store.Options{Backoff: time.Millisecond, Patience: time.Nanosecond}),
 		DataURL: m.URL, IndexURL: m.URL, CacheDir: t.TempDir(),
-		Warn: func(message string) { s.warnings = append(s.warnings, message) },
+		Warn: func(err error) { s.warnings = append(s.warnings, account.WithFlags(err)) },
 	}
 	return s
 }
@@ -78,14 +78,14 @@ func readFile(t *testing.T, name string) []byte {
 
 func wantFailure(t *testing.T, err error, part string) {
 	t.Helper()
-	if err == nil || misuse.Is(err) || !strings.Contains(err.Error(), part) {
+	if err == nil || account.IsUsage(err) || !strings.Contains(account.WithFlags(err), part) {
 		t.Errorf("got %v, want a failure with %q", err, part)
 	}
 }
 
 func wantUsage(t *testing.T, err error, part string) {
 	t.Helper()
-	if !misuse.Is(err) || !strings.Contains(err.Error(), part) {
+	if !account.IsUsage(err) || !strings.Contains(account.WithFlags(err), part) {
 		t.Errorf("got %v, want a usage error with %q", err, part)
 	}
 }

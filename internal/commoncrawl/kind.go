@@ -3,7 +3,7 @@ package commoncrawl
 import (
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // Kind is one of the sets of files that make up a crawl.
@@ -33,7 +33,7 @@ func ParseKind(text string) (Kind, error) {
 	case "non200responses", "crawldiagnostics":
 		return Non200, nil
 	}
-	return "", misuse.Errorf("--kind %q: use warc, wat, wet, robotstxt or non200", text)
+	return "", account.Usagef("{kind} %q: use warc, wat, wet, robotstxt or non200", text)
 }
 
 func (k Kind) listingKey(crawl string) string {

@@ -87,7 +87,7 @@ func (s *Source) ReadListing(ctx context.Context, name string) ([]string, error)
 	}
 	files, repeats := withoutRepeats(files)
 	if repeats+directories > 0 {
-		s.warn(fmt.Sprintf("%s: passed over %d repeated lines and %d directories", store.Redact(name), repeats, directories))
+		s.warn(fmt.Errorf("%s: passed over %d repeated lines and %d directories", store.Redact(name), repeats, directories))
 	}
 	return files, nil
 }

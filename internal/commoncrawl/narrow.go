@@ -13,7 +13,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -55,7 +55,7 @@ func ofKind(names []string, wanted Kind) (kept []string, err error) {
 			withoutQuery, _, _ := strings.Cut(name, "?")
 			ending := kindEnding.FindStringSubmatch(withoutQuery)
 			if ending == nil {
-				return nil, misuse.Errorf("--kind: the name %q does not show its kind", store.Redact(name))
+				return nil, account.Usagef("{kind}: the name %q does not show its kind", store.Redact(name))
 			}
 			kind = Kind(strings.ToLower(ending[1]))
 		}
@@ -64,7 +64,7 @@ func ofKind(names []string, wanted Kind) (kept []string, err error) {
 		}
 	}
 	if len(kept) == 0 {
-		return nil, misuse.Errorf("--kind %s: no input is of that kind", wanted)
+		return nil, account.Usagef("{kind} %s: no input is of that kind", wanted)
 	}
 	return kept, nil
 }
@@ -91,7 +91,7 @@ func inSegments(names []string, terms []segmentTerm) ([]string, error) {
 	for _, name := range names {
 		id := segmentOf(name)
 		if id.name == "" {
-			return nil, misuse.Errorf("--segments: %q is in no segment of a crawl", store.Redact(name))
+			return nil, account.Usagef("{segments}: %q is in no segment of a crawl", store.Redact(name))
 		}
 		if _, seen := wanted[id]; !seen {
 			if segments[id.crawl] == nil {
@@ -109,11 +109,11 @@ func inSegments(names []string, terms []segmentTerm) ([]string, error) {
 				}
 			}
 			if count := len(segments[crawl]); term.last >= count {
-				return nil, misuse.Errorf("--segments: there is no position %d; %s has 0-%d", term.last, crawl, count-1)
+				return nil, account.Usagef("{segments}: there is no position %d; %s has 0-%d", term.last, crawl, count-1)
 			}
 		}
 		if !found && term.name != "" {
-			return nil, misuse.Errorf("--segments: there is no segment %s in %s", term.name, strings.Join(crawls, ", "))
+			return nil, account.Usagef("{segments}: there is no segment %s in %s", term.name, strings.Join(crawls, ", "))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted[segmentOf(name)] }), nil

@@ -3,12 +3,13 @@ package commoncrawl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 const newsDirectory = "crawl-data/CC-NEWS/"
@@ -30,13 +31,13 @@ func parsePeriod(text string) (period, error) {
 	p := period{from.from, to.until}
 	switch {
 	case !fromOK || !toOK || strings.Trim(text, ". ") == "":
-		return p, misuse.Errorf("--news %q: use FROM..TO with years, months or days, such as 2024-01..2024-03", text)
+		return p, account.Usagef("{news} %q: use FROM..TO with years, months or days, such as 2024-01..2024-03", text)
 	case p.from.After(now):
-		return p, misuse.Errorf("--news %s: that is in the future", text)
+		return p, account.Usagef("{news} %s: that is in the future", text)
 	case !p.until.After(newsBegan):
-		return p, misuse.Errorf("--news %s: CC-NEWS begins in 2016-08", text)
+		return p, account.Usagef("{news} %s: CC-NEWS begins in 2016-08", text)
 	case !p.from.Before(p.until):
-		return p, misuse.Errorf("--news %s: FROM is after TO", text)
+		return p, account.Usagef("{news} %s: FROM is after TO", text)
 	}
 	if p.from.Before(newsBegan) {
 		p.from = newsBegan
@@ -80,7 +81,7 @@ func (s *Source) resolveNews(ctx context.Context, p period, result *Result) (key
 		l.growing = time.Since(month.AddDate(0, 1, 0)) < newsSettles
 		err := s.load(ctx, &l)
 		if errors.Is(err, fs.ErrNotExist) && time.Since(month) < newsSettles && len(keys) > 0 {
-			s.warn("CC-NEWS has no listing for " + month.Format("2006-01") + " yet")
+			s.warn(fmt.Errorf("CC-NEWS has no listing for %s yet", month.Format("2006-01")))
 			continue
 		} else if err != nil {
 			return nil, err

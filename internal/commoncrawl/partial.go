@@ -152,6 +152,6 @@ type counted struct {
 
 func (c counted) Write(p []byte) (int, error) {
 	n, err := c.file.Write(p)
-	c.d.progress(int64(n))
+	c.d.bytes.Add(int64(n))
 	return n, c.d.writeError(c.key, err)
 }

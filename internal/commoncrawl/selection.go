@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // Selection picks files. Its fields hold the flags of the same names, as typed.
@@ -59,20 +59,20 @@ func (s Selection) parse() (p parsedSelection, err error) {
 	}
 	switch {
 	case s.MaxFiles < 0:
-		err = misuse.Errorf("--max-files %d: cannot be negative", s.MaxFiles)
+		err = account.Usagef("{max-files} %d: cannot be negative", s.MaxFiles)
 	case s.News != "" && s.Crawl != "":
-		err = misuse.New("--crawl and --news cannot be combined")
+		err = account.Usagef("{crawl} and {news} cannot be combined")
 	case s.News != "" && s.Segments != "":
-		err = misuse.New("--segments does not apply to --news, which has none")
+		err = account.Usagef("{segments} does not apply to {news}, which has none")
 	case s.News != "" && p.kind != WARC:
-		err = misuse.Errorf("--kind %s: CC-NEWS has only warc files", p.kind)
+		err = account.Usagef("{kind} %s: CC-NEWS has only warc files", p.kind)
 	case s.News != "":
 		p.news, err = parsePeriod(s.News)
 	case s.Crawl != "":
-		p.crawls, err = parseList("--crawl", s.Crawl, parseCrawlTerm)
+		p.crawls, err = parseList("crawl", s.Crawl, parseCrawlTerm)
 	}
 	if err == nil && s.Segments != "" {
-		p.segments, err = parseList("--segments", s.Segments, parseSegmentTerm)
+		p.segments, err = parseList("segments", s.Segments, parseSegmentTerm)
 	}
 	if err == nil && s.Sample != "" {
 		p.share, err = parseShare(s.Sample)
@@ -80,7 +80,7 @@ func (s Selection) parse() (p parsedSelection, err error) {
 	return p, err
 }
 
-func parseList[T any](flag, text string, parse func(string) (T, error)) ([]T, error) {
+func parseList[T any](option account.Option, text string, parse func(string) (T, error)) ([]T, error) {
 	var terms []T
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r <= ' ' }) {
 		term, err := parse(item)
@@ -90,7 +90,7 @@ func parseList[T any](flag, text string, parse func(string) (T, error)) ([]T, er
 		terms = append(terms, term)
 	}
 	if len(terms) == 0 {
-		return nil, misuse.Errorf("%s names nothing", flag)
+		return nil, account.Usagef("%s names nothing", option)
 	}
 	return terms, nil
 }
@@ -113,18 +113,18 @@ func parseCrawlTerm(text string) (crawlTerm, error) {
 		if n, err := strconv.Atoi(count); err == nil && n > 0 {
 			return crawlTerm{last: n}, nil
 		}
-		return crawlTerm{}, misuse.Errorf("--crawl %q: last:N needs a number from 1", text)
+		return crawlTerm{}, account.Usagef("{crawl} %q: last:N needs a number from 1", text)
 	case len(text) == 4 && isDigits(text):
 		return crawlTerm{year: text}, nil
 	case crawlID().MatchString(upper):
 		return crawlTerm{id: upper}, nil
 	case strings.HasPrefix(upper, "CC-NEWS"):
-		return crawlTerm{}, misuse.Errorf("--crawl %q: CC-NEWS is selected with --news, as in --news 2024-01", text)
+		return crawlTerm{}, account.Usagef("{crawl} %q: CC-NEWS is selected with {news}, as in {news} 2024-01", text)
 	case crawlID().MatchString("CC-MAIN-" + text):
 		// It is not guessed at, since 2025-05 reads as May and is a week in January.
-		return crawlTerm{}, misuse.Errorf("--crawl %[1]s: write CC-MAIN-%[1]s if that is meant; an id ends in a week, not a month", text)
+		return crawlTerm{}, account.Usagef("{crawl} %[1]s: write CC-MAIN-%[1]s if that is meant; an id ends in a week, not a month", text)
 	}
-	return crawlTerm{}, misuse.Errorf("--crawl %q: use an id such as CC-MAIN-2025-05, a year, latest or last:N", text)
+	return crawlTerm{}, account.Usagef("{crawl} %q: use an id such as CC-MAIN-2025-05, a year, latest or last:N", text)
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
@@ -147,12 +147,12 @@ func parseSegmentTerm(text string) (segmentTerm, error) {
 		to = from
 	}
 	if !isDigits(from) || !isDigits(to) || max(len(from), len(to)) > longestPosition {
-		return segmentTerm{}, misuse.Errorf("--segments %q: use positions such as 0-9, or names such as 1715971057216.39", text)
+		return segmentTerm{}, account.Usagef("{segments} %q: use positions such as 0-9, or names such as 1715971057216.39", text)
 	}
 	first, _ := strconv.Atoi(from)
 	last, _ := strconv.Atoi(to)
 	if first > last {
-		return segmentTerm{}, misuse.Errorf("--segments %s: the range runs backwards", text)
+		return segmentTerm{}, account.Usagef("{segments} %s: the range runs backwards", text)
 	}
 	return segmentTerm{first: first, last: last}, nil
 }
@@ -171,5 +171,5 @@ func parseShare(text string) (*big.Rat, error) {
 			return share, nil
 		}
 	}
-	return nil, misuse.Errorf("--sample %q: use a share above 0 and up to 100%%, such as 0.1%% or 0.001", text)
+	return nil, account.Usagef("{sample} %q: use a share above 0 and up to 100%%, such as 0.1%% or 0.001", text)
 }

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/misuse"
-	"github.com/warcmill/warcmill/internal/safetext"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -34,8 +33,8 @@ type Source struct {
 	// CacheDir keeps listings. Empty means $WARCMILL_CACHE_DIR, else warcmill
 	// in the user's cache directory.
 	CacheDir string
-	// Warn receives one-line notices.
-	Warn func(message string)
+	// Warn may be nil.
+	Warn func(error)
 }
 
 // chosenDataURL is empty if the user has not chosen one.
@@ -58,9 +57,9 @@ func (s *Source) URL(key string) (string, error) {
 	return store.Join(s.Data(), key), nil
 }
 
-func (s *Source) warn(message string) {
+func (s *Source) warn(err error) {
 	if s.Warn != nil {
-		s.Warn(safetext.Line(message))
+		s.Warn(err)
 	}
 }
 
@@ -70,13 +69,13 @@ func (s *Source) checkData() error {
 	switch {
 	case store.IsLocal(data):
 		if fi, err := os.Stat(data); errors.Is(err, os.ErrNotExist) || err == nil && !fi.IsDir() {
-			return misuse.Errorf("--data-url %q is no directory, and no http(s):// or s3:// URL", data)
+			return account.Usagef("{data-url} %q is no directory, and no http(s):// or s3:// URL", data)
 		}
 	case !store.IsHTTP(data) && !store.IsS3(data):
-		return misuse.Errorf("--data-url %q: use a directory, or an http(s):// or s3:// URL", store.Redact(data))
+		return account.Usagef("{data-url} %q: use a directory, or an http(s):// or s3:// URL", store.Redact(data))
 	default:
 		if _, obsolete := cutBase(data+"/", obsoleteBases); obsolete {
-			return misuse.Errorf("--data-url %q is no longer served; use "+DefaultDataURL+" or s3://commoncrawl", store.Redact(data))
+			return account.Usagef("{data-url} %q is no longer served; use "+DefaultDataURL+" or s3://commoncrawl", store.Redact(data))
 		}
 	}
 	return nil
@@ -107,7 +106,7 @@ func (r *Result) add(l listing) {
 func (s *Source) Resolve(ctx context.Context, selection Selection) (*Result, error) {
 	p, err := selection.parse()
 	if err == nil && !selection.HasSource() {
-		err = misuse.New("no files are selected; use --crawl or --news")
+		err = account.Usagef("no files are selected; use {crawl} or {news}")
 	}
 	if err = cmp.Or(err, s.checkData()); err != nil {
 		return nil, err
@@ -148,7 +147,7 @@ func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *R
 			return nil, err
 		}
 		if l.data == nil && slices.ContainsFunc(p.segments, func(t segmentTerm) bool { return t.name == "" }) {
-			return nil, misuse.Errorf("--segments: positions need the listing %s, which the mirror lacks; use names", l.key)
+			return nil, account.Usagef("{segments}: positions need the listing %s, which the mirror lacks; use names", l.key)
 		}
 		result.add(l)
 		keys = append(keys, l.keys...)
@@ -159,7 +158,7 @@ func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *R
 // Keys returns the bucket-relative keys of one kind of a crawl's files.
 func (s *Source) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
 	if !crawlID().MatchString(crawl) {
-		return nil, misuse.Errorf("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
+		return nil, account.Usagef("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
 	}
 	if err := s.checkData(); err != nil {
 		return nil, err

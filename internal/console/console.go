@@ -12,6 +12,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/safetext"
 )
 
@@ -78,8 +79,8 @@ func (s shared) Write(p []byte) (int, error) {
 }
 
 // Track shows what measure returns until stop is called.
-func (c *Console) Track(measure func() Progress) (stop func()) {
-	interval, show := 30*time.Second, func(m *meter, p Progress) { c.Notice(m.describe(p, time.Now(), 0)) }
+func (c *Console) Track(measure func() account.Progress) (stop func()) {
+	interval, show := 30*time.Second, func(m *meter, p account.Progress) { c.Notice(m.describe(p, time.Now(), 0)) }
 	if c.width() > 0 && os.Getenv("TERM") != "dumb" {
 		interval, show = 200*time.Millisecond, c.drawBar
 	}
@@ -107,7 +108,7 @@ func (c *Console) Track(measure func() Progress) (stop func()) {
 	}
 }
 
-func (c *Console) drawBar(m *meter, p Progress) {
+func (c *Console) drawBar(m *meter, p account.Progress) {
 	width := c.width()
 	line := runewidth.Truncate(m.describe(p, time.Now(), min(width/6, 30)), width-1, "")
 	c.mu.Lock()

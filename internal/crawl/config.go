@@ -1,18 +1,20 @@
 package crawl
 
 import (
+	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net/mail"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl/record"
 	"github.com/warcmill/warcmill/internal/crawl/robots"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
@@ -35,7 +37,9 @@ type Config struct {
 	// A budget of 0 is no limit.
 	MaxPages, MaxDomainPages int64
 	TimeLimit                time.Duration
-	Weights                  scope.Weights
+	// Priority names a file of weights.
+	Priority string
+	weights  scope.Weights
 
 	Timeout      time.Duration
 	MaxSize      int64
@@ -43,6 +47,8 @@ type Config struct {
 	// Lookup resolves names, and TLS, which may be nil, says whom to trust.
 	Lookup wire.Lookup
 	TLS    *tls.Config
+	// Resolve holds HOST=ADDRESS pairs, which go before Lookup.
+	Resolve []string
 
 	FileSize int64
 	Level    int
@@ -53,8 +59,8 @@ type Config struct {
 	Upload string
 	Store  store.Store
 	// Metrics is an address to listen on.
-	Metrics string
-	Warn    func(message string)
+	Metrics  string
+	Observer account.Observer
 }
 
 // Defaults lacks only Dir and Contact.
@@ -64,35 +70,59 @@ func Defaults() Config {
 		Agent: "warcmill", Version: "dev",
 		Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
 		Timeout: time.Minute, MaxSize: 32 << 20, Lookup: wire.SystemLookup,
-		FileSize: 1e9, Level: 2, Warn: func(string) {},
+		FileSize: 1e9, Level: 2, Observer: account.Silent{},
 	}
 }
 
-// Validate finds the wrong usage that shows without opening anything.
-func (c *Config) Validate() error {
+// Prepare checks the Config and completes it from env. Its errors are wrong usage.
+func (c *Config) Prepare(ctx context.Context, env *input.Env) (err error) {
+	c.Store = env.Store
+	c.Observer = env.Observer
+	if err := c.validate(); err != nil {
+		return account.Usage(err)
+	}
+	c.Lookup, err = wire.Override(c.Resolve, c.Lookup)
+	if err != nil {
+		return account.Usagef("{resolve}: %w", err)
+	}
+	if c.Priority == "" {
+		return nil
+	}
+	list, err := env.Open(ctx, input.File{Name: c.Priority})
+	if err == nil {
+		defer list.Close()
+		c.weights, err = scope.ReadWeights(account.Describe(c.Priority), list)
+	}
+	if err != nil {
+		return input.ListError(account.Errorf("{priority}: %w", err))
+	}
+	return nil
+}
+
+func (c *Config) validate() error {
 	switch {
 	case c.Dir == "" || c.Dir == "-":
-		return errors.New("name a directory with -o")
+		return account.Errorf("name a directory with {output}")
 	case !store.IsLocal(c.Dir):
-		return errors.New("-o must be a local directory; --upload copies its files to S3")
+		return account.Errorf("{output} must be a local directory; {upload} copies its files to S3")
 	case c.Previous != "" && filepath.Clean(c.Previous) == filepath.Clean(c.Dir):
-		return errors.New("a recrawl needs a new directory; -o cannot be --previous")
+		return account.Errorf("a recrawl needs a new directory; {output} cannot be {previous}")
 	case store.IsHTTP(c.Upload):
-		return errors.New("--upload takes an s3:// URL or a directory")
+		return account.Errorf("{upload} takes an s3:// URL or a directory")
 	case c.Contact == "":
-		return errors.New("--contact is required: an email address or URL at which site owners can reach you")
+		return account.Errorf("{contact} is required: an email address or URL at which site owners can reach you")
 	case !isContact(c.Contact):
-		return fmt.Errorf("--contact must be an email address or an http(s) URL, in ASCII, not %q", c.Contact)
+		return account.Errorf("{contact} must be an email address or an http(s) URL, in ASCII, not %q", c.Contact)
 	case !robots.IsToken(c.Agent):
-		return fmt.Errorf("--agent may hold only letters, digits, - and _, not %q", c.Agent)
+		return account.Errorf("{agent} may hold only letters, digits, - and _, not %q", c.Agent)
 	case min(c.Delay, c.Backoff, c.TimeLimit) < 0 || min(c.MaxPages, c.MaxDomainPages, int64(c.Retries)) < 0:
-		return errors.New("--delay, --backoff, --retries, --time-limit and page budgets cannot be negative")
+		return account.Errorf("{delay}, {backoff}, {retries}, {time-limit} and page budgets cannot be negative")
 	case min(c.Timeout, c.MaxDelay) <= 0 || min(c.Hosts, c.MaxFailures) <= 0:
-		return errors.New("--timeout, --max-delay, --hosts and --max-failures must be positive")
+		return account.Errorf("{timeout}, {max-delay}, {hosts} and {max-failures} must be positive")
 	case c.Hosts > maxHosts:
-		return fmt.Errorf("--hosts is at most %d", maxHosts)
+		return account.Errorf("{hosts} is at most %d", maxHosts)
 	case c.Level < 1 || c.Level > 9:
-		return errors.New("--level must be from 1 to 9")
+		return account.Errorf("{level} must be from 1 to 9")
 	}
 	_, err := c.Scope.Compile()
 	return err

@@ -7,12 +7,12 @@ package crawl
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl/discover"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/record"
@@ -25,8 +25,7 @@ import (
 // checkpointEvery is about the most work that a kill can undo.
 const checkpointEvery = time.Second
 
-// Crawler is one run of a crawl: Open, Seed, Run, Dir.Finish, Upload and Close,
-// in that order.
+// Crawler is one run of a crawl, which [Run] takes from start to end.
 type Crawler struct {
 	// Dir's lock also guards plan and domains.
 	Dir *record.Dir
@@ -54,7 +53,7 @@ type domain struct {
 	held  []*site
 }
 
-// Open begins a crawl or takes one up again. cfg must have passed Validate.
+// Open begins a crawl or takes one up again. cfg must have passed Prepare.
 func Open(ctx context.Context, cfg Config) (_ *Crawler, err error) {
 	c := &Crawler{cfg: cfg, domains: map[string]*domain{}, desks: make(chan *desk, runtime.GOMAXPROCS(0))}
 	defer func() {
@@ -67,16 +66,17 @@ func Open(ctx context.Context, cfg Config) (_ *Crawler, err error) {
 	}
 	if cfg.Previous != "" {
 		if c.previous, err = record.View(cfg.Previous); err != nil {
-			return nil, fmt.Errorf("--previous: %w", err)
+			return nil, account.Errorf("{previous}: %w", err)
 		}
 		c.closers = append(c.closers, func() { _ = c.previous.Close() })
 	}
 	if cfg.Upload != "" {
 		if err := store.Probe(ctx, cfg.Store, cfg.Upload); err != nil {
-			return nil, fmt.Errorf("--upload: %w", err)
+			return nil, account.Errorf("{upload}: %w", err)
 		}
 	}
-	if c.Dir, err = record.Open(cfg.Dir, cfg.Plan, record.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level}); err != nil {
+	c.Dir, err = record.Open(cfg.Dir, cfg.Plan, record.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level})
+	if err != nil {
 		return nil, err
 	}
 	c.closers = append(c.closers, func() { _ = c.Dir.Close() }) // a checkpoint has reported any failure
@@ -89,7 +89,7 @@ func Open(ctx context.Context, cfg Config) (_ *Crawler, err error) {
 	}
 	c.plan.init(c.Dir.State.Totals() != frontier.Counts{})
 	if cfg.Upload != "" {
-		c.uploader = c.Dir.Upload(ctx, cfg.Store, cfg.Upload, cfg.Warn)
+		c.uploader = c.Dir.Upload(ctx, cfg.Store, cfg.Upload, cfg.Observer.Warn)
 		c.closers = append(c.closers, c.uploader.Close)
 	}
 	if err := cmp.Or(c.serveStatus(), c.serveMetrics()); err != nil {
@@ -178,13 +178,4 @@ func (c *Crawler) Run(ctx context.Context) error {
 		s.conn.Close()
 	}
 	return context.Cause(ctx)
-}
-
-// Upload copies whatever is left to Config.Upload: WARC files, the index, and
-// then others of the directory.
-func (c *Crawler) Upload(ctx context.Context, others ...string) error {
-	if c.uploader == nil {
-		return nil
-	}
-	return c.uploader.Finish(ctx, append([]string{record.IndexFile}, others...)...)
 }

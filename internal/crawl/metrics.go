@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 )
 
@@ -31,9 +32,9 @@ func (c *Crawler) serveMetrics() error {
 	}
 	listener, err := net.Listen("tcp", metricsAddress(c.cfg.Metrics))
 	if err != nil {
-		return fmt.Errorf("--metrics: %w", err)
+		return account.Errorf("{metrics}: %w", err)
 	}
-	c.cfg.Warn("metrics are at http://" + listener.Addr().String() + "/metrics")
+	c.cfg.Observer.Warn(fmt.Errorf("metrics are at http://%s/metrics", listener.Addr()))
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

@@ -110,7 +110,7 @@ func (c *Crawler) siteOf(h *frontier.Host) *site {
 	if s != nil {
 		return s
 	}
-	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.Weights.Of(h.Name)}
+	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.weights.Of(h.Name)}
 	c.plan.sites[h.Name] = s
 	if wait := time.Until(h.NotBefore); wait > max(c.cfg.MaxDelay, c.cfg.Delay) {
 		s.givenUp = askedToWait(wait)

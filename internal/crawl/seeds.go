@@ -29,7 +29,7 @@ func Canonical(url string) (string, error) {
 var errNoSeeds = errors.New("no URLs: name some, or a file that lists them")
 
 // CheckSeeds finds the wrong arguments that show without reading a list.
-func CheckSeeds(ctx context.Context, opener *input.Opener, args []string) (err error) {
+func CheckSeeds(ctx context.Context, env *input.Env, args []string) (err error) {
 	if len(args) == 0 {
 		return errNoSeeds
 	}
@@ -37,7 +37,7 @@ func CheckSeeds(ctx context.Context, opener *input.Opener, args []string) (err e
 		if store.IsHTTP(arg) {
 			_, err = Canonical(arg)
 		} else if arg != input.Stdin {
-			if _, err = opener.Store.Stat(ctx, arg); errors.Is(err, fs.ErrNotExist) {
+			if _, err = env.Store.Stat(ctx, arg); errors.Is(err, fs.ErrNotExist) {
 				err = fmt.Errorf("%s is neither a file nor a URL that starts with http:// or https://", store.Redact(arg))
 			}
 		}
@@ -50,7 +50,7 @@ func CheckSeeds(ctx context.Context, opener *input.Opener, args []string) (err e
 
 // Seeds yields the URLs of a command's arguments, each of which is a URL or a
 // list of them. An error is the last.
-func Seeds(ctx context.Context, opener *input.Opener, args []string) iter.Seq2[Seed, error] {
+func Seeds(ctx context.Context, env *input.Env, args []string) iter.Seq2[Seed, error] {
 	return func(yield func(Seed, error) bool) {
 		found := false
 		emit := func(url string, err error) bool {
@@ -61,7 +61,7 @@ func Seeds(ctx context.Context, opener *input.Opener, args []string) iter.Seq2[S
 			return yield(seed, err) && err == nil
 		}
 		for _, arg := range args {
-			if store.IsHTTP(arg) && !emit(arg, nil) || !store.IsHTTP(arg) && !emitList(ctx, opener, input.File{Name: arg}, emit) {
+			if store.IsHTTP(arg) && !emit(arg, nil) || !store.IsHTTP(arg) && !emitList(ctx, env, input.File{Name: arg}, emit) {
 				return
 			}
 		}
@@ -71,13 +71,13 @@ func Seeds(ctx context.Context, opener *input.Opener, args []string) iter.Seq2[S
 	}
 }
 
-func emitList(ctx context.Context, opener *input.Opener, list input.File, emit func(string, error) bool) bool {
-	r, err := opener.Open(ctx, list)
+func emitList(ctx context.Context, env *input.Env, list input.File, emit func(string, error) bool) bool {
+	r, err := env.Open(ctx, list)
 	if err != nil {
 		return emit("", err)
 	}
 	defer r.Close()
-	for url, err := range userlist.URLs(list.Label(), r) {
+	for url, err := range userlist.URLs(list.Describe(), r) {
 		if err == nil {
 			err = ctx.Err()
 		}

@@ -174,7 +174,7 @@ func (c *Crawler) serveStatus() error {
 	}
 	if err != nil {
 		_ = os.Remove(tmp)
-		c.cfg.Warn(fmt.Sprint("status will not see this run: ", err))
+		c.cfg.Observer.Warn(fmt.Errorf("status will not see this run: %w", err))
 		return nil
 	}
 	var serving sync.WaitGroup

@@ -34,6 +34,8 @@ func JobOf(public interface{ unwrap() *Job }) *Job { return public.unwrap() }
 type Description struct {
 	Name, Doc, Example string
 	Version            int
+	// KeepFinished lets a run that an earlier Version finished stay complete.
+	KeepFinished bool
 	// CrawlKind is the default of --kind, if the job has one of its own.
 	CrawlKind string
 	// Columns are shown where the job cannot be built from its defaults.
@@ -63,10 +65,6 @@ type Instance struct {
 	Description
 	Options []*options.Option
 	Build   func() (*Pipeline, error)
-	// Domains points to the options that list domains or files of them.
-	Domains map[*options.Option]*[]string
-	// Tuning holds the options that cannot change the answer.
-	Tuning map[*options.Option]bool
 }
 
 // Pipeline is a chain of stages with a shuffle between each two. The first

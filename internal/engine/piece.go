@@ -32,17 +32,16 @@ type piece struct {
 }
 
 // readPiece reads src, whose next byte is at offset in the file.
-func (f *fileRead) readPiece(src *source, offset int64, p *piece) error {
-	w := f.worker
-	w.makeReaders()
-	w.records.Reset(src, &warc.ReaderOptions{Offset: offset, TempDir: f.run.config.Opener.TmpDir})
-	w.pages.Reset(w.records)
-	f.source = src
-	if _, records := f.run.Need(); records {
-		return each(f, within(p, w.records.Next, func(*warc.Record) page.Kind { return 0 }, func() int64 { return 0 }), f.record)
+func (r *itemReader) readPiece(src *inputStream, offset int64, p *piece) error {
+	readers := r.worker.readers()
+	readers.Records.Reset(src, &warc.ReaderOptions{Offset: offset, TempDir: r.run.env.TmpDir})
+	readers.Pages.Reset(readers.Records)
+	r.stream = src
+	if r.run.pipeline.Records {
+		return handleAll(r, within(p, readers.Records.Next, func(*warc.Record) page.Kind { return 0 }, func() int64 { return 0 }), r.record)
 	}
-	err := each(f, within(p, w.pages.Next, (*page.Page).Kind, w.pages.Records), f.page)
-	f.commit.Counters.Records += p.records
+	err := handleAll(r, within(p, readers.Pages.Next, (*page.Page).Kind, readers.Pages.Records), r.page)
+	r.commit.Counters.Records += p.records
 	return err
 }
 

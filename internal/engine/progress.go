@@ -2,72 +2,80 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/rundir"
 )
 
-// Progress may be read while a run goes on.
-type Progress struct {
+// progress is how far the present stage is. It may be measured while a run goes on.
+type progress struct {
 	tasksDone, bytesRead atomic.Int64
 
-	mu    sync.Mutex
-	fixed Snapshot
+	mu sync.Mutex
+	// stages is 0 before the work starts.
+	stage, stages, tasks int
+	// tasksResumed and bytesResumed are the part that earlier commands did.
+	tasksResumed int
+	bytesResumed int64
 	// knownBytes is the size of those knownFiles whose size is known by now.
 	knownBytes, knownFiles, files int64
+	// watched says that other processes do the work, so that no bytes are known.
+	watched bool
 }
 
-// Snapshot is the state of the present stage.
-type Snapshot struct {
-	// Stage counts from 0, which reads the input.
-	Stage, Stages    int
-	TasksDone, Tasks int
-	// TasksResumed and BytesResumed are the part that earlier commands did.
-	TasksResumed int
-	BytesResumed int64
-	// BytesTotal is an estimate, or 0 while there is none.
-	BytesDone, BytesTotal int64
-	// Watched says that other processes do the work.
-	Watched bool
-}
-
-// Snapshot returns the present state. Stages is 0 before the work starts.
-func (p *Progress) Snapshot() Snapshot {
+func (p *progress) measure() account.Progress {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := p.fixed
-	s.TasksDone, s.BytesDone = s.TasksResumed+int(p.tasksDone.Load()), s.BytesResumed+p.bytesRead.Load()
-	if p.knownFiles > 0 {
-		s.BytesTotal = p.knownBytes + p.knownBytes/p.knownFiles*(p.files-p.knownFiles)
+	if p.stages == 0 {
+		return account.Progress{}
 	}
-	return s
+	done := int64(p.tasksResumed) + p.tasksDone.Load()
+	now := account.Progress{Activity: "reading", Done: done, Resumed: int64(p.tasksResumed), Total: int64(p.tasks), Detail: fmt.Sprintf("%d/%d tasks", done, p.tasks)}
+	if p.stage > 0 {
+		now.Activity = fmt.Sprintf("reducing (%d of %d)", p.stage, p.stages-1)
+	} else if !p.watched {
+		now.Bytes = true
+		now.Done = p.bytesResumed + p.bytesRead.Load()
+		now.Resumed = p.bytesResumed
+		now.Total = p.knownBytes + p.knownBytes/max(p.knownFiles, 1)*(p.files-p.knownFiles)
+	}
+	return now
 }
 
-func (p *Progress) startStage(s *stageRun) {
+func (p *progress) startStage(s *stageRun) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fixed = Snapshot{Stage: s.index, Stages: len(s.run.pipeline.Stages), Tasks: len(s.tasks), BytesResumed: p.fixed.BytesResumed}
-	p.tasksDone.Store(0)
+	p.moveTo(s.index, len(s.run.pipeline.Stages), len(s.tasks))
 	if s.index > 0 {
 		return
 	}
 	for _, task := range s.tasks {
 		from, to := s.run.dir.Plan.InputRange(task)
 		p.files += int64(to - from)
-		for _, f := range s.run.files[from:to] {
+		for _, f := range s.run.Inputs.Files[from:to] {
 			p.learnSize(-1, f.Size)
 		}
 	}
 }
 
-// Watch keeps the Progress of a planned run up with its workers, until ctx ends.
+func (p *progress) moveTo(stage, stages, tasks int) {
+	p.stage, p.stages, p.tasks = stage, stages, tasks
+	p.tasksResumed = 0
+	p.tasksDone.Store(0)
+}
+
+// Watch tracks the progress of the workers on a planned run, until ctx ends.
 func (r *Run) Watch(ctx context.Context, interval time.Duration) {
-	for ticks := time.Tick(interval); ctx.Err() == nil; {
-		if left, err := r.dir.Uncommitted(ctx); err == nil { // the next look may do better
-			r.Progress.observe(r.dir.Plan.Tasks, left)
+	defer r.env.Track(r.progress.measure)()
+	ticks := time.Tick(interval)
+	for ctx.Err() == nil {
+		if left, err := r.dir.Uncommitted(ctx); err == nil { // The next look may do better.
+			r.progress.observe(r.dir.Plan.Tasks, left)
 		}
 		select {
 		case <-ctx.Done():
@@ -76,7 +84,7 @@ func (r *Run) Watch(ctx context.Context, interval time.Duration) {
 	}
 }
 
-func (p *Progress) observe(tasks []int, left [][]int) {
+func (p *progress) observe(tasks []int, left [][]int) {
 	stage := slices.IndexFunc(left, func(tasks []int) bool { return len(tasks) > 0 })
 	if stage < 0 {
 		stage = len(tasks) - 1
@@ -84,30 +92,32 @@ func (p *Progress) observe(tasks []int, left [][]int) {
 	done := tasks[stage] - len(left[stage])
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.fixed.Watched || p.fixed.Stage != stage {
-		p.fixed = Snapshot{Stage: stage, Stages: len(tasks), Tasks: tasks[stage], TasksResumed: done, Watched: true}
+	if !p.watched || p.stage != stage {
+		p.moveTo(stage, len(tasks), tasks[stage])
+		p.tasksResumed = done
+		p.watched = true
 	}
-	p.tasksDone.Store(int64(done - p.fixed.TasksResumed))
+	p.tasksDone.Store(int64(done - p.tasksResumed))
 }
 
-func (p *Progress) resumeTask(s *stageRun, c *rundir.Commit) {
-	from, _ := s.run.dir.Plan.InputRange(c.Task)
-	for i, in := range c.Inputs {
-		p.correctSize(s.run.files[from+i].Size, in.Size)
-	}
+func (p *progress) resumeTask(s *stageRun, c *rundir.Commit) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fixed.TasksResumed++
-	p.fixed.BytesResumed += c.Counters.Bytes
+	from, _ := s.run.dir.Plan.InputRange(c.Task)
+	for i, in := range c.Inputs {
+		p.learnSize(s.run.Inputs.Files[from+i].Size, in.Size)
+	}
+	p.tasksResumed++
+	p.bytesResumed += c.Counters.Bytes
 }
 
-func (p *Progress) correctSize(assumed, actual int64) {
+func (p *progress) correctSize(assumed, actual int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.learnSize(assumed, actual)
 }
 
-func (p *Progress) learnSize(assumed, actual int64) {
+func (p *progress) learnSize(assumed, actual int64) {
 	if actual < 0 {
 		return
 	}

@@ -14,11 +14,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/fixture"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
-	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -48,9 +48,10 @@ var pageURLs = mapreduce.Extract(mapreduce.Spec{Name: "urls"}, mapreduce.Pages(0
 
 // trial is one command, to be run against stores that misbehave.
 type trial struct {
-	job    *mapreduce.Job
-	config engine.Config
-	inputs []string
+	job     *mapreduce.Job
+	config  engine.Config
+	workers int
+	inputs  []string
 	// result is the output's name in a directory of its own.
 	result string
 }
@@ -58,7 +59,7 @@ type trial struct {
 const inputCount = 3
 
 func newTrial(t *testing.T, job *mapreduce.Job, result string) trial {
-	tr := trial{job: job, result: result, config: engine.Config{Partitions: 2, Workers: 1}}
+	tr := trial{job: job, result: result, workers: 1, config: engine.Config{Partitions: 2}}
 	dir := t.TempDir()
 	for i := range inputCount {
 		data := fixture.Archive(append(fixture.Site(i, 3), fixture.Page{URL: "http://gone.test/", Status: 404}, fixture.Site(9, 1)[0])...)
@@ -71,30 +72,33 @@ func newTrial(t *testing.T, job *mapreduce.Job, result string) trial {
 }
 
 func (tr trial) run(dir string, around func(op, name string, do func() error) error) (engine.Result, error) {
-	ctx, plain := context.Background(), store.New(store.Options{})
-	inputs, err := (&input.Opener{Store: plain}).Resolve(ctx, tr.inputs)
+	ctx := context.Background()
+	env, err := input.NewEnv(input.Options{Workers: tr.workers})
 	if err != nil {
 		return engine.Result{}, err
 	}
-	tr.config.Output, tr.config.Opener = filepath.Join(dir, tr.result), &input.Opener{Store: plain}
-	if around != nil {
-		tr.config.Opener.Store = hookedStore{plain, around}
-	}
+	// The faults begin once the inputs are found.
+	hooked := &hookedStore{env.Store, func(_, _ string, do func() error) error { return do() }}
+	env.Store = hooked
 	instance, err := engine.JobOf(tr.job).Instantiate()
 	if err != nil {
 		return engine.Result{}, err
 	}
-	run, err := engine.Prepare(ctx, instance, tr.config)
+	tr.config.Output.Name = filepath.Join(dir, tr.result)
+	run, err := engine.New(ctx, env, instance, input.Request{Paths: tr.inputs}, tr.config)
 	if err != nil {
 		return engine.Result{}, err
 	}
-	return run.Execute(ctx, inputs)
+	if around != nil {
+		hooked.around = around
+	}
+	return run.Execute(ctx)
 }
 
 // outcome is all that must not depend on what happened on the way.
 type outcome struct {
-	Counters rundir.Counters
-	Damage   []rundir.Damage
+	Counters account.Counters
+	Damage   []account.Damage
 	Parts    []rundir.Part
 	// Files holds the results, and the names of any other files but commits.
 	Files map[string]string
@@ -176,7 +180,7 @@ func (tr trial) strikeAndResume(t *testing.T, f *fault, want outcome) bool {
 		}
 		committed, _ := filepath.Glob(filepath.Join(dir, "*", "_run", "*", "commit", "0-*"))
 		var read atomic.Int64
-		tr.config.Workers = 3
+		tr.workers = 3
 		result, err = tr.run(dir, func(op, name string, do func() error) error {
 			if op == "open" && strings.HasSuffix(name, ".warc.gz") {
 				read.Add(1)
@@ -199,7 +203,7 @@ func fileExists(name string) bool {
 func TestDeathAtEveryOperationOfAnOverwrite(t *testing.T) {
 	old := newTrial(t, pageURLs, "out")
 	tr := newTrial(t, jobs.Anchors(jobs.AnchorsOptions{}), "out")
-	tr.config.Overwrite = true
+	tr.config.Output.Overwrite = true
 	want := tr.undisturbed(t)
 	want.Files["out/notes.txt"] = "mine"
 	for at, reached := 1, true; reached; at++ {
@@ -257,7 +261,7 @@ func TestWorkerOfAnOverwrittenRunChangesNoResult(t *testing.T) {
 	tr := newTrial(t, jobs.Anchors(jobs.AnchorsOptions{}), "out")
 	want := tr.undisturbed(t)
 	fresh := tr
-	fresh.config.Overwrite = true
+	fresh.config.Output.Overwrite = true
 	for at := 1; ; at++ {
 		dir := t.TempDir()
 		around, reached := pauseAt(at, func() {

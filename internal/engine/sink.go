@@ -4,96 +4,85 @@ import (
 	"context"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/rows"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/shuffle"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
-// sink takes what a task emits: into a shuffle, a part, the rows of a single
-// file, or standard output.
-type sink struct {
-	add    func(key, value []byte) error
-	finish func() error
-	// data is nil for standard output, which has lane instead.
-	data *rundir.Object
-	lane *lane
+// A Sink takes the rows of the last stage, and makes the result of them.
+type Sink interface {
+	// Durable says that the run directory outlasts the process.
+	Durable() bool
+	// Partitioned says that the result has a part for each task.
+	Partitioned() bool
+	// Open starts an attempt at the task that c names.
+	Open(ctx context.Context, c *rundir.Commit) (TaskWriter, error)
+	// Publish gives the result its names, once every task has its commit.
+	Publish(ctx context.Context, commits []*rundir.Commit) ([]rundir.Part, error)
+	// Close is told how the run has ended.
+	Close(failure error)
 }
 
-func (w *worker) openSink(ctx context.Context, c *rundir.Commit) (out *sink, err error) {
-	r := w.stage.run
-	out = &sink{finish: func() error { return nil }}
-	if w.stage.isLast() && r.stdout != nil {
-		out.lane = r.stdout.open(w, c.Task)
-		out.add = countRows(c, out.lane.add)
-		return out, nil
-	}
-	if out.data, err = r.dir.CreateData(ctx, c); err != nil {
-		return nil, err
-	}
+// A TaskWriter takes what one attempt emits.
+type TaskWriter interface {
+	pairWriter
+	// Finish follows the last pair.
+	Finish(ctx context.Context) error
+	// End follows every attempt. Without a failure it commits, and returns the
+	// commit that counts, whoever made it.
+	End(ctx context.Context, failure error) (*rundir.Commit, error)
+}
+
+type pairWriter interface {
+	// Add copies a pair. A row is a value without a key.
+	Add(key, value []byte) error
+	// Flush is called before the task waits for input.
+	Flush() error
+}
+
+func newSink(r *Run) Sink {
 	switch {
-	case !w.stage.isLast():
-		w.sortInto(ctx, out, c)
+	case r.dir == nil:
+		return newStreamSink(r)
 	case r.dir.File != "":
-		pairs := shuffle.NewWriter(out.data)
-		out.add, out.finish = countRows(c, pairs.Add), pairs.Flush
-	default:
-		part, err := r.newRowWriter(out.data)
-		if err != nil {
-			_ = out.data.Close()
-			return nil, err
-		}
-		part.Writer = noteLeaders(part.Writer, r.pipeline, &c.Leaders)
-		out.add, out.finish = countRows(c, part.add), part.Close
+		return fileSink{r}
 	}
-	return out, nil
+	return partsSink{r}
 }
 
-func (w *worker) sortInto(ctx context.Context, out *sink, c *rundir.Commit) {
-	w.sorter.Reset(w.shuffleConfig(c.Stage))
-	out.add = w.sorter.Add
-	out.finish = func() (err error) {
-		c.Offsets, err = w.sorter.Finish(ctx, out.data)
-		return err
-	}
-	if pipeline := w.stage.run.pipeline; pipeline.Stages[c.Stage].keep > 0 {
-		rankInto(out, pipeline, pipeline.Stages[c.Stage].keep)
-	}
+func (r *Run) newTableWriter(w io.Writer) (*table.FileWriter, error) {
+	return table.NewWriter(w, r.format, r.pipeline.Layout.Columns, r.tableOptions)
 }
 
-func countRows(c *rundir.Commit, add func(key, row []byte) error) func(key, row []byte) error {
-	return func(key, row []byte) error {
-		c.Counters.Rows++
-		return add(key, row)
-	}
+// attemptData is the part of a TaskWriter that stores an attempt in the run directory.
+type attemptData struct {
+	dir    *rundir.Dir
+	commit *rundir.Commit
+	data   *rundir.Object
 }
 
-// end is called after every task, with its error, and returns the first one.
-func (s *sink) end(ctx context.Context, err error) error {
-	if s.lane != nil {
-		if outputErr := s.lane.end(ctx); err == nil {
-			return outputErr
-		}
+func (r *Run) createData(ctx context.Context, c *rundir.Commit) (attemptData, error) {
+	data, err := r.dir.CreateData(ctx, c)
+	return attemptData{r.dir, c, data}, err
+}
+
+func (attemptData) Flush() error { return nil }
+
+func (a attemptData) End(ctx context.Context, failure error) (*rundir.Commit, error) {
+	defer a.data.Close()
+	if failure != nil {
+		return nil, failure
 	}
+	return a.dir.Commit(ctx, a.commit, a.data)
+}
+
+// shuffleWriter is the TaskWriter of every stage but the last.
+type shuffleWriter struct {
+	attemptData
+	*shuffle.Sorter
+}
+
+func (w shuffleWriter) Finish(ctx context.Context) (err error) {
+	w.commit.Offsets, err = w.Sorter.Finish(ctx, w.data)
 	return err
-}
-
-// rowWriter writes encoded rows in the run's format.
-type rowWriter struct {
-	table.Writer
-	layout *rows.Layout
-	cells  []table.Cell
-}
-
-func (r *Run) newRowWriter(w io.Writer) (*rowWriter, error) {
-	layout := &r.pipeline.Layout
-	writer, err := table.NewWriter(w, r.config.Format, layout.Columns, r.config.Table)
-	return &rowWriter{writer, layout, make([]table.Cell, len(layout.Columns))}, err
-}
-
-func (w *rowWriter) add(_, row []byte) error {
-	if err := w.layout.Decode(row, w.cells); err != nil {
-		return err
-	}
-	return w.Write(w.cells)
 }

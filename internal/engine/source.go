@@ -1,68 +1,45 @@
 package engine
 
 import (
-	"io"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/warcmill/warcmill/internal/rundir"
-	"github.com/warcmill/warcmill/internal/store"
 )
 
-// source watches the bytes of one input go by. It remembers a failure to read
-// them, which a job might otherwise pass off as damage.
-type source struct {
-	file  store.Reader
-	label string
-	task  *Task
-	size  int64 // read so far
-	// sum lets a repeated command know a file that was only touched. It is nil
-	// if nothing is kept to resume from, or if the file is not read in order.
-	sum *rundir.Checksum
-	// uncounted is for a second view of a file.
-	uncounted bool
-	err       error
+// A Source divides the input into the tasks of the first stage, and supplies their
+// items. A task reads neighbouring files of Run.Inputs.
+type Source interface {
+	// Plan sets FilesPerTask, and whatever else other processes need to read the same.
+	Plan(plan *rundir.Plan) error
+	// Weight returns how many of Common Crawl's files the input is like.
+	Weight() int
+	// Read gives the items of the files from up to to, in order, to the task's
+	// handler. It adds each file to the task's commit.
+	Read(t *Task, from, to int) error
 }
 
-// beforeWaiting lets out the rows so far, unless the run has ended.
-func (t *Task) beforeWaiting() error {
-	if err := t.ctx.Err(); err != nil || t.sink.lane == nil {
-		return err
+func newSource(r *Run) Source {
+	files := sourceFiles{run: r, ids: make([]uint64, len(r.Inputs.Files))}
+	earlier := map[string]uint64{}
+	for i, f := range r.Inputs.Files {
+		label := f.Label()
+		files.ids[i] = xxhash.Sum64String(label) + earlier[label]
+		earlier[label]++
 	}
-	return t.sink.lane.flush()
+	if r.Inputs.Selection != nil {
+		return recordSource{files}
+	}
+	return fileSource{files}
 }
 
-func (s *source) Read(p []byte) (n int, err error) {
-	t := s.task
-	if s.err == nil {
-		s.err = t.beforeWaiting()
-	}
-	if s.err != nil {
-		return 0, s.err
-	}
-	t.worker.wait(func() { n, err = s.file.Read(p) })
-	if !s.uncounted {
-		if s.size += int64(n); s.sum != nil {
-			_, _ = s.sum.Write(p[:n])
-		}
-		t.worker.stage.run.Progress.bytesRead.Add(int64(n))
-	}
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped one is a fault
-		s.err = err
-	}
-	return n, err
+// sourceFiles is what every Source has.
+type sourceFiles struct {
+	run *Run
+	// ids holds the ItemID.Input of each file.
+	ids []uint64
 }
 
-func (s *source) Seek(offset int64, whence int) (int64, error) {
-	s.sum = nil
-	return s.file.Seek(offset, whence)
-}
-
-// stamp describes the file once it has been read.
-func (s *source) stamp(in *rundir.Input) {
-	info := s.file.Info()
-	if in.Size, in.Version = info.Size, info.Version; info.Size < 0 {
-		in.Size = s.size
-	}
-	if s.sum != nil && s.size == in.Size {
-		in.CRC32C = s.sum.CRC32C()
-	}
+// reader starts on the file with that number.
+func (s sourceFiles) reader(t *Task, number int) *itemReader {
+	return newItemReader(t, s.run.Inputs.Files[number], s.ids[number])
 }

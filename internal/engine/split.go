@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/store"
@@ -25,197 +25,209 @@ const (
 	heldPieceMemory  = 16 << 20
 )
 
-// planHelpers shares the cores among the tasks of an incomplete last round.
+// planHelpers shares the cores among the last tasks, if those are fewer than the cores.
 func (s *stageRun) planHelpers() {
-	cores := s.run.config.Workers
-	if last := len(s.pending) % cores; s.index == 0 && last > 0 {
-		// One more than its share works while another waits to hand in.
-		s.helpers, s.firstHelped = divideUp(cores, last)+1, s.pending[len(s.pending)-last]
-		s.turns = make(chan struct{}, cores)
+	cores := s.run.env.Workers
+	last := len(s.pending) % cores
+	if last == 0 {
+		return
 	}
+	s.firstHelped = s.pending[len(s.pending)-last]
+	// A helper waits until its piece is taken, so a spare one keeps the core busy.
+	s.helpers = divideUp(cores, last) + 1
 }
 
 func (r *Run) pieceSize() int64 { return cmp.Or(r.config.PieceSize, defaultPieceSize) }
 
-func (f *fileRead) canSplit(file input.File, src *source) bool {
-	s := f.worker.stage
-	if s.helpers == 0 || f.commit.Task < s.firstHelped || !store.IsLocal(file.Name) || src.file.Info().Size < minPieces*f.run.pieceSize() {
+func (r *itemReader) canSplit(src *inputStream) bool {
+	s := r.worker.stage
+	info := src.file.Info()
+	if s.helpers == 0 || r.commit.Task < s.firstHelped || !store.IsLocal(r.file.Name) || info.Size < minPieces*r.run.pieceSize() {
 		return false
 	}
-	probe, err := f.reopen(file, src.file.Info(), 0)
+	probe, err := r.reopen(info, 0)
 	if err != nil {
 		return false
 	}
 	defer probe.file.Close()
-	return f.worker.findMember(io.LimitReader(probe, 64<<10), 0) == 0
+	return r.worker.findMember(io.LimitReader(probe, 64<<10), 0) == 0
 }
 
 // reopen gives a second view of the file, whose bytes are not counted.
-func (f *fileRead) reopen(file input.File, first store.Info, offset int64) (*source, error) {
-	r, err := f.run.config.Opener.Open(f.ctx, file)
+func (r *itemReader) reopen(first store.Info, offset int64) (*inputStream, error) {
+	file, err := r.run.env.Open(r.ctx, r.file)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = r.Seek(offset, io.SeekStart); err == nil && r.Info() != first {
+	_, err = file.Seek(offset, io.SeekStart)
+	if err == nil && file.Info() != first {
 		err = store.ErrChanged
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.Close())
+		return nil, errors.Join(err, file.Close())
 	}
-	return &source{file: r, label: f.input.Name, task: f.Task, uncounted: true}, nil
+	return &inputStream{file: file, task: r.Task, uncounted: true}, nil
 }
 
 // guess is a piece as a helper read it.
 type guess struct {
 	piece
 	captures []captureID
-	account  rundir.Account
-	held     *staging
+	log      account.Log
 	err      error
 }
 
-// helper reads every so many pieces, and waits for each to be taken.
+// helper reads every so many pieces of a file, and waits for each to be taken.
 type helper struct {
+	worker  *worker
+	file    input.File
+	inputID uint64
+	info    store.Info
+	held    staging
 	guesses chan *guess
 	taken   chan struct{}
 }
 
-func (f *fileRead) readSplit(file input.File, src *source) (err error) {
-	size, info := f.run.pieceSize(), src.file.Info()
-	ctx, stop := context.WithCancel(f.ctx)
-	var group sync.WaitGroup
-	workers := f.worker.helperWorkers()
-	helpers := make([]helper, len(workers))
-	for i, w := range workers {
-		helpers[i], w.busy = helper{make(chan *guess), make(chan struct{})}, 0
-		group.Go(func() { helpers[i].run(ctx, w, file, info, int64(i+1)*size, int64(len(workers))*size) })
-	}
-	defer func() {
-		stop()
-		f.worker.wait(group.Wait)
-		for _, w := range workers {
-			f.worker.busy += w.busy
-		}
-	}()
+func (h *helper) Add(key, value []byte) error {
+	h.held.add(key, value)
+	return h.held.err
+}
+
+func (*helper) Flush() error { return nil }
+
+func (r *itemReader) readSplit(src *inputStream) (err error) {
+	size := r.run.pieceSize()
+	info := src.file.Info()
+	helpers, stop := r.startHelpers(info)
+	defer stop()
 	first := piece{begun: true, until: size}
-	if err := f.readPiece(src, 0, &first); err != nil {
+	if err := r.readPiece(src, 0, &first); err != nil {
 		return err
 	}
-	proven, buffer := first.end, make([]byte, 256<<10)
-	for i, from := 0, size; from < info.Size; i, from = i+1, from+size {
+	proven := first.end
+	buffer := make([]byte, 256<<10)
+	for number := int64(1); number*size < info.Size; number++ {
 		if proven != endOfFile {
-			if proven, err = f.takePiece(&helpers[i%len(helpers)], proven, file, info); err != nil {
+			proven, err = r.takePiece(helpers[int(number-1)%len(helpers)], proven)
+			if err != nil {
 				return err
 			}
 		}
 		// This pass makes the checksum and the progress.
-		if _, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.LimitReader(src, from+size-src.size), buffer); err != nil {
+		if _, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.LimitReader(src, (number+1)*size-src.size), buffer); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *worker) helperWorkers() []*worker {
-	for len(w.helpers) < w.stage.helpers {
-		w.helpers = append(w.helpers, &worker{stage: w.stage})
+// startHelpers has them read all pieces but the first.
+func (r *itemReader) startHelpers(info store.Info) (helpers []*helper, stop func()) {
+	own := r.worker
+	for len(own.helpers) < own.stage.helpers {
+		own.helpers = append(own.helpers, &worker{stage: own.stage})
 	}
-	return w.helpers
+	ctx, cancel := context.WithCancel(r.ctx)
+	var running sync.WaitGroup
+	for i, w := range own.helpers {
+		h := &helper{worker: w, file: r.file, inputID: r.id.Input, info: info, guesses: make(chan *guess), taken: make(chan struct{})}
+		h.held = staging{tmpDir: r.run.env.TmpDir, limit: heldPieceMemory}
+		helpers = append(helpers, h)
+		running.Go(func() { h.run(ctx, i+1, len(own.helpers)) })
+	}
+	return helpers, func() {
+		cancel()
+		own.wait(running.Wait)
+		for _, w := range own.helpers {
+			own.busy += w.busy
+			w.busy = 0
+		}
+	}
 }
 
-func (h helper) run(ctx context.Context, w *worker, file input.File, info store.Info, from, step int64) {
-	r := w.stage.run
-	held := &staging{tmpDir: r.config.Opener.TmpDir, limit: heldPieceMemory}
-	defer held.discard()
-	w.staged.reset(held.tmpDir)
-	defer w.staged.discard()
-	out := &sink{add: func(key, value []byte) error {
-		held.add(key, value)
-		return held.err
-	}}
-	for ; from < info.Size; from += step {
-		g := &guess{piece: piece{until: from + r.pieceSize()}, held: held}
-		t := &Task{ctx: ctx, worker: w, commit: &rundir.Commit{}, sink: out}
-		f := &fileRead{Task: t, run: r, input: rundir.Input{Name: file.Label()}, guessing: true}
-		w.takeTurn()
-		g.err = guard(func() error { return f.readGuess(file, info, from, &g.piece) })
-		w.endTurn()
-		g.captures, g.account = f.guessed, t.commit.Account
+func (h *helper) run(ctx context.Context, first, step int) {
+	defer h.held.discard()
+	size := h.worker.stage.run.pieceSize()
+	for from := int64(first) * size; from < h.info.Size; from += int64(step) * size {
+		g := &guess{piece: piece{until: from + size}}
+		g.err = h.worker.compute(func() error { return h.read(ctx, from, g) })
 		select {
 		case h.guesses <- g:
 			<-h.taken
 		case <-ctx.Done():
 			return
 		}
-		if held.discard(); g.err != nil {
-			w.staged.discard()
-			_ = w.closeState() // the next piece must not meet what broke this one
-		}
+		h.held.discard()
 	}
 }
 
-func (f *fileRead) readGuess(file input.File, info store.Info, from int64, p *piece) error {
-	src, err := f.reopen(file, info, from)
+func (h *helper) read(ctx context.Context, from int64, g *guess) error {
+	r := newItemReader(h.worker.newTask(ctx, &rundir.Commit{}, h), h.file, h.inputID)
+	r.guessing = true
+	src, err := r.reopen(h.info, from)
 	if err != nil {
 		return err
 	}
 	defer src.file.Close()
-	start := f.worker.findMember(io.LimitReader(src, p.until-from), from)
+	start := h.worker.findMember(io.LimitReader(src, g.until-from), from)
 	if start < 0 {
 		return nil
 	}
 	if _, err := src.Seek(start, io.SeekStart); err != nil {
 		return err
 	}
-	f.handler = f.run.pipeline.Stages[0].Bind(f.Task)
-	return f.readPiece(src, start, p)
+	err = r.readPiece(src, start, &g.piece)
+	g.captures = r.guessed
+	g.log = r.commit.Log
+	return err
 }
 
 // takePiece accounts for the next piece, and returns where that ends.
-func (f *fileRead) takePiece(h *helper, proven boundary, file input.File, info store.Info) (boundary, error) {
+func (r *itemReader) takePiece(h *helper, proven boundary) (boundary, error) {
 	var g *guess
-	f.worker.wait(func() {
+	r.worker.wait(func() {
 		select {
 		case g = <-h.guesses:
-		case <-f.ctx.Done():
+		case <-r.ctx.Done():
 		}
 	})
 	if g == nil {
-		return proven, f.ctx.Err()
+		return proven, r.ctx.Err()
 	}
 	defer func() { h.taken <- struct{}{} }()
 	switch {
 	case proven.offset >= g.until:
 		return proven, nil
 	case g.begun && g.start == proven:
-		return g.end, f.adopt(g)
+		return g.end, r.adopt(g, &h.held)
 	}
-	src, err := f.reopen(file, info, proven.offset)
+	src, err := r.reopen(h.info, proven.offset)
 	if err != nil {
 		return proven, err
 	}
 	defer src.file.Close()
 	p := piece{until: g.until}
-	if err = f.readPiece(src, proven.offset, &p); err == nil && p.start != proven {
-		err = fmt.Errorf("the record at offset %d reads differently on its own; use --workers 1", proven.offset)
+	err = r.readPiece(src, proven.offset, &p)
+	if err == nil && p.start != proven {
+		err = account.Errorf("the record at offset %d reads differently on its own; use {workers} 1", proven.offset)
 	}
 	return p.end, err
 }
 
-func (f *fileRead) adopt(g *guess) error {
+func (r *itemReader) adopt(g *guess, held *staging) error {
 	if g.err != nil {
 		return g.err
 	}
 	for _, c := range g.captures {
-		if err := f.noteCapture(c.kind, c.id); err != nil {
+		if err := r.noteCapture(c); err != nil {
 			return err
 		}
 	}
-	for _, d := range g.account.Damage {
-		if err := f.damage(d.Offset, errors.New(d.Cause)); err != nil {
+	for _, d := range g.log.Damage {
+		if err := r.run.env.PassOver(&r.commit.Log, d); err != nil {
 			return err
 		}
 	}
-	f.commit.Counters.Add(&g.account.Counters)
-	return g.held.drain(nil, f.sink.add)
+	r.commit.Counters.Add(&g.log.Counters)
+	return held.drain(nil, r.out.Add)
 }

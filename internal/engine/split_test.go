@@ -73,13 +73,13 @@ func treacherousArchive(r *rand.Rand) (file []byte) {
 
 func splitEqualsWhole(t *testing.T, job *mapreduce.Job, file string, pieceSize int64) outcome {
 	t.Helper()
-	tr := trial{job: job, inputs: []string{file}, result: "out", config: engine.Config{Workers: 1, PieceSize: pieceSize}}
+	tr := trial{job: job, inputs: []string{file}, result: "out", workers: 1, config: engine.Config{PieceSize: pieceSize}}
 	dir := t.TempDir()
 	result, err := tr.run(dir, nil)
 	want := outcomeOf(t, dir, result, err)
 
 	var opened atomic.Int64
-	tr.config.Workers, dir = 3, t.TempDir()
+	tr.workers, dir = 3, t.TempDir()
 	result, err = tr.run(dir, func(op, name string, do func() error) error {
 		if op == "open" && name == file {
 			opened.Add(1)
@@ -122,10 +122,28 @@ func TestAWARCJoinedToItsWATIsRefusedWhereverThePiecesEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	for size := int64(joined.Len() / 3); size > 2000; size = size * 4 / 5 {
-		tr := trial{job: jobs.Anchors(jobs.AnchorsOptions{}), inputs: []string{file}, result: "out", config: engine.Config{Workers: 3, PieceSize: size}}
+		tr := trial{job: jobs.Anchors(jobs.AnchorsOptions{}), inputs: []string{file}, result: "out", workers: 3, config: engine.Config{PieceSize: size}}
 		if _, err := tr.run(t.TempDir(), nil); err == nil || !strings.Contains(err.Error(), "would count twice") {
 			t.Errorf("pieces of %d: %v", size, err)
 		}
+	}
+}
+
+func TestASplitFileHasNoMoreStatesThanWorkers(t *testing.T) {
+	var made atomic.Int64
+	stateOf := mapreduce.PerWorker(func() (int64, error) { return made.Add(1), nil }, nil)
+	job := mapreduce.Extract(mapreduce.Spec{Name: "ids"}, mapreduce.Pages(0), func(t *mapreduce.Task, _ *page.Page, emit func(string)) error {
+		_, err := stateOf(t)
+		emit(fmt.Sprint(t.ItemID()))
+		return err
+	})
+	file := filepath.Join(t.TempDir(), "a.warc.gz")
+	if err := os.WriteFile(file, treacherousArchive(rand.New(rand.NewPCG(1, 1))), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	splitEqualsWhole(t, job, file, 1000)
+	if made.Load() > 1+3 {
+		t.Errorf("runs with one worker and with three have made %d states", made.Load())
 	}
 }
 

@@ -26,11 +26,6 @@ type staging struct {
 
 const stagingMemory = 2 << 20
 
-func (s *staging) reset(tmpDir string) {
-	s.discard()
-	s.tmpDir = tmpDir
-}
-
 // add keeps its error for drain, because a job's emit returns none.
 func (s *staging) add(key, value []byte) {
 	s.data = append(append(s.data, key...), value...)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"io"
 
 	"github.com/warcmill/warcmill/internal/rundir"
 )
@@ -10,22 +9,24 @@ import (
 // Task is what a job's function sees of the work in hand. What it emits and
 // counts is held back until the item, a record or a key, has proved whole.
 type Task struct {
-	ctx    context.Context
-	worker *worker
-	commit *rundir.Commit
-	sink   *sink
-	// source and item are set while input is read.
-	source  *source
-	item    item
+	ctx     context.Context
+	run     *Run
+	worker  *worker
+	commit  *rundir.Commit
+	handler Handler
+	out     pairWriter
+	// reader is set while input is read.
+	reader  *itemReader
 	counts  []count
 	skipped string
 }
 
-// item is a record or a page.
-type item interface {
-	Offset() int64
-	Seekable() bool
-	Finish() (length int64, err error)
+// ItemID tells the items of a run's input apart, whatever the workers.
+type ItemID struct {
+	// Input goes by the file's name, and by how often that was given before.
+	Input uint64
+	// Ordinal counts the items before this one that share its Offset.
+	Offset, Ordinal int64
 }
 
 type count struct {
@@ -61,32 +62,27 @@ func (t *Task) Skip(reason string) { t.skipped = reason }
 
 // Location reads the item to its end and says where it is stored.
 func (t *Task) Location() (file string, offset, length int64) {
-	if t.item == nil {
+	if t.reader == nil {
 		return "", 0, 0
 	}
-	length, _ = t.item.Finish() // asked again, and heeded, before any emit counts
-	return t.source.label, t.item.Offset(), length
+	length, _ = t.reader.item.Finish() // The engine asks again before any emit counts.
+	return t.reader.input.Name, t.reader.item.Offset(), length
 }
 
-// StateKey names something that each worker has one of. It has a size, so that
-// no two have the same address.
-type StateKey struct{ _ byte }
+// ItemID is zero after a shuffle.
+func (t *Task) ItemID() ItemID {
+	if t.reader == nil {
+		return ItemID{}
+	}
+	return t.reader.id
+}
 
-// State returns the worker's state for key, made by setup on first use.
-func (t *Task) State(key *StateKey, setup func() (io.Closer, error)) (io.Closer, error) {
-	w := t.worker
-	if state, ok := w.state[key]; ok {
-		return state, nil
+// beforeWaiting lets out the rows so far, unless the run has ended.
+func (t *Task) beforeWaiting() error {
+	if err := t.ctx.Err(); err != nil {
+		return err
 	}
-	state, err := setup()
-	if err != nil {
-		return nil, &FatalError{err}
-	}
-	if w.state == nil {
-		w.state = map[*StateKey]io.Closer{}
-	}
-	w.state[key] = state
-	return state, nil
+	return t.out.Flush()
 }
 
 // accept lets the item's emits count, with suffix after each value.
@@ -98,11 +94,17 @@ func (t *Task) accept(suffix []byte) error {
 	if t.skipped != "" {
 		counters.Skip(t.skipped, 1)
 	}
-	t.counts, t.skipped = t.counts[:0], ""
-	return t.worker.staged.drain(suffix, t.sink.add)
+	t.endItem()
+	return t.worker.staged.drain(suffix, t.out.Add)
 }
 
 func (t *Task) reject() {
-	t.counts, t.skipped = t.counts[:0], ""
+	t.endItem()
 	t.worker.staged.discard()
+}
+
+func (t *Task) endItem() {
+	t.counts = t.counts[:0]
+	t.skipped = ""
+	t.worker.stateInUse = false
 }

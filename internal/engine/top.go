@@ -38,6 +38,7 @@ func withTop(p *Pipeline, n int) (*Pipeline, error) {
 // ranker makes keys of rows, and passes on few of those that cannot be among
 // the first. A key is the rank and then the row; its value is the rank's length.
 type ranker struct {
+	TaskWriter
 	pipeline *Pipeline
 	column   int
 	keep     int
@@ -48,18 +49,16 @@ type ranker struct {
 	ranks []float64
 	bar   float64
 	full  bool
-	pass  func(key, value []byte) error
 }
 
 // maxRemembered bounds a ranker's memory. A larger --top sorts every row.
 const maxRemembered = 1 << 20
 
-func rankInto(out *sink, p *Pipeline, keep int) {
-	r := &ranker{pipeline: p, column: p.Layout.Index(p.RankBy), keep: keep, cells: make([]table.Cell, len(p.Layout.Columns)), pass: out.add}
-	out.add = r.add
+func newRanker(out TaskWriter, p *Pipeline, keep int) *ranker {
+	return &ranker{TaskWriter: out, pipeline: p, column: p.Layout.Index(p.RankBy), keep: keep, cells: make([]table.Cell, len(p.Layout.Columns))}
 }
 
-func (r *ranker) add(_, row []byte) error {
+func (r *ranker) Add(_, row []byte) error {
 	if err := r.pipeline.Layout.Decode(row, r.cells); err != nil {
 		return err
 	}
@@ -76,7 +75,7 @@ func (r *ranker) add(_, row []byte) error {
 	r.remember(rank)
 	r.length[0] = byte(len(r.key))
 	r.key = append(r.key, row...)
-	return r.pass(r.key, r.length[:])
+	return r.TaskWriter.Add(r.key, r.length[:])
 }
 
 func (r *ranker) remember(rank float64) {

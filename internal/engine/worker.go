@@ -2,16 +2,14 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/inflate"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/shuffle"
-	"github.com/warcmill/warcmill/page"
-	"github.com/warcmill/warcmill/warc"
 )
 
 // worker runs tasks one after another, and keeps its buffers between them.
@@ -19,53 +17,66 @@ type worker struct {
 	stage   *stageRun
 	sorter  shuffle.Sorter
 	staged  staging
-	records *warc.Reader
-	pages   *page.Reader
+	reader  *records.PageReader
 	finder  *inflate.Reader
 	helpers []*worker
-	state   map[*StateKey]io.Closer
-	// busy is the time in the present task's turns.
+	// state is what jobs have set up. stateInUse says that the item in hand has it.
+	state      jobState
+	stateInUse bool
+	// busy is the time for which the present task has had a core.
 	busy      time.Duration
-	turnStart time.Time
+	busySince time.Time
 }
 
-func (w *worker) takeTurn() {
-	if w.stage.turns != nil {
-		w.stage.turns <- struct{}{}
+func (w *worker) readers() *records.PageReader {
+	if w.reader == nil {
+		r := w.stage.run
+		w.reader = records.NewPageReader(r.pipeline.Need | r.Inputs.Filter.Need())
 	}
-	w.turnStart = time.Now()
+	return w.reader
 }
 
-func (w *worker) endTurn() {
-	w.busy += time.Since(w.turnStart)
-	if w.stage.turns != nil {
-		<-w.stage.turns
+func (w *worker) acquireCore() {
+	if w.stage.cores != nil {
+		w.stage.cores <- struct{}{}
+	}
+	w.busySince = time.Now()
+}
+
+// releaseCore hands the job's state on with the core, so that there are never
+// more of those than cores.
+func (w *worker) releaseCore() {
+	w.busy += time.Since(w.busySince)
+	if w.stage.cores != nil {
+		w.stage.states.put(w.state)
+		w.state = nil
+		<-w.stage.cores
 	}
 }
 
-// wait lets another worker compute while this one waits on the outside.
+// wait lets another worker compute while this one waits on the outside, unless
+// that is in the middle of an item for which the job is using its state.
 func (w *worker) wait(do func()) {
-	w.endTurn()
-	defer w.takeTurn()
+	if !w.stateInUse {
+		w.releaseCore()
+		defer w.acquireCore()
+	}
 	do()
 }
 
-// closeState tears down what jobs have set up for this worker.
-func (w *worker) closeState() error {
-	var errs []error
-	for _, helper := range w.helpers {
-		errs = append(errs, helper.closeState())
+// compute runs the job's code on a core.
+func (w *worker) compute(do func() error) error {
+	w.acquireCore()
+	defer w.releaseCore()
+	w.staged.tmpDir = w.stage.run.env.TmpDir
+	err := guard(do)
+	w.staged.discard()
+	w.stateInUse = false
+	if err != nil {
+		_ = w.state.close() // The next task must not meet what broke this one.
+		w.state = nil
 	}
-	for key, state := range w.state {
-		errs = append(errs, guard(state.Close))
-		delete(w.state, key)
-	}
-	return errors.Join(errs...)
-}
-
-func (w *worker) close() error {
-	w.sorter.Close()
-	return w.closeState()
+	return err
 }
 
 // shuffleConfig describes the shuffle after a stage. The sorters share half of
@@ -75,7 +86,7 @@ func (w *worker) shuffleConfig(stage int) shuffle.Config {
 	config := shuffle.Config{
 		Partitions: r.dir.Plan.Tasks[stage+1],
 		Memory:     max(r.config.Memory/2/int64(w.stage.workers), 1<<20),
-		TmpDir:     r.config.Opener.TmpDir,
+		TmpDir:     r.env.TmpDir,
 	}
 	if newMerge := r.pipeline.Stages[stage].NewMerge; newMerge != nil {
 		config.Merge = newMerge()
@@ -83,80 +94,84 @@ func (w *worker) shuffleConfig(stage int) shuffle.Config {
 	return config
 }
 
+func (w *worker) openWriter(ctx context.Context, c *rundir.Commit) (TaskWriter, error) {
+	r := w.stage.run
+	if w.stage.isLast() {
+		return r.sink.Open(ctx, c)
+	}
+	attempt, err := r.createData(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	w.sorter.Reset(w.shuffleConfig(c.Stage))
+	out := shuffleWriter{attempt, &w.sorter}
+	if keep := r.pipeline.Stages[c.Stage].keep; keep > 0 {
+		return newRanker(out, r.pipeline, keep), nil
+	}
+	return out, nil
+}
+
 // attempt runs a task and returns the commit that counts, whoever made it.
 func (w *worker) attempt(ctx context.Context, index int) (*rundir.Commit, error) {
-	r := w.stage.run
-	t := &Task{ctx: ctx, worker: w, commit: &rundir.Commit{Stage: w.stage.index, Task: index}}
-	t.commit.Timing.Started = time.Now().UTC()
-	out, err := w.openSink(ctx, t.commit)
+	c := &rundir.Commit{Stage: w.stage.index, Task: index}
+	c.Timing.Started = time.Now().UTC()
+	out, err := w.openWriter(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	t.sink = out
-	w.staged.reset(r.config.Opener.TmpDir)
-	defer w.staged.discard()
 	w.busy = 0
-	w.takeTurn()
-	err = guard(t.run)
-	w.endTurn()
-	if out.data != nil {
-		defer out.data.Close()
-	}
-	if err = out.end(ctx, err); err != nil {
-		_ = w.closeState() // the next task must not meet what broke this one
-		return nil, err
-	}
-	t.commit.Timing.Finished, t.commit.Timing.BusySeconds = time.Now().UTC(), w.busy.Seconds()
-	if out.data == nil {
-		return t.commit, nil
-	}
-	return r.dir.Commit(ctx, t.commit, out.data)
+	err = w.compute(func() error {
+		if err := w.newTask(ctx, c, out).read(); err != nil {
+			return err
+		}
+		return out.Finish(ctx)
+	})
+	c.Timing.Finished = time.Now().UTC()
+	c.Timing.BusySeconds = w.busy.Seconds()
+	return out.End(ctx, err)
 }
 
-func (t *Task) run() (err error) {
+func (w *worker) newTask(ctx context.Context, c *rundir.Commit, out pairWriter) *Task {
+	t := &Task{ctx: ctx, run: w.stage.run, worker: w, commit: c, out: out}
+	t.handler = t.run.pipeline.Stages[c.Stage].Bind(t)
+	return t
+}
+
+func (t *Task) read() error {
+	if t.commit.Stage > 0 {
+		return t.readKeys()
+	}
+	from, to := t.run.dir.Plan.InputRange(t.commit.Task)
+	return t.run.source.Read(t, from, to)
+}
+
+func (t *Task) readKeys() error {
 	stage := t.worker.stage
-	handler := stage.run.pipeline.Stages[stage.index].Bind(t)
-	if stage.index == 0 {
-		err = t.readInputs(handler)
-	} else {
-		err = t.readKeys(handler)
-	}
-	if err != nil {
-		return err
-	}
-	return t.sink.finish()
-}
-
-func (t *Task) readKeys(handler Handler) error {
-	stage, partition := t.worker.stage, t.commit.Task
+	partition := t.commit.Task
 	segments := make([]shuffle.Segment, len(stage.before))
 	for i, c := range stage.before {
-		offset, size := c.Offsets[partition], c.Offsets[partition+1]-c.Offsets[partition]
+		offset := c.Offsets[partition]
+		size := c.Offsets[partition+1] - offset
 		segments[i] = shuffle.Segment{Size: size, Open: func(ctx context.Context) (io.ReadCloser, error) {
-			return stage.run.dir.OpenData(ctx, c, offset, size)
+			return t.run.dir.OpenData(ctx, c, offset, size)
 		}}
 	}
 	stream, err := shuffle.Gather(t.ctx, segments, t.worker.shuffleConfig(stage.index-1))
 	if err != nil {
-		return stage.run.explainShuffle(err)
+		return t.run.explainShuffle(err)
 	}
 	defer stream.Close()
 	for stream.NextKey() {
-		if err := handler.Key(stream); stream.Err() != nil {
+		err := t.handler.Key(stream)
+		if stream.Err() != nil {
 			break
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", stage.run.job.Name, err)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.run.job.Name, err)
 		}
 		if err := t.accept(nil); err != nil {
 			return err
 		}
 	}
-	return stage.run.explainShuffle(stream.Err())
-}
-
-func (r *Run) explainShuffle(err error) error {
-	if errors.Is(err, shuffle.ErrCorrupt) && r.stdout == nil {
-		return fmt.Errorf("%s: %w; start afresh with --overwrite", r.dir.Output(), err)
-	}
-	return err
+	return t.run.explainShuffle(stream.Err())
 }

@@ -11,6 +11,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -26,11 +27,11 @@ const (
 // all. Each is a kind, a length and that many bytes; a checksum ends them.
 type batch struct{ from, to int }
 
-func batchesOf(locations []Location) (batches []batch) {
-	maxRecords, maxBytes := max(batchRecords, len(locations)/enoughBatches), max(batchBytes, Bytes(locations)/enoughBatches)
+func batchesOf(locations []records.Location) (batches []batch) {
+	maxRecords, maxBytes := max(batchRecords, len(locations)/enoughBatches), max(batchBytes, records.Bytes(locations)/enoughBatches)
 	from, size := 0, int64(0)
 	for i := range locations {
-		if size += Bytes(locations[i : i+1]); i+1-from == maxRecords || size >= maxBytes || i+1 == len(locations) {
+		if size += records.Bytes(locations[i : i+1]); i+1-from == maxRecords || size >= maxBytes || i+1 == len(locations) {
 			batches, from, size = append(batches, batch{from, i + 1}), i+1, 0
 		}
 	}
@@ -55,21 +56,23 @@ func (t *transfer) fetchBatch(ctx context.Context, name string, b batch, next fu
 		return err
 	}
 	defer file.Close()
-	sum, failedBefore := crc32.NewIEEE(), t.failed
+	sum, failedBefore := crc32.NewIEEE(), t.failures.Records
 	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
 	for range b.to - b.from {
 		o, ok := next()
 		if !ok {
 			return ctx.Err()
 		}
-		if err = t.note(o); err == nil && t.failed == failedBefore {
+		err := t.tally(o)
+		if err == nil && t.failures.Records == failedBefore {
 			err = writeOutcome(w, o)
 		}
-		if o.close(); err != nil {
+		o.close()
+		if err != nil {
 			return err
 		}
 	}
-	if err := w.Flush(); err != nil || t.failed > failedBefore {
+	if err := w.Flush(); err != nil || t.failures.Records > failedBefore {
 		return err
 	}
 	if _, err := file.Write(sum.Sum(nil)); err != nil {

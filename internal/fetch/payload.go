@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/warc"
 )
 
-// ListingName is the file in a Download's Dir that says what each payload is.
+// ListingName is the file in Options.Dir that says what each payload is.
 const ListingName = "_files.jsonl"
 
 // maxPayload bounds what a compressed HTTP body may grow to.
@@ -38,7 +40,7 @@ type listed struct {
 }
 
 // savePayload writes the file, and makes its line of the listing the outcome.
-func (s *saver) savePayload(ctx context.Context, stored *Stored, rec *warc.Record, o *outcome) (err error) {
+func (t *transfer) savePayload(ctx context.Context, stored *records.Stored, rec *warc.Record, o *outcome) (err error) {
 	capture := filter.OfRecord(rec)
 	row := listed{
 		URL: rec.URL(), Date: rec.Date(), Type: rec.Type(), Status: capture.Status(), MediaType: capture.MediaType(),
@@ -50,8 +52,8 @@ func (s *saver) savePayload(ctx context.Context, stored *Stored, rec *warc.Recor
 		if resp, err := rec.Response(); err == nil {
 			body, truncated = resp.Decoded, resp.Truncated
 		}
-		if row.Size, err = s.writeFile(ctx, store.Join(s.Dir, path), body()); errors.Is(err, warc.ErrTooLarge) {
-			return &BadRecordError{stored.Location, err}
+		if row.Size, err = t.writeFile(ctx, store.Join(t.Dir, path), body()); errors.Is(err, warc.ErrTooLarge) {
+			return &records.BadRecordError{Location: stored.Location, Err: err}
 		} else if err != nil {
 			return err
 		}
@@ -67,14 +69,10 @@ func (s *saver) savePayload(ctx context.Context, stored *Stored, rec *warc.Recor
 	return nil
 }
 
-func (s *saver) writeFile(ctx context.Context, name string, body io.Reader) (size int64, err error) {
-	w, err := s.Store.Create(ctx, name)
-	if err != nil {
-		return 0, err
-	}
-	defer w.Close()
-	if size, err = io.Copy(w, body); err != nil {
-		return 0, err
-	}
-	return size, w.Replace()
+func (t *transfer) writeFile(ctx context.Context, name string, body io.Reader) (size int64, err error) {
+	err = output.Target{Name: name, Overwrite: true}.Create(ctx, t.Store, func(w io.Writer) (err error) {
+		size, err = io.Copy(w, body)
+		return err
+	})
+	return size, err
 }

@@ -14,29 +14,38 @@ import (
 	"path"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/output"
 )
 
 // resumable fetches the batches that are missing, and joins them into the output.
 func (t *transfer) resumable(ctx context.Context) error {
 	s := t.state()
-	now := &note{Version: stateVersion, Selection: t.selection.Identity(), Filter: t.Filter}
+	now := &descriptor{Version: stateVersion, Selection: t.selection.Identity(), Filter: t.filter.Spec()}
 	s.id = fmt.Sprintf("%.8x", sha256.Sum256([]byte(now.Selection.SHA256+now.filterText())))
-	if err := t.checkNotInput(); err != nil {
+	var archives []string
+	for locations := range t.selection.ByFile() {
+		archives = append(archives, locations[0].File)
+	}
+	if err := output.Identify(archives).Protect(s.output); err != nil {
 		return err
 	}
 	if err := t.claim(ctx, s, now); err != nil {
 		return err
 	}
 	if !t.report.AlreadyComplete {
-		if err := t.complete(ctx, s, now); errors.Is(err, errNothingFits) {
+		t.report.Discarded = t.Overwrite && t.Dir != ""
+		err := t.complete(ctx, s, now)
+		if errors.Is(err, errNothingFits) {
 			return errors.Join(err, s.remove(ctx))
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if err := t.tellAll(); err != nil {
+	// This includes the damage that earlier runs found.
+	if err := t.nameDamage(t.report.Damage...); err != nil {
 		return err
 	}
 	if t.Dir != "" {
@@ -45,38 +54,13 @@ func (t *transfer) resumable(ctx context.Context) error {
 	return s.remove(ctx)
 }
 
-// tellAll includes the damage that earlier runs found.
-func (t *transfer) tellAll() error {
-	for _, d := range t.report.Damage {
-		if err := t.tell(d); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *transfer) checkNotInput() error {
-	output, err := os.Stat(t.Archive)
-	for locations := range t.selection.ByFile() {
-		same := locations[0].File == t.Archive
-		if err == nil && !same {
-			input, err := os.Stat(locations[0].File)
-			same = err == nil && os.SameFile(input, output)
-		}
-		if same {
-			return misuse.New(store.Redact(t.Archive) + " holds selected records, and an input is never overwritten")
-		}
-	}
-	return nil
-}
-
 // claim resumes the same download, or starts one where nothing would be lost.
-func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
-	name := store.Redact(cmp.Or(t.Dir, t.Archive))
-	if info, err := t.Store.Stat(ctx, t.Dir+t.Archive); err == nil && info.IsDir && t.Dir == "" {
-		return misuse.New(name + " is a directory")
+func (t *transfer) claim(ctx context.Context, s *state, now *descriptor) error {
+	name := store.Redact(cmp.Or(t.Dir, t.Name))
+	if info, err := t.Store.Stat(ctx, t.Dir+t.Name); err == nil && info.IsDir && t.Dir == "" {
+		return account.Usagef("%s is a directory", name)
 	} else if err == nil && !info.IsDir && t.Dir != "" {
-		return misuse.New(name + " is a file; --files takes a directory")
+		return account.Usagef("%s is a file; {files} takes a directory", name)
 	}
 	was, err := s.load(ctx)
 	if err != nil {
@@ -90,7 +74,7 @@ func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	exists, same := err == nil, was != nil && was.difference(now) == ""
+	exists, same := err == nil, was != nil && was.difference(now) == nil
 	if same && exists && was.Report != nil && was.Report.Size == info.Size && !t.Overwrite {
 		if sum, err := checksumOf(ctx, t.Store, s.output); err != nil || sum == was.Checksum {
 			t.report, t.report.AlreadyComplete = *was.Report, true
@@ -106,9 +90,9 @@ func (t *transfer) claim(ctx context.Context, s *state, now *note) error {
 		return nil // the old file is there until the end, so resuming needs the flag too
 	case t.Overwrite:
 	case was != nil && !same && (exists || len(batches) > 0):
-		return misuse.Errorf("%s belongs to a different fetch: %s; choose another name, or start afresh with --overwrite", name, was.difference(now))
+		return account.Usagef("%s belongs to a different fetch: %w; choose another name, or start afresh with {overwrite}", name, was.difference(now))
 	case exists:
-		return misuse.New(store.Redact(s.output) + " exists; --overwrite replaces it")
+		return account.Usagef("%s exists; {overwrite} replaces it", store.Redact(s.output))
 	case same:
 		return nil
 	}
@@ -125,7 +109,7 @@ func (t *transfer) checkVacant(ctx context.Context) error {
 			return err
 		}
 		if !store.IsTemporary(info.Name) {
-			return misuse.Errorf("%s is not empty and is not from fetch (it holds %s); choose another directory", store.Redact(t.Dir), store.Rel(t.Dir, info.Name))
+			return account.Usagef("%s is not empty and is not from fetch (it holds %s); choose another directory", store.Redact(t.Dir), store.Rel(t.Dir, info.Name))
 		}
 	}
 	return nil
@@ -133,7 +117,7 @@ func (t *transfer) checkVacant(ctx context.Context) error {
 
 // discard removes what an earlier download wrote, but for a WARC file, which
 // stays until the new one takes its place.
-func (t *transfer) discard(ctx context.Context, s *state, was *note) error {
+func (t *transfer) discard(ctx context.Context, s *state, was *descriptor) error {
 	if err := s.removeBatches(ctx); err != nil || t.Dir == "" || was == nil {
 		return err
 	}
@@ -160,7 +144,7 @@ func (t *transfer) discard(ctx context.Context, s *state, was *note) error {
 	return nil
 }
 
-func (t *transfer) complete(ctx context.Context, s *state, now *note) error {
+func (t *transfer) complete(ctx context.Context, s *state, now *descriptor) error {
 	stored, err := s.batches(ctx)
 	if err != nil {
 		return err
@@ -170,21 +154,21 @@ func (t *transfer) complete(ctx context.Context, s *state, now *note) error {
 	missing := slices.DeleteFunc(slices.Clone(all), func(b batch) bool {
 		_, found := slices.BinarySearch(stored, s.batchName(b))
 		if found {
-			t.Resumed.Add(int64(b.to - b.from))
+			t.resumed.Add(int64(b.to - b.from))
 		}
 		return found
 	})
-	t.Done.Store(t.Resumed.Load())
+	t.done.Store(t.resumed.Load())
 	if err := t.fetchBatches(ctx, s, missing); err != nil {
-		if kept, _ := s.batches(ctx); len(kept) > 0 && t.failed > 0 {
-			return fmt.Errorf("%w; finished work is kept, and the same command does the rest", err)
+		if kept, _ := s.batches(ctx); len(kept) > 0 && t.failures.Records > 0 {
+			return fmt.Errorf("%w; finished work is kept, and %w does the rest", err, account.SameCommand(t.report.Discarded))
 		}
 		return err
 	}
 	return t.join(ctx, s, all, now)
 }
 
-func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *note) error {
+func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *descriptor) error {
 	file, err := t.Store.Create(ctx, s.output)
 	if err != nil {
 		return err
@@ -197,7 +181,13 @@ func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *not
 			return err
 		}
 	}
-	if err := cmp.Or(t.tellAll(), t.end(w), w.Flush()); err != nil {
+	if err := t.nameDamage(t.report.Damage...); err != nil {
+		return err
+	}
+	if err := t.end(w); err != nil {
+		return err
+	}
+	if err := w.Flush(); err != nil {
 		return err
 	}
 	now.Report, now.Checksum = &t.report, sum.Sum32()
@@ -208,7 +198,7 @@ func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *not
 		return file.Replace()
 	}
 	if err = file.Commit(); errors.Is(err, fs.ErrExist) {
-		// It may be this very file, after a lost reply, or a twin's.
+		// It may be this very file, after a lost reply, or that of the same command elsewhere.
 		if other, sumErr := checksumOf(ctx, t.Store, s.output); sumErr == nil && other == now.Checksum {
 			return nil
 		}

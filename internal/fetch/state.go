@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// stateVersion is that of the notes, and of the bounds and contents of batches.
+// stateVersion is that of the descriptor, and of the bounds and contents of batches.
 const stateVersion = 1
 
-// state is what a Download keeps between runs: a note, and the finished batches.
+// state is what a fetch keeps between runs: a descriptor, and the finished batches.
 type state struct {
 	store store.Store
 	dir   string
@@ -26,11 +27,11 @@ type state struct {
 	id string
 }
 
-// note says which download the state is of.
-type note struct {
-	Version   int         `json:"version"`
-	Selection Identity    `json:"selection"`
-	Filter    filter.Spec `json:"filter,omitzero"`
+// descriptor says which download the state is of.
+type descriptor struct {
+	Version   int              `json:"version"`
+	Selection records.Identity `json:"selection"`
+	Filter    filter.Spec      `json:"filter,omitzero"`
 	// Report is set just before the output appears, and Checksum is the output's.
 	Report   *Report `json:"report,omitempty"`
 	Checksum uint32  `json:"checksum,omitempty"`
@@ -38,41 +39,41 @@ type note struct {
 
 const stateDirName = "_fetch"
 
-func (d *Download) state() *state {
-	if d.Dir != "" {
-		return &state{store: d.Store, dir: store.Join(d.Dir, stateDirName), output: store.Join(d.Dir, ListingName)}
+func (t *transfer) state() *state {
+	if t.Dir != "" {
+		return &state{store: t.Store, dir: store.Join(t.Dir, stateDirName), output: store.Join(t.Dir, ListingName)}
 	}
-	split := strings.LastIndexAny(d.Archive, `/\`) + 1
-	return &state{store: d.Store, dir: d.Archive[:split] + "." + d.Archive[split:] + ".fetch", output: d.Archive}
+	split := strings.LastIndexAny(t.Name, `/\`) + 1
+	return &state{store: t.Store, dir: t.Name[:split] + "." + t.Name[split:] + ".fetch", output: t.Name}
 }
 
-func (s *state) noteName() string { return store.Join(s.dir, "fetch.json") }
+func (s *state) descriptorName() string { return store.Join(s.dir, "fetch.json") }
 
 // batchName is one that store.IsTemporary knows, so that no job takes it for input.
 func (s *state) batchName(b batch) string {
 	return store.Join(s.dir, fmt.Sprintf(".warcmill-%s-%d-%d.tmp", s.id, b.from, b.to))
 }
 
-func (s *state) load(ctx context.Context) (*note, error) {
-	data, err := store.ReadAll(ctx, s.store, s.noteName())
+func (s *state) load(ctx context.Context) (*descriptor, error) {
+	data, err := store.ReadAll(ctx, s.store, s.descriptorName())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	n := new(note)
+	n := new(descriptor)
 	if json.Unmarshal(data, n) != nil {
-		return new(note), nil // which is unlike any download
+		return new(descriptor), nil // which is unlike any download
 	}
 	return n, nil
 }
 
-func (s *state) save(ctx context.Context, n *note) error {
+func (s *state) save(ctx context.Context, n *descriptor) error {
 	data, err := json.Marshal(n)
 	if err != nil {
 		return err
 	}
-	return store.Replace(ctx, s.store, s.noteName(), append(data, '\n'))
+	return store.Replace(ctx, s.store, s.descriptorName(), append(data, '\n'))
 }
 
 // batches returns the names of the stored batches.
@@ -96,30 +97,30 @@ func (s *state) removeBatches(ctx context.Context) error {
 	return s.store.Remove(ctx, names...)
 }
 
-// remove takes the note last, since it vouches for the output.
+// remove takes the descriptor last, since it vouches for the output.
 func (s *state) remove(ctx context.Context) error {
 	if err := s.removeBatches(ctx); err != nil {
 		return err
 	}
-	if err := s.store.Remove(ctx, s.noteName()); err != nil {
+	if err := s.store.Remove(ctx, s.descriptorName()); err != nil {
 		return err
 	}
 	_ = s.store.Remove(ctx, s.dir) // harmless if it stays
 	return nil
 }
 
-// difference names the way in which now differs from n, or is empty.
-func (n *note) difference(now *note) string {
+// difference names the way in which now differs from n, or is nil.
+func (n *descriptor) difference(now *descriptor) error {
 	if n.Version != now.Version {
-		return "its state is damaged, or from another version of warcmill"
+		return errors.New("its state is damaged, or from another version of warcmill")
 	}
 	if was, is := n.filterText(), now.filterText(); was != is {
-		return fmt.Sprintf("the filters were %.200s and are now %.200s", was, is)
+		return fmt.Errorf("the filters were %.200s and are now %.200s", was, is)
 	}
-	return Difference(&n.Selection, &now.Selection)
+	return records.Difference(&n.Selection, &now.Selection)
 }
 
-func (n *note) filterText() string {
+func (n *descriptor) filterText() string {
 	text, _ := json.Marshal(n.Filter) // it holds only strings
 	return string(text)
 }

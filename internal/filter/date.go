@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // Period is the time from Start up to, but without, End. A zero bound is open.
@@ -24,15 +26,15 @@ func (s Spec) Period() (Period, error) {
 	var err error
 	if s.Since != "" {
 		if since, err = ParseDate(s.Since); err != nil {
-			return Period{}, fmt.Errorf("--since: %w", err)
+			return Period{}, account.Errorf("{since}: %w", err)
 		}
 	}
 	if s.Until != "" {
 		if until, err = ParseDate(s.Until); err != nil {
-			return Period{}, fmt.Errorf("--until: %w", err)
+			return Period{}, account.Errorf("{until}: %w", err)
 		}
 		if !since.Start.Before(until.End) {
-			return Period{}, fmt.Errorf("--since %s is after --until %s", strings.TrimSpace(s.Since), strings.TrimSpace(s.Until))
+			return Period{}, account.Errorf("{since} %s is after {until} %s", strings.TrimSpace(s.Since), strings.TrimSpace(s.Until))
 		}
 	}
 	return Period{since.Start, until.End}, nil

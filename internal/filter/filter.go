@@ -3,10 +3,11 @@
 package filter
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/page"
 )
@@ -29,6 +30,14 @@ func (s Spec) IsZero() bool {
 	return len(s.Domains)+len(s.Statuses)+len(s.MediaTypes)+len(s.Languages) == 0 && s.Since+s.Until+s.Where == ""
 }
 
+// OrNoLanguage returns a Spec whose Languages also let a capture without any pass.
+func (s Spec) OrNoLanguage() Spec {
+	if len(s.Languages) > 0 {
+		s.Languages = append(slices.Clip(s.Languages), noValue)
+	}
+	return s
+}
+
 // The reasons that [Filter.Reject] gives.
 const (
 	ReasonDomain    = "domain"
@@ -45,8 +54,10 @@ const (
 	noValue  = "none" // the capture lacks the field
 )
 
-// Filter is a compiled Spec. It is safe for concurrent use.
+// Filter is a compiled Spec. A nil Filter keeps everything. It is safe for
+// concurrent use.
 type Filter struct {
+	spec Spec
 	// Each is nil where it would pass everything.
 	domains    domainSet
 	statuses   *statusSet
@@ -58,20 +69,24 @@ type Filter struct {
 	setsStatus bool
 }
 
-// Compile checks a Spec. Its errors are usage errors, and name the flag.
+// Compile checks a Spec, and returns nil for the zero Spec. Its errors are usage
+// errors, and name the option.
 func Compile(s Spec) (*Filter, error) {
-	f := &Filter{setsStatus: len(s.Statuses) > 0}
+	if s.IsZero() {
+		return nil, nil
+	}
+	f := &Filter{spec: s, setsStatus: len(s.Statuses) > 0}
 	var err error
-	if f.domains, err = compileList("--domain", s.Domains, newDomainSet); err != nil {
+	if f.domains, err = compileList("domain", s.Domains, newDomainSet); err != nil {
 		return nil, err
 	}
-	if f.statuses, err = compileList("--status", s.Statuses, newStatusSet); err != nil {
+	if f.statuses, err = compileList("status", s.Statuses, newStatusSet); err != nil {
 		return nil, err
 	}
-	if f.mediaTypes, err = compileList("--mime", s.MediaTypes, newMediaTypeSet); err != nil {
+	if f.mediaTypes, err = compileList("mime", s.MediaTypes, newMediaTypeSet); err != nil {
 		return nil, err
 	}
-	if f.languages, err = compileList("--lang", s.Languages, newLanguageSet); err != nil {
+	if f.languages, err = compileList("lang", s.Languages, newLanguageSet); err != nil {
 		return nil, err
 	}
 	if s.Since != "" || s.Until != "" {
@@ -83,14 +98,14 @@ func Compile(s Spec) (*Filter, error) {
 	}
 	if s.Where != "" {
 		if f.where, err = compileCondition(s.Where); err != nil {
-			return nil, fmt.Errorf("--where: %w", err)
+			return nil, account.Errorf("{where}: %w", err)
 		}
 		f.setsStatus = f.setsStatus || f.Mentions("status")
 	}
 	return f, nil
 }
 
-func compileList[Set any](flag string, elements []string, newSet func([]string) (Set, error)) (set Set, err error) {
+func compileList[Set any](option account.Option, elements []string, newSet func([]string) (Set, error)) (set Set, err error) {
 	if len(elements) == 0 {
 		return set, nil
 	}
@@ -104,16 +119,45 @@ func compileList[Set any](flag string, elements []string, newSet func([]string) 
 	}
 	// Often an unset shell variable, which must not select everything.
 	if len(values) == 0 {
-		return set, fmt.Errorf("%s is empty", flag)
+		return set, account.Errorf("%s is empty", option)
 	}
 	if set, err = newSet(values); err != nil {
-		err = fmt.Errorf("%s: %w", flag, err)
+		err = account.Errorf("%s: %w", option, err)
 	}
 	return set, err
 }
 
+// Spec returns what the filter was compiled from.
+func (f *Filter) Spec() Spec {
+	if f == nil {
+		return Spec{}
+	}
+	return f.spec
+}
+
+// SplitLanguage divides the filter into what needs a capture's languages, and the rest.
+func (f *Filter) SplitLanguage() (languages, rest *Filter) {
+	if f.Need()&page.Language == 0 {
+		return nil, f
+	}
+	languages = &Filter{spec: Spec{Languages: f.spec.Languages}, languages: f.languages}
+	others := *f
+	others.spec.Languages = nil
+	others.languages = nil
+	if f.where != nil && f.where.Need()&page.Language != 0 {
+		languages.spec.Where = f.spec.Where
+		languages.where = f.where
+		others.spec.Where = ""
+		others.where = nil
+	}
+	return languages, &others
+}
+
 // Need returns what pages must serve for the filter to judge them.
 func (f *Filter) Need() (need page.Need) {
+	if f == nil {
+		return 0
+	}
 	if f.statuses != nil || f.mediaTypes != nil {
 		need |= page.Headers
 	}
@@ -128,16 +172,20 @@ func (f *Filter) Need() (need page.Need) {
 
 // SetsStatus reports whether --status is given or --where mentions status, so
 // that the default of 2xx does not apply.
-func (f *Filter) SetsStatus() bool { return f.setsStatus }
+func (f *Filter) SetsStatus() bool { return f != nil && f.setsStatus }
 
 // Mentions reports whether --where uses a name. An index, for one, has to
 // refuse "header".
-func (f *Filter) Mentions(name string) bool { return f.where != nil && f.where.Mentions(name) }
+func (f *Filter) Mentions(name string) bool {
+	return f != nil && f.where != nil && f.where.Mentions(name)
+}
 
 // Reject returns the reason why c is left out, or "" to keep it. The cheapest
 // tests come first.
 func (f *Filter) Reject(c Capture) (reason string, err error) {
 	switch {
+	case f == nil:
+		return "", nil
 	case f.domains != nil && !f.domains.has(weburl.Host(c.URL())):
 		return ReasonDomain, nil
 	case f.period != nil && !f.period.Contains(c.Date()):
@@ -149,7 +197,7 @@ func (f *Filter) Reject(c Capture) (reason string, err error) {
 	}
 	if f.where != nil {
 		if holds, err := f.where.holds(c); err != nil {
-			return ReasonWhere, fmt.Errorf("--where: %w", err)
+			return ReasonWhere, account.Errorf("{where}: %w", err)
 		} else if !holds {
 			return ReasonWhere, nil
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/page"
 )
 
@@ -158,7 +159,7 @@ func TestUsageErrors(t *testing.T) {
 		{Spec{Where: `language == "english"`}, "not a language code"},
 		{Spec{Where: "status ==\n\x1b"}, "--where: "},
 	} {
-		if _, err := Compile(c.spec); err == nil || !strings.Contains(err.Error(), c.want) || strings.ContainsAny(err.Error(), "\n\x1b") {
+		if _, err := Compile(c.spec); err == nil || !strings.Contains(account.WithFlags(err), c.want) || strings.ContainsAny(err.Error(), "\n\x1b") {
 			t.Errorf("%+v gives %q, want %q", c.spec, fmt.Sprint(err), c.want)
 		}
 	}

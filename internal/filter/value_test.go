@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 var shop = Row{
@@ -54,7 +56,7 @@ func TestValues(t *testing.T) {
 
 func TestErrorWhileRunning(t *testing.T) {
 	f := compiled(t, Spec{Where: `languages[5] != ""`})
-	if reason, err := f.Reject(OfRow(&shop)); reason == "" || err == nil || !strings.HasPrefix(err.Error(), "--where: ") || strings.Contains(err.Error(), "\n") {
+	if reason, err := f.Reject(OfRow(&shop)); reason == "" || err == nil || !strings.HasPrefix(account.WithFlags(err), "--where: ") || strings.Contains(err.Error(), "\n") {
 		t.Errorf("got %q, %v", reason, err)
 	}
 }

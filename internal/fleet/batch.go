@@ -55,7 +55,7 @@ type (
 // other failure would be retried too.
 var batchRetries = batchRetry{Attempts: 10, Rules: []batchRule{
 	{StatusReason: "Host EC2*", Action: "RETRY"},
-	{ExitCode: strconv.Itoa(exitInterrupted), Action: "RETRY"},
+	{ExitCode: strconv.Itoa(ExitInterrupted), Action: "RETRY"},
 	{Reason: "Cannot*", Action: "RETRY"}, // pull, start or inspect the container
 	{Reason: "*", Action: "EXIT"},
 }}

@@ -1,15 +1,21 @@
 package fleet
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
 // The schedulers that definitions are made for.
@@ -47,14 +53,20 @@ var (
 	dnsLabel     = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`)
 )
 
-// Check finds what no scheduler could be told. It does not need the Plan.
-func (f *Fleet) Check() error {
+// Prepare makes Dir absolute, and finds what no scheduler could be told. It does not
+// need the Plan.
+func (f *Fleet) Prepare() error {
+	if store.IsLocal(f.Dir) && strings.HasSuffix(f.Dir, "/") {
+		f.Dir = store.Abs(f.Dir) + "/" // The slash keeps a name like a format's a directory.
+	} else if f.Dir != "" {
+		f.Dir = store.Abs(f.Dir)
+	}
 	if f.Shards < 0 || f.Shards > MaxShards {
-		return fmt.Errorf("--shards must be from 1 to %d", MaxShards)
+		return account.Errorf("{shards} must be from 1 to %d", MaxShards)
 	}
 	for _, entry := range f.Env {
 		if !variableName.MatchString(entry) {
-			return errors.New("--env takes NAME=VALUE")
+			return account.Errorf("{env} takes NAME=VALUE")
 		}
 	}
 	return checkText(slices.Concat([]string{f.Dir}, f.Flags, f.Env)...)
@@ -69,24 +81,46 @@ func checkText(values ...string) error {
 	return nil
 }
 
+// Prepare sizes the shards for sorting in so much memory, or the default for 0. It
+// finds what would keep them from reading inputs.
+func (t *Target) Prepare(f *Fleet, memory int64, drain Drain, inputs []string) (err error) {
+	const defaultCores = 4
+	f.Cores = cmp.Or(f.Cores, defaultCores)
+	// Sorting only aims at its size, while a scheduler's limit is enforced.
+	t.Memory = 2 * cmp.Or(memory, engine.DefaultMemory(f.Cores))
+	t.Grace = drain.graceOr(graceAfterSignal)
+	t.Program, err = os.Executable()
+	if err != nil {
+		return err
+	}
+	if err := t.Check(f); err != nil || !t.InContainers() {
+		return err
+	}
+	names := append([]string{f.Dir}, inputs...)
+	if at := slices.IndexFunc(names, store.IsLocal); at >= 0 {
+		return account.Errorf("containers cannot reach the local path %q; with {emit} %s, {output} is in S3 and inputs are URLs", names[at], t.Scheduler)
+	}
+	return nil
+}
+
 // Check finds what keeps f from running on t. It does not need the Plan.
 func (t *Target) Check(f *Fleet) error {
 	limit, known := arrayLimits[t.Scheduler]
 	switch {
 	case !known:
-		return fmt.Errorf("--emit takes batch, kubernetes or slurm, not %q", t.Scheduler)
+		return account.Errorf("{emit} takes batch, kubernetes or slurm, not %q", t.Scheduler)
 	case f.Shards > limit:
-		return fmt.Errorf("--shards is %d, and an array of %s holds at most %d", f.Shards, t.Scheduler, limit)
+		return account.Errorf("{shards} is %d, and an array of %s holds at most %d", f.Shards, t.Scheduler, limit)
 	case t.InContainers() && t.Image == "":
-		return fmt.Errorf("--emit %s needs --image, a container image whose entry point is this program", t.Scheduler)
+		return account.Errorf("{emit} %s needs {image}, a container image whose entry point is this program", t.Scheduler)
 	case t.Scheduler == Batch && t.Queue == "":
-		return errors.New("--emit batch needs --queue, the name of a job queue")
+		return account.Errorf("{emit} batch needs {queue}, the name of a job queue")
 	case t.Scheduler == Batch && strings.Contains(f.Dir+" "+strings.Join(f.Flags, " "), "Ref::"):
 		return errors.New(`to Batch, "Ref::" in a command is a placeholder; choose a name without it`)
 	case t.Scheduler == Kubernetes && !dnsLabel.MatchString(t.Queue):
-		return fmt.Errorf("--queue %q is not the name of a namespace", t.Queue)
+		return account.Errorf("{queue} %q is not the name of a namespace", t.Queue)
 	case t.Scheduler == Slurm && (t.Image != "" || t.Role != "" || t.Bare):
-		return errors.New("--image, --role and --bare are not for slurm")
+		return account.Errorf("{image}, {role} and {bare} are not for slurm")
 	}
 	return checkText(t.Image, t.Program, t.Queue, t.Role)
 }

@@ -14,8 +14,8 @@ import (
 
 // The exit codes of "work" that a scheduler must tell from a failure.
 const (
-	exitRefused     = 2
-	exitInterrupted = 75
+	ExitRefused     = 2
+	ExitInterrupted = 75
 )
 
 // Fleet is a planned run, and how to spread it.

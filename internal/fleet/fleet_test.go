@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/testenv"
 )
@@ -38,7 +39,7 @@ func TestFindShard(t *testing.T) {
 			value, _, _ := strings.Cut(rest, " ")
 			return value
 		})
-		if err == nil && shard.String() != c.want || err != nil && (c.want[1] == '/' && c.want != "I/N" || !strings.Contains(err.Error(), c.want)) {
+		if err == nil && shard.String() != c.want || err != nil && (c.want[1] == '/' && c.want != "I/N" || !strings.Contains(account.WithFlags(err), c.want)) {
 			t.Errorf("%+v: got %v, %v", c, shard, err)
 		}
 	}
@@ -61,7 +62,7 @@ func TestShardsShareTheRateAndSpreadTheirStarts(t *testing.T) {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
-	if got := Delay(rundir.Shard{Index: 750, Count: 1000}, DefaultStagger(1000)); got != 7500*time.Millisecond {
+	if got := startDelay(rundir.Shard{Index: 750, Count: 1000}, nil); got != 7500*time.Millisecond {
 		t.Errorf("delay %v", got)
 	}
 }
@@ -97,7 +98,7 @@ func TestQuotedWordsSurviveAShell(t *testing.T) {
 
 func TestWhatCannotBeQuotedIsRefused(t *testing.T) {
 	for _, f := range []Fleet{{Dir: "a\nEND"}, {Env: []string{"A=\xff"}}, {Env: []string{"A B=c"}}, {Shards: -1}} {
-		if f.Check() == nil {
+		if f.Prepare() == nil {
 			t.Errorf("%+v passed", f)
 		}
 	}

@@ -71,8 +71,8 @@ type (
 // kubeRules do not count a lost node or a drained worker as a try.
 var kubeRules = []kubeRule{
 	{Action: "Ignore", Conditions: []kubeCondition{{"DisruptionTarget", "True"}}},
-	{Action: "Ignore", ExitCodes: kubeExitCodes{"In", []int{exitInterrupted}}},
-	{Action: "FailJob", ExitCodes: kubeExitCodes{"In", []int{exitRefused}}},
+	{Action: "Ignore", ExitCodes: kubeExitCodes{"In", []int{ExitInterrupted}}},
+	{Action: "FailJob", ExitCodes: kubeExitCodes{"In", []int{ExitRefused}}},
 }
 
 // unexpanded keeps Kubernetes from reading $(NAME) as a variable.

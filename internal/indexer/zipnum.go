@@ -9,20 +9,22 @@ import (
 	"regexp"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// WriteZipNum writes a cluster to dir. Its cluster.idx appears last, and that of
+// writeZipNum writes a cluster to dir. Its cluster.idx appears last, and that of
 // an earlier cluster goes only when all files have been read.
-func (x *Indexer) WriteZipNum(ctx context.Context, dir string, overwrite bool, opts *cdxindex.ZipNumWriterOptions) error {
-	s, name := x.Opener.Store, store.Join(dir, "cluster.idx")
+func (b *builder) writeZipNum(ctx context.Context) error {
+	s := b.pass.Store
+	dir := b.ZipNum
+	name := store.Join(dir, "cluster.idx")
 	if !store.IsLocal(dir) && !store.IsS3(dir) {
-		return misuse.New("--zipnum takes a directory or an s3:// URL")
+		return account.Usagef("{zipnum} takes a directory or an s3:// URL")
 	}
 	switch _, err := s.Stat(ctx, name); {
-	case err == nil && !overwrite:
-		return misuse.New(name + " exists; --overwrite replaces it")
+	case err == nil && !b.Overwrite:
+		return account.Usagef("%s exists; {overwrite} replaces it", name)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
@@ -33,19 +35,14 @@ func (x *Indexer) WriteZipNum(ctx context.Context, dir string, overwrite bool, o
 	defer cluster.Close()
 	shards := &shardFiles{ctx: ctx, store: s, dir: dir, cluster: name, written: map[string]bool{}}
 	defer shards.discard()
-	w := cdxindex.NewZipNumWriter(cluster, shards.create, opts)
-	for line, err := range x.Lines(ctx) {
-		if err == nil {
-			err = w.WriteLine(line)
-		}
-		if err != nil {
-			return err
-		}
+	w := cdxindex.NewZipNumWriter(cluster, shards.create, &cdxindex.ZipNumWriterOptions{BlockLines: b.BlockLines})
+	if err := b.sortedLines(ctx, w.WriteLine); err != nil {
+		return err
 	}
 	if err := w.Close(); err != nil {
 		return err
 	}
-	if err := cluster.Replace(); err != nil || !overwrite {
+	if err := cluster.Replace(); err != nil || !b.Overwrite {
 		return err
 	}
 	return shards.removeOthers()

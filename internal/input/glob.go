@@ -14,10 +14,10 @@ import (
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // addGlob takes each match as if it had been named, as a shell would.
-func (o *Opener) addGlob(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
-	before, add := len(set.Files), o.addListedMatches
+func (r *resolver) addGlob(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
+	before, add := len(set.Files), r.addListedMatches
 	if store.IsLocal(pattern) && !strings.Contains(pattern, "**") {
-		add = o.addLocalMatches
+		add = r.addLocalMatches
 	}
 	err := add(ctx, set, pattern, onlyDirectories)
 	if err == nil && len(set.Files) == before {
@@ -26,20 +26,20 @@ func (o *Opener) addGlob(ctx context.Context, set *Set, pattern string, onlyDire
 	return err
 }
 
-func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
+func (r *resolver) addLocalMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
 	names, err := filepath.Glob(pattern)
 	if err != nil {
 		return fmt.Errorf("%s: %w", pattern, err)
 	}
 	for _, name := range names {
 		// A link to nowhere matches, yet cannot be found under its own name.
-		if o.isOutput(pattern, name) || name == pattern || isHidden(name) && !isHidden(pattern) {
+		if r.isOutput(pattern, name) || name == pattern || isHidden(name) && !isHidden(pattern) {
 			continue
 		}
-		if info, err := o.Store.Stat(ctx, name); onlyDirectories && err == nil && !info.IsDir {
+		if info, err := r.Store.Stat(ctx, name); onlyDirectories && err == nil && !info.IsDir {
 			continue
 		}
-		if err := o.add(ctx, set, name); err != nil {
+		if err := r.add(ctx, set, name); err != nil {
 			return err
 		}
 	}
@@ -48,15 +48,15 @@ func (o *Opener) addLocalMatches(ctx context.Context, set *Set, pattern string, 
 
 func isHidden(name string) bool { return strings.HasPrefix(filepath.Base(name), ".") }
 
-func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
+func (r *resolver) addListedMatches(ctx context.Context, set *Set, pattern string, onlyDirectories bool) error {
 	split := strings.LastIndexAny(pattern[:strings.IndexAny(pattern, "*?[")], `/`+string(filepath.Separator)) + 1
 	dir, below := pattern[:split], strings.Split(strings.TrimRight(filepath.ToSlash(pattern[split:]), "/"), "/")
 	if dir == "" {
 		dir = "."
 	}
 	var directories []string
-	for info, err := range o.Store.List(ctx, dir) {
-		if o.isOutput(dir, info.Name) || isHidden(info.Name) && !isHidden(pattern) {
+	for info, err := range r.Store.List(ctx, dir) {
+		if r.isOutput(dir, info.Name) || isHidden(info.Name) && !isHidden(pattern) {
 			continue
 		}
 		if err != nil {
@@ -71,7 +71,7 @@ func (o *Opener) addListedMatches(ctx context.Context, set *Set, pattern string,
 		}
 	}
 	for _, directory := range slices.Compact(directories) {
-		if err := o.addDirectory(ctx, set, directory); err != nil {
+		if err := r.addDirectory(ctx, set, directory); err != nil {
 			return err
 		}
 	}

@@ -5,23 +5,27 @@ import (
 	"errors"
 	"io"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// Label returns the name by which rows, messages and plans call the file.
+// Label returns the name by which rows and plans call the file.
 func (f File) Label() string { return store.Redact(f.Name) }
 
+// Describe returns what messages call the file.
+func (f File) Describe() string { return account.Describe(f.Label()) }
+
 // Open returns the file's bytes from the start.
-func (o *Opener) Open(ctx context.Context, f File) (store.Reader, error) {
+func (e *Env) Open(ctx context.Context, f File) (store.Reader, error) {
 	switch {
 	case f.Err != nil:
 		return nil, f.Err
-	case f.Name == Stdin && o.Stdin == nil:
+	case f.Name == Stdin && e.Stdin == nil:
 		return nil, errors.New("there is no standard input")
 	case f.Name == Stdin:
-		return stream{interruptible(ctx, io.NopCloser(o.Stdin)), f.Name}, nil
+		return stream{interruptible(ctx, io.NopCloser(e.Stdin)), f.Name}, nil
 	}
-	r, err := o.Store.Open(ctx, f.Name, 0, -1)
+	r, err := e.Store.Open(ctx, f.Name, 0, -1)
 	if err != nil || !f.Stream {
 		return r, err
 	}

@@ -1,5 +1,3 @@
-// Package input turns the arguments of a command into archive files, and opens
-// those.
 package input
 
 import (
@@ -13,16 +11,16 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/fetch"
+	"github.com/warcmill/warcmill/internal/input/records"
+	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/warc"
 )
 
 // Stdin is the name of standard input.
-const Stdin = "-"
+const Stdin = account.Stdin
 
 // File is one input.
 type File struct {
@@ -35,50 +33,47 @@ type File struct {
 	// Err is why a file that was named could not be found.
 	Err error
 	// Records, if there are any, are all that is read, and Size is theirs.
-	Records []fetch.Location
+	Records []records.Location
 }
 
-// Set is the inputs of a command, in order.
-type Set struct {
-	Files []File
-	// PassedOver counts the files in directories that are no archives.
-	PassedOver int
-	// Unsampled is the number of files there would be without --sample.
-	Unsampled int
-	// Selection is nil unless single records are read. It may be empty.
-	Selection *fetch.Selection
-}
-
-// Opener finds and opens inputs.
-type Opener struct {
-	Store  store.Store
-	Stdin  io.Reader
-	TmpDir string
-	// Outputs are left out of directories and globs, so that a command finds
-	// the same inputs when it is repeated.
-	Outputs []string
-	// Crawl is where the files of listings and selections are; its Store is
-	// not used.
-	Crawl commoncrawl.Source
+// resolver expands files, directories, globs and listings.
+type resolver struct {
+	*Env
+	outputs []string
 }
 
 var archiveName = regexp.MustCompile(`(?i)\.((warc|arc|wat|wet)(\.(gz|zst|bz2|xz|lz4|br))*|wacz)$`)
 
-// Resolve expands files, directories, globs and listings. A single file that is
-// missing is no error here: it is in the Set, with its Err.
-func (o *Opener) Resolve(ctx context.Context, args []string) (set Set, err error) {
-	for i, arg := range args {
-		if arg == Stdin && slices.Contains(args[:i], Stdin) {
-			return Set{}, errors.New("standard input is named twice")
+func (r *resolver) addAll(ctx context.Context, set *Set, names []string) error {
+	for i, name := range names {
+		if name == Stdin && slices.Contains(names[:i], Stdin) {
+			return errors.New("standard input is named twice")
 		}
-		if err := o.add(ctx, &set, arg); err != nil {
-			return Set{}, err
+		if err := r.add(ctx, set, name); err != nil {
+			return err
 		}
 	}
-	return set, nil
+	return nil
 }
 
-func (o *Opener) add(ctx context.Context, set *Set, name string) error {
+// listed makes no request for a remote file, since there may be 90,000.
+func (e *Env) listed(ctx context.Context, names []string) []File {
+	files := make([]File, len(names))
+	for i, name := range names {
+		files[i] = File{Name: name, Size: -1}
+		if !store.IsLocal(name) {
+			continue
+		}
+		if info, err := e.Store.Stat(ctx, name); err == nil {
+			files[i] = fileOf(name, info)
+		} else {
+			files[i].Err = err
+		}
+	}
+	return files
+}
+
+func (r *resolver) add(ctx context.Context, set *Set, name string) error {
 	onlyDirectories := strings.HasSuffix(filepath.ToSlash(name), "/")
 	switch {
 	case name == "":
@@ -87,8 +82,8 @@ func (o *Opener) add(ctx context.Context, set *Set, name string) error {
 		set.Files = append(set.Files, File{Name: name, Size: -1, Stream: true})
 		return nil
 	case commoncrawl.IsListing(name) && (!isGlob(name) || store.IsHTTP(name)):
-		names, err := o.Source().ReadListing(ctx, name)
-		set.Files = append(set.Files, o.listed(ctx, names)...)
+		names, err := r.Crawls.ReadListing(ctx, name)
+		set.Files = append(set.Files, r.listed(ctx, names)...)
 		return err
 	case store.IsHTTP(name):
 		set.Files = append(set.Files, File{Name: name, Size: -1})
@@ -96,16 +91,16 @@ func (o *Opener) add(ctx context.Context, set *Set, name string) error {
 	case store.IsLocal(name):
 		name = clean(name)
 	}
-	info, err := o.Store.Stat(ctx, name)
+	info, err := r.Store.Stat(ctx, name)
 	missing := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case err == nil && !info.IsDir:
 		set.Files = append(set.Files, fileOf(name, info))
 		return nil
 	case missing && isGlob(name):
-		return o.addGlob(ctx, set, name, onlyDirectories)
+		return r.addGlob(ctx, set, name, onlyDirectories)
 	case err == nil, missing && store.IsS3(name) && !archiveName.MatchString(name):
-		return o.addDirectory(ctx, set, name)
+		return r.addDirectory(ctx, set, name)
 	case missing:
 		set.Files = append(set.Files, File{Name: name, Size: -1, Err: err})
 		return nil
@@ -120,10 +115,10 @@ func fileOf(name string, info store.Info) File {
 	return File{Name: name, Size: info.Size, Version: info.Version}
 }
 
-func (o *Opener) addDirectory(ctx context.Context, set *Set, dir string) error {
+func (r *resolver) addDirectory(ctx context.Context, set *Set, dir string) error {
 	var found []store.Info
-	for info, err := range o.Store.List(ctx, dir) {
-		if o.isOutput(dir, info.Name) || store.IsTemporary(info.Name) {
+	for info, err := range r.Store.List(ctx, dir) {
+		if r.isOutput(dir, info.Name) || store.IsTemporary(info.Name) {
 			continue
 		}
 		if err != nil {
@@ -132,18 +127,16 @@ func (o *Opener) addDirectory(ctx context.Context, set *Set, dir string) error {
 		found = append(found, info)
 	}
 	keep := make([]bool, len(found))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for i, info := range found {
+	const parallelReads = 8
+	err := ordered.Each(ctx, parallelReads, len(found), func(ctx context.Context, _, i int) (err error) {
 		// One that is named like an archive and is none fails when it is read.
-		if keep[i] = archiveName.MatchString(info.Name) && !isAppleDouble(info.Name); !keep[i] && info.Size > 0 {
-			group.Go(func() (err error) {
-				keep[i], err = o.isArchive(ctx, info.Name)
-				return err
-			})
+		keep[i] = archiveName.MatchString(found[i].Name) && !isAppleDouble(found[i].Name)
+		if !keep[i] && found[i].Size > 0 {
+			keep[i], err = r.isArchive(ctx, found[i].Name)
 		}
-	}
-	if err := group.Wait(); err != nil {
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if !slices.Contains(keep, true) {
@@ -165,13 +158,13 @@ func isAppleDouble(name string) bool {
 	return matched
 }
 
-func (o *Opener) isArchive(ctx context.Context, name string) (bool, error) {
-	r, err := o.Store.Open(ctx, name, 0, -1)
+func (r *resolver) isArchive(ctx context.Context, name string) (bool, error) {
+	file, err := r.Store.Open(ctx, name, 0, -1)
 	if err != nil {
 		return false, err
 	}
-	defer r.Close()
-	_, err = warc.NewReader(r, nil).Next()
+	defer file.Close()
+	_, err = warc.NewReader(file, nil).Next()
 	if errors.Is(err, warc.ErrNotArchive) || errors.Is(err, io.EOF) {
 		return false, nil
 	}
@@ -183,18 +176,8 @@ func (o *Opener) isArchive(ctx context.Context, name string) (bool, error) {
 
 // isOutput reports whether name is, or is in, an output that lies below root.
 // An output that holds root itself is for the command to refuse.
-func (o *Opener) isOutput(root, name string) bool {
-	absolute := func(name string) string {
-		if abs, err := filepath.Abs(name); err == nil && store.IsLocal(name) {
-			return abs
-		}
-		return name
-	}
-	within := func(name, dir string) bool {
-		name, dir = absolute(name), absolute(dir)
-		return name == dir || store.Rel(dir, name) != name
-	}
-	return name != "" && slices.ContainsFunc(o.Outputs, func(output string) bool {
-		return within(name, output) && !within(root, output)
+func (r *resolver) isOutput(root, name string) bool {
+	return name != "" && slices.ContainsFunc(r.outputs, func(output string) bool {
+		return store.IsWithin(output, name) && !store.IsWithin(output, root)
 	})
 }

@@ -6,6 +6,10 @@
 // lent is valid until the reader moves on.
 package lend
 
+// MaxBlock is the largest block that a warc.Reader holds in memory. Such a record
+// is verified before it is handed out, and can be read any number of times.
+const MaxBlock = 8 << 20
+
 // Record is a *warc.Record.
 type Record interface {
 	AppendBlock(dst []byte) ([]byte, error)

@@ -11,18 +11,19 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/columnar"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
 	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/rangecache"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/page"
 )
 
 // search is the state of one Find.
 type search struct {
 	*Finder
-	*question
+	*checkedQuery
 	cache *rangecache.Cache
 	// shares is the number of origins, between which memory is divided.
 	shares int
@@ -30,9 +31,9 @@ type search struct {
 	slots chan struct{}
 }
 
-func newSearch(f *Finder, q *question) *search {
+func newSearch(f *Finder, q *checkedQuery) *search {
 	return &search{
-		Finder: f, question: q, shares: 1,
+		Finder: f, checkedQuery: q, shares: 1,
 		cache: rangecache.New(f.Source.Store, f.Source.CacheDir),
 		slots: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 8)),
 	}
@@ -50,6 +51,8 @@ type source struct {
 type origin struct {
 	crawl, index    string
 	first, fallback source
+	// mayLackLanguages is false for Common Crawl's indexes and their copies in Parquet.
+	mayLackLanguages bool
 }
 
 func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
@@ -61,7 +64,7 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 	hasServer := store.IsHTTP(s.Source.Index())
 	switch {
 	case via == ViaServer && !hasServer:
-		return nil, misuse.Errorf("--via server: --index-url %q is no http(s):// URL", s.Source.Index())
+		return nil, account.Usagef("{via} server: {index-url} %q is no http(s):// URL", s.Source.Index())
 	case via != ViaAuto:
 	case slices.ContainsFunc(s.patterns, isBroad) && len(s.Filter.MediaTypes)+len(s.Filter.Languages) > 0:
 		via, fallback = ViaColumnar, ViaZipNum
@@ -79,9 +82,9 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 			unlabelled = append(unlabelled, id)
 		}
 	}
-	s.say(fmt.Sprintf("searching %s via %s", describe(ids, "crawls"), via))
-	if len(unlabelled) > 0 && (len(s.Filter.Languages) > 0 || s.filter.Mentions("language") || s.filter.Mentions("languages")) {
-		s.warn("the index has no languages in " + describe(unlabelled, "crawls") + ", so no language matches there")
+	s.Observer.Inform(fmt.Sprintf("searching %s via %s", describe(ids, "crawls"), via))
+	if len(unlabelled) > 0 && s.filter.Need()&page.Language != 0 {
+		s.Observer.Warn(fmt.Errorf("the index has no languages in %s, so no language matches there", describe(unlabelled, "crawls")))
 	}
 	return origins, nil
 }
@@ -144,12 +147,12 @@ func (s *search) tableFiles(ctx context.Context, id string) (files []string, err
 func (s *search) columnar(files []string) source {
 	table := columnar.Table{
 		Store: s.Source.Store, Files: files, Cache: s.cache, Slots: s.slots,
-		Memory: s.sortMemory(), TmpDir: s.TmpDir,
+		Memory: s.sortMemory(), TmpDir: s.Fetcher.TmpDir,
 		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.Source.Data(), "/")),
 	}
 	if spec := s.coarseFilter(); !spec.IsZero() {
 		coarse, _ := filter.Compile(spec) // the whole filter has compiled
-		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return Judge(coarse, false) }
+		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return Judge(coarse) }
 	}
 	return source{ViaColumnar, table.Search}
 }

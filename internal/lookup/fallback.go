@@ -45,7 +45,7 @@ func (s *search) rows(ctx context.Context, o origin) Rows {
 				}
 				continue
 			}
-			s.warn(fmt.Sprintf("%s: %s: %v; trying via %s", o.crawl, hole.Part, hole.Err, o.fallback.via))
+			s.Observer.Warn(fmt.Errorf("%s: %s: %w; trying via %s", o.crawl, hole.Part, hole.Err, o.fallback.via))
 			failed := false
 			for c, err := range o.fallback.search(ctx, patterns...) {
 				failed = failed || IsHole(err)

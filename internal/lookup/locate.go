@@ -8,17 +8,36 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// Locate returns the path or URL of the archive that a row names. It may look
-// at the local disk, so remember its answer for each Index and Filename.
+// Locator returns a function, for one goroutine, that finds the record of a row.
+// It remembers each file, since finding one may take a look at the local disk.
+func (f *Finder) Locator() func(Row) (records.Location, error) {
+	type listed struct{ index, filename string }
+	files := map[listed]string{}
+	return func(row Row) (records.Location, error) {
+		file, known := files[listed{row.Index, row.Filename}]
+		if !known {
+			var err error
+			file, err = f.locate(row)
+			if err != nil {
+				return records.Location{}, err
+			}
+			files[listed{row.Index, strings.Clone(row.Filename)}] = file
+		}
+		return records.LocationOf(&row.Capture, file), nil
+	}
+}
+
+// locate returns the path or URL of the archive that a row names.
 //
 // The rows of a crawl lie under the data URL. Otherwise a full path or URL stands
 // for itself, and a relative name is looked for from the working directory, beside
 // the index, above it, and in pywb's "archive" there; then under the data URL, if
 // one was chosen or the name is one of Common Crawl's; else beside the index.
-func (f *Finder) Locate(row Row) (string, error) {
+func (f *Finder) locate(row Row) (string, error) {
 	name := row.Filename
 	switch {
 	case name == "":

@@ -1,4 +1,4 @@
-// Package lookup answers a question from the URL indexes of any number of crawls,
+// Package lookup answers a query from the URL indexes of any number of crawls,
 // or from a user's own, as one sorted stream of rows.
 package lookup
 
@@ -9,20 +9,23 @@ import (
 	"iter"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store/polite"
+	"github.com/warcmill/warcmill/page"
 )
 
-// Finder is the way to the indexes. Only Source is required.
+// Finder is the way to the indexes.
 type Finder struct {
-	// Source is where crawls are. Its Store reads all files, and its Warn is told
-	// of fallbacks.
+	// Source is where crawls are. Its Store reads all files.
 	Source *commoncrawl.Source
 	// Client makes the requests to index servers.
 	Client *polite.Client
-	TmpDir string
-	// Say is told which indexes are asked.
-	Say func(message string)
+	// Fetcher reads records whose rows lack a language, and has the TmpDir.
+	Fetcher *records.Fetcher
+	// Observer is told which indexes are asked, and of fallbacks.
+	Observer account.Observer
 }
 
 // Row is a capture, and where it is listed.
@@ -50,13 +53,13 @@ func IsBadLine(err error) bool {
 }
 
 // Find checks q and finds its indexes, which are read when the rows are, once. For
-// wrong usage, misuse.Is holds of the error.
+// wrong usage, account.IsUsage holds of the error.
 func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
-	asked, err := q.compile()
+	checked, err := q.compile()
 	if err != nil {
 		return nil, err
 	}
-	s := newSearch(f, asked)
+	s := newSearch(f, checked)
 	var origins []origin
 	if len(q.Indexes) > 0 {
 		origins, err = s.ownOrigins(ctx)
@@ -68,9 +71,14 @@ func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
 	}
 	streams := make([]func(context.Context) Rows, len(origins))
 	for i, o := range origins {
-		streams[i] = func(ctx context.Context) Rows { return asked.filtered(s.rows(ctx, o)) }
+		streams[i] = func(ctx context.Context) Rows {
+			if o.mayLackLanguages && s.filter.Need()&page.Language != 0 {
+				return s.filterOwn(ctx, o.index, s.rows(ctx, o))
+			}
+			return filtered(s.rows(ctx, o), s.filter)
+		}
 	}
-	return asked.narrowed(withoutRepeats(merge(ctx, streams))), nil
+	return checked.narrowed(withoutRepeats(merge(ctx, streams))), nil
 }
 
 // Crawls returns the ids of the crawls that q asks, and none if it has Indexes.
@@ -84,20 +92,5 @@ func (f *Finder) Crawls(ctx context.Context, q Query) ([]string, error) {
 
 // server returns the index behind a CDX API, which is asked within Client's budget.
 func (f *Finder) server(endpoint string) *cdxindex.Index {
-	if f.Client == nil {
-		return cdxindex.NewServer(endpoint)
-	}
 	return cdxindex.NewServerWith(endpoint, &cdxindex.ServerOptions{Get: f.Client.GetSerially})
-}
-
-func (f *Finder) say(message string) {
-	if f.Say != nil {
-		f.Say(message)
-	}
-}
-
-func (f *Finder) warn(message string) {
-	if f.Source.Warn != nil {
-		f.Source.Warn(message)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/commoncrawl"
 )
 
@@ -46,7 +47,7 @@ func TestFilledHolesLoseAndRepeatNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newSearch(&Finder{Source: &commoncrawl.Source{}}, q)
+	s := newSearch(&Finder{Source: &commoncrawl.Source{}, Observer: account.Silent{}}, q)
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		// Runs of one key and time lie across the edges of holes.
@@ -119,7 +120,7 @@ func TestLocate(t *testing.T) {
 		{"CC-MAIN-2012", "", "mirror", "../here.warc", ""},
 	} {
 		f := Finder{Source: &commoncrawl.Source{DataURL: c.dataURL}}
-		got, err := f.Locate(Row{cdxindex.Capture{Filename: c.file}, c.crawl, c.index})
+		got, err := f.locate(Row{cdxindex.Capture{Filename: c.file}, c.crawl, c.index})
 		if filepath.ToSlash(got) != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%+v gives %q, %v", c, got, err)
 		}

@@ -2,6 +2,8 @@ package lookup
 
 import (
 	"crypto/sha256"
+
+	"github.com/warcmill/warcmill/internal/filter"
 )
 
 // keeping yields the errors of rows, and the rows that keep takes.
@@ -21,11 +23,11 @@ func keeping(rows Rows, keep func(*Row) (bool, error)) Rows {
 	}
 }
 
-func (q *question) filtered(rows Rows) Rows {
-	if q.Filter.IsZero() {
+func filtered(rows Rows, f *filter.Filter) Rows {
+	if f == nil {
 		return rows
 	}
-	keep := Judge(q.filter, q.Filter.Since+q.Filter.Until+q.Filter.Where != "")
+	keep := Judge(f)
 	return keeping(rows, func(row *Row) (bool, error) { return keep(&row.Capture) })
 }
 
@@ -57,7 +59,7 @@ func withoutRepeats(rows Rows) Rows {
 }
 
 // narrowed applies what depends on other rows.
-func (q *question) narrowed(rows Rows) Rows {
+func (q *checkedQuery) narrowed(rows Rows) Rows {
 	switch {
 	case q.Latest:
 		rows = onePerKey(rows, func(later, best *Row) bool { return later.Timestamp > best.Timestamp })

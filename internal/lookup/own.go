@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/misuse"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/unpack"
 )
@@ -24,7 +24,7 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 	for _, given := range s.Indexes {
 		found, err := s.expand(ctx, given)
 		if err != nil {
-			return nil, fmt.Errorf("--index: %w", err)
+			return nil, account.Errorf("{index}: %w", err)
 		}
 		for _, name := range found {
 			if s.Via == ViaColumnar || isParquet(name) {
@@ -35,13 +35,19 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 		}
 	}
 	s.shares = len(names) + 1
+	// The search names each index that fails, so this only gives up on an outage.
+	failures := account.Failures{Observer: account.Silent{}}
 	var origins []origin
 	for _, name := range names {
-		o := origin{index: name}
+		o := origin{index: name, mayLackLanguages: true}
+		isCluster, err := s.isCluster(ctx, name)
+		if err := failures.Note(err); err != nil {
+			return nil, err
+		}
 		switch {
 		case s.Via == ViaServer:
 			o.first = source{ViaServer, s.server(name).Search}
-		case s.isCluster(ctx, name):
+		case isCluster:
 			o.first = s.zipNum(name)
 		case needsScan(name):
 			o.first = source{"", s.scan(name)}
@@ -57,25 +63,28 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 }
 
 // isCluster goes by the tabs in the first line, which CDX(J) never has.
-func (s *search) isCluster(ctx context.Context, name string) bool {
+func (s *search) isCluster(ctx context.Context, name string) (bool, error) {
+	if s.Via == ViaServer {
+		return false, nil
+	}
 	if strings.EqualFold(path.Base(filepath.ToSlash(withoutQuery(name))), clusterName) {
-		return true
+		return true, nil
 	}
 	r, err := s.Source.Store.Open(ctx, name, 0, 4<<10)
 	if err != nil {
-		return false // the search will say why
+		return false, err
 	}
 	defer r.Close()
 	head, _ := io.ReadAll(r)
 	line, _, _ := strings.Cut(string(head), "\n")
-	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !unpack.HasMagic([]byte(line))
+	return strings.Count(line, "\t") >= 3 && strings.Count(line, " ") == 1 && !unpack.HasMagic([]byte(line)), nil
 }
 
 // expand returns the indexes in a directory, or else the name itself.
 func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 	if s.Via == ViaServer {
 		if !store.IsHTTP(name) {
-			return nil, misuse.Errorf("--via server needs an http(s):// URL, not %q", name)
+			return nil, account.Usagef("{via} server needs an http(s):// URL, not %q", name)
 		}
 		return []string{name}, nil
 	}
@@ -89,7 +98,7 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 	maybePrefix := store.IsS3(name) && (errors.Is(err, fs.ErrNotExist) || strings.Count(name, "/") == 2 || strings.HasSuffix(name, "/"))
 	switch {
 	case err == nil && !info.IsDir && info.Size < 0 && store.IsLocal(name):
-		return nil, misuse.New(name + " is a pipe, which cannot be searched; save it to a file")
+		return nil, account.Usagef("%s is a pipe, which cannot be searched; save it to a file", name)
 	case err == nil && !info.IsDir && !maybePrefix:
 		return []string{name}, nil
 	case err != nil && !maybePrefix:
@@ -121,7 +130,7 @@ func (s *search) findCluster(ctx context.Context, dir string) ([]string, error) 
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("%s has no %s; for an index server, add --via server", store.Redact(dir), clusterName)
+	return nil, account.Errorf("%s has no %s; for an index server, add {via} server", store.Redact(dir), clusterName)
 }
 
 func (s *search) list(ctx context.Context, dir string) (names []string, err error) {

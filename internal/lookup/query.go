@@ -1,15 +1,13 @@
 package lookup
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/misuse"
 	"github.com/warcmill/warcmill/internal/userlist"
 )
 
@@ -42,10 +40,16 @@ type Query struct {
 	Unique bool `json:"unique,omitempty"`
 	// Limit is 0 for all rows.
 	Limit int64 `json:"limit,omitempty"`
+
+	// ReadLanguages lets Filter read the record of a row that has no languages.
+	ReadLanguages bool `json:"-"`
 }
 
-// question is a Query that has been checked.
-type question struct {
+// Narrows reports whether the query chooses among the rows that pass its filter.
+func (q Query) Narrows() bool { return q.Latest || q.Closest != "" || q.Unique || q.Limit != 0 }
+
+// checkedQuery is a Query that has been checked.
+type checkedQuery struct {
 	Query
 	patterns []cdxindex.Pattern
 	filter   *filter.Filter
@@ -58,38 +62,38 @@ func (q Query) Validate() error {
 	return err
 }
 
-func (q Query) compile() (*question, error) {
-	compiled := &question{Query: q}
+func (q Query) compile() (*checkedQuery, error) {
+	compiled := &checkedQuery{Query: q}
 	if err := compiled.check(); err != nil {
-		return nil, misuse.Mark(err)
+		return nil, account.Usage(err)
 	}
 	return compiled, nil
 }
 
-func (q *question) check() (err error) {
+func (q *checkedQuery) check() (err error) {
 	if q.Via = strings.ToLower(q.Via); q.Via == "" {
 		q.Via = ViaAuto
 	}
 	switch {
 	case !slices.Contains([]string{ViaAuto, ViaZipNum, ViaServer, ViaColumnar}, q.Via):
-		return fmt.Errorf("--via %q: use auto, zipnum, server or columnar", q.Via)
+		return account.Errorf("{via} %q: use auto, zipnum, server or columnar", q.Via)
 	case q.Crawl != "" && len(q.Indexes) > 0:
-		return errors.New("give either --crawl or --index, not both")
+		return account.Errorf("give either {crawl} or {index}, not both")
 	case q.Latest && q.Closest != "":
-		return errors.New("give either --latest or --closest, not both")
+		return account.Errorf("give either {latest} or {closest}, not both")
 	case q.Limit < 0:
-		return errors.New("--limit must be positive")
+		return account.Errorf("{limit} must be positive")
 	}
 	if q.filter, err = filter.Compile(q.Filter); err != nil {
 		return err
 	}
 	if q.filter.Mentions("header") {
-		return errors.New("--where: an index has no headers")
+		return account.Errorf("{where}: an index has no headers")
 	}
 	if q.Closest != "" {
 		period, err := filter.ParseDate(q.Closest)
 		if err != nil {
-			return fmt.Errorf("--closest: %w", err)
+			return account.Errorf("{closest}: %w", err)
 		}
 		q.closest = period.Start
 	}
@@ -97,17 +101,17 @@ func (q *question) check() (err error) {
 		return err
 	}
 	if q.Via == ViaServer && slices.Contains(q.Patterns, "*") {
-		return errors.New("a server cannot list all of its index; use --via zipnum or columnar")
+		return account.Errorf("a server cannot list all of its index; use {via} zipnum or columnar")
 	}
 	return nil
 }
 
-func (q *question) parsePatterns() error {
+func (q *checkedQuery) parsePatterns() error {
 	if len(q.Patterns) == 0 {
 		for value := range strings.FieldsFuncSeq(strings.Join(q.Filter.Domains, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
 			domain, err := userlist.Domain(value)
 			if err != nil {
-				return fmt.Errorf("--domain: %w", err)
+				return account.Errorf("{domain}: %w", err)
 			}
 			if strings.Contains(domain, ":") {
 				domain = "[" + domain + "]"
@@ -116,7 +120,7 @@ func (q *question) parsePatterns() error {
 		}
 	}
 	if len(q.Patterns) == 0 {
-		return errors.New("nothing to look for: give a pattern such as '*.example.com', or --urls")
+		return account.Errorf("nothing to look for: give a pattern such as '*.example.com', or {urls}")
 	}
 	q.patterns = make([]cdxindex.Pattern, len(q.Patterns))
 	for i, text := range q.Patterns {
@@ -144,12 +148,14 @@ func isBroad(p cdxindex.Pattern) bool {
 }
 
 // coarseFilter is the filters that small columns can answer.
-func (q *question) coarseFilter() filter.Spec {
+func (q *checkedQuery) coarseFilter() filter.Spec {
 	return filter.Spec{Statuses: q.Filter.Statuses, MediaTypes: q.Filter.MediaTypes, Languages: q.Filter.Languages}
 }
 
 // Judge returns a function, for one goroutine, that applies f to index rows.
-func Judge(f *filter.Filter, needsDate bool) func(*cdxindex.Capture) (bool, error) {
+func Judge(f *filter.Filter) func(*cdxindex.Capture) (bool, error) {
+	spec := f.Spec()
+	needsDate := spec.Since+spec.Until+spec.Where != ""
 	var row filter.Row
 	capture := filter.OfRow(&row)
 	return func(c *cdxindex.Capture) (bool, error) {

@@ -50,7 +50,7 @@ func needsScan(name string) bool {
 func (s *search) scan(name string) func(context.Context, ...cdxindex.Pattern) captures {
 	return func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
 		return func(yield func(cdxindex.Capture, error) bool) {
-			sorter := linesort.New(s.sortMemory(), s.TmpDir)
+			sorter := linesort.New(s.sortMemory(), s.Fetcher.TmpDir)
 			defer sorter.Close()
 			if !s.collect(ctx, name, keyrange.Of(patterns), sorter, func(err error) bool { return yield(cdxindex.Capture{}, err) }) {
 				return

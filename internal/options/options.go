@@ -25,6 +25,7 @@ type File struct {
 type Option struct {
 	Name, Short, Doc string
 	value            reflect.Value
+	kind             string // the option tag
 	repeated         bool
 }
 
@@ -37,7 +38,7 @@ func Of(pointer reflect.Value) ([]*Option, error) {
 	seen := map[string]bool{}
 	for f, value := range pointer.Elem().Fields() {
 		name, short, _ := strings.Cut(f.Tag.Get("flag"), ",")
-		o := &Option{Name: cmp.Or(name, rows.Words(f.Name, '-')), Short: short, Doc: f.Tag.Get("doc"), value: value}
+		o := &Option{Name: cmp.Or(name, rows.Words(f.Name, '-')), Short: short, Doc: f.Tag.Get("doc"), value: value, kind: f.Tag.Get("option")}
 		switch {
 		case !f.IsExported():
 			return nil, fmt.Errorf("option %s is not exported", f.Name)
@@ -83,6 +84,18 @@ func (o *Option) File() *File {
 	file, _ := reflect.TypeAssert[*File](o.value.Addr().Convert(filePointer))
 	return file
 }
+
+// Domains returns the field if it lists domains or files of them, else nil.
+func (o *Option) Domains() *[]string {
+	if o.kind != "domains" {
+		return nil
+	}
+	list, _ := reflect.TypeAssert[*[]string](o.value.Addr())
+	return list
+}
+
+// IsTuning reports whether the option cannot change the answer.
+func (o *Option) IsTuning() bool { return o.kind == "tuning" }
 
 // Set parses a flag's argument. A list takes one element each time.
 func (o *Option) Set(text string) error {

@@ -36,17 +36,17 @@ type Edges struct {
 }
 
 // FindEdges returns the result at name. A run that is not complete is an error.
-func FindEdges(ctx context.Context, opener *input.Opener, name string) (*Edges, error) {
-	e := &Edges{Files: []input.File{{Name: name}}, tmpDir: opener.TmpDir}
-	e.open = func(ctx context.Context, _ int) (io.ReadCloser, error) { return opener.Open(ctx, e.Files[0]) }
+func FindEdges(ctx context.Context, env *input.Env, name string) (*Edges, error) {
+	e := &Edges{Files: []input.File{{Name: name}}, tmpDir: env.TmpDir}
+	e.open = func(ctx context.Context, _ int) (io.ReadCloser, error) { return env.Open(ctx, e.Files[0]) }
 	if name == input.Stdin {
 		return e, nil
 	}
-	info, statErr := opener.Store.Stat(ctx, name)
+	info, statErr := env.Store.Stat(ctx, name)
 	if statErr == nil && !info.IsDir {
 		return e, nil
 	}
-	run, err := rundir.OpenResult(ctx, opener.Store, name)
+	run, err := rundir.OpenResult(ctx, env.Store, name)
 	switch {
 	case errors.Is(err, rundir.ErrNoRun) && statErr != nil:
 		return nil, statErr
@@ -60,7 +60,7 @@ func FindEdges(ctx context.Context, opener *input.Opener, name string) (*Edges, 
 			return nil, fmt.Errorf("%s is a result of %s, not of hostgraph: it has no column %q", store.Redact(name), run.Job, want.Name)
 		}
 	}
-	e = &Edges{Manifest: run.Manifest, tmpDir: opener.TmpDir}
+	e = &Edges{Manifest: run.Manifest, tmpDir: env.TmpDir}
 	e.open = func(ctx context.Context, i int) (io.ReadCloser, error) { return run.Open(ctx, run.Parts[i]) }
 	for _, part := range run.Parts {
 		e.Files = append(e.Files, input.File{Name: store.Join(name, part.Name)})
@@ -78,7 +78,7 @@ func (e *Edges) Read(ctx context.Context, visit Visitor) error {
 		err = readEdges(src, e.tmpDir, visit)
 		src.Close()
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.Label(), err)
+			return fmt.Errorf("%s: %w", f.Describe(), err)
 		}
 	}
 	return nil

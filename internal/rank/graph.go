@@ -6,12 +6,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"sync/atomic"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/spool"
 )
 
@@ -23,16 +23,20 @@ type Options struct {
 	Tolerance float64
 	// Weighted follows an edge in proportion to its count.
 	Weighted bool
-	TmpDir   string
+	// Top keeps only so many ranks, or all for 0.
+	Top    int
+	TmpDir string
 }
 
 // Check returns an error for options with which ranks would not settle.
 func (o Options) Check() error {
 	switch {
+	case o.Top < 0:
+		return account.Errorf("{top} must be positive")
 	case !(0 <= o.Damping && o.Damping <= 0.99):
-		return errors.New("--damping must be from 0 to 0.99")
+		return account.Errorf("{damping} must be from 0 to 0.99")
 	case !(1e-15 <= o.Tolerance && o.Tolerance < 1):
-		return errors.New("--tolerance must be at least 1e-15 and less than 1")
+		return account.Errorf("{tolerance} must be at least 1e-15 and less than 1")
 	}
 	return nil
 }
@@ -99,7 +103,7 @@ func (g *Graph) Add(ctx context.Context, from, to []byte, count int64) (err erro
 	weight := uint64(1)
 	if g.options.Weighted {
 		if count < 0 {
-			return fmt.Errorf("the edge from %q to %q has no count of 0 or more, which --weighted needs", from, to)
+			return account.Errorf("the edge from %q to %q has no count of 0 or more, which {weighted} needs", from, to)
 		}
 		weight = uint64(count)
 		g.pending = binary.LittleEndian.AppendUint64(g.pending, weight)
@@ -115,7 +119,7 @@ func (g *Graph) Add(ctx context.Context, from, to []byte, count int64) (err erro
 
 func (g *Graph) flush(ctx context.Context) error {
 	if _, err := g.file.Write(g.pending); err != nil {
-		return fmt.Errorf("storing edges in --tmp-dir: %w", err)
+		return account.Errorf("storing edges in {tmp-dir}: %w", err)
 	}
 	g.size, g.pending = g.size+int64(len(g.pending)), g.pending[:0]
 	g.Edges.Store(g.size / int64(g.edgeSize()))
@@ -128,7 +132,7 @@ func (g *Graph) scan(ctx context.Context, visit func(edges []byte)) error {
 	for at := int64(0); at < g.size && ctx.Err() == nil; at += int64(len(block)) {
 		block = block[:min(int64(len(block)), g.size-at)]
 		if _, err := io.ReadFull(io.NewSectionReader(g.file, at, int64(len(block))), block); err != nil {
-			return fmt.Errorf("reading edges from --tmp-dir: %w", err)
+			return account.Errorf("reading edges from {tmp-dir}: %w", err)
 		}
 		visit(block)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/tally"
 )
 
@@ -52,7 +52,7 @@ func throughput(spans []tally.Span, columns int, spell func(rate float64) string
 		s.Chart.Pauses = append(s.Chart.Pauses, 100*at/line.length)
 	}
 	if len(line.pauses) > 0 {
-		s.Note += fmt.Sprintf(" Left out, where the line is dashed: %s of %s in all.", console.Count(int64(len(line.pauses)), "pause"), duration(line.paused))
+		s.Note += fmt.Sprintf(" Left out, where the line is dashed: %s of %s in all.", account.Count(int64(len(line.pauses)), "pause"), duration(line.paused))
 	}
 	return s
 }
@@ -61,7 +61,7 @@ func duration(seconds float64) string {
 	if seconds < 1 {
 		return fmt.Sprintf("%.0f ms", math.Ceil(1000*seconds))
 	}
-	return console.Duration(seconds)
+	return account.Duration(seconds)
 }
 
 // roundUp returns a top for the axis whose half is a round number too.

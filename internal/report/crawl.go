@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 )
@@ -30,7 +30,7 @@ func ofCrawl(dir string) (*page, error) {
 	} else if s.Census == nil {
 		return nil, fmt.Errorf("the crawl in %s runs under another version of warcmill; try again when it has stopped", dir)
 	}
-	p := &page{Title: cmp.Or(s.Command, "crawl") + " of " + console.Count(s.HostCount, "host")}
+	p := &page{Title: cmp.Or(s.Command, "crawl") + " of " + account.Count(s.HostCount, "host")}
 	p.judgeCrawl(&s)
 	p.addURLs(&s)
 	p.addFetching(&s)
@@ -48,10 +48,10 @@ func (p *page) judgeCrawl(s *crawl.Status) {
 	left, failed := s.URLs[frontier.Queued]+s.URLs[frontier.LookupFailed], s.URLs[frontier.Failed]
 	switch state := s.State(); {
 	case state == "running":
-		p.Verdict, p.Tone, p.Explanation = "Running", plain, console.Count(left, "URL")+" to go, of those found so far."
+		p.Verdict, p.Tone, p.Explanation = "Running", plain, account.Count(left, "URL")+" to go, of those found so far."
 	case state == "incomplete":
 		p.Verdict, p.Tone = "Incomplete", warn
-		p.Explanation = console.Count(left, "URL") + " to go. Repeat the command, with a larger budget if it has one."
+		p.Explanation = account.Count(left, "URL") + " to go. Repeat the command, with a larger budget if it has one."
 	case failed == 0:
 		p.Verdict, p.Tone, p.Explanation = "Complete", good, "Every URL has its outcome, and none failed."
 	case failed == s.URLs.Sum():
@@ -82,7 +82,7 @@ func (p *page) addURLs(s *crawl.Status) {
 	p.Progress = []bar{{[]string{"URLs settled"}, humanize.Comma(settled) + " of " + humanize.Comma(all), p.Legend}}
 	p.Figures = []figure{
 		counted(s.URLs[frontier.Fetched]+s.URLs[frontier.Archived], "response"), counted(s.HostCount, "host"),
-		counted(s.Files, "WARC file"), {console.Bytes(s.Bytes), "stored"},
+		counted(s.Files, "WARC file"), {account.Bytes(s.Bytes), "stored"},
 	}
 }
 

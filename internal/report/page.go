@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // maxRows is the length of a list. What lies beyond it is summed up.
@@ -44,7 +44,7 @@ type page struct {
 type figure struct{ Value, Name string }
 
 func counted(n int64, noun string) figure {
-	value, name, _ := strings.Cut(console.Count(n, noun), " ")
+	value, name, _ := strings.Cut(account.Count(n, noun), " ")
 	return figure{value, name}
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/tally"
 )
@@ -52,7 +53,7 @@ func TestPageOfALargeRunIsSmall(t *testing.T) {
 		at := noon.Add(time.Duration(i) * time.Second)
 		commits = append(commits, &rundir.Commit{Account: rundir.Account{Timing: rundir.Timing{Started: at, Finished: at.Add(time.Minute)}}})
 		s.Failures = append(s.Failures, rundir.Failure{Task: i, Cause: long})
-		s.Damage = append(s.Damage, rundir.Damage{File: long, Cause: fmt.Sprintf("cause x%d", i)})
+		s.Damage = append(s.Damage, account.Damage{File: long, Cause: fmt.Sprintf("cause x%d", i)})
 	}
 	s.Counters.Damaged = files
 	var html bytes.Buffer

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/warcmill/warcmill/internal/console"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/rundir"
 	"github.com/warcmill/warcmill/internal/tally"
@@ -32,14 +32,14 @@ func ofRun(ctx context.Context, dir *rundir.Dir) (*page, error) {
 
 // describeRun takes the commits of the stage that reads the input.
 func describeRun(s *rundir.Status, commits []*rundir.Commit) *page {
-	p := &page{Title: s.Plan.Job + " over " + console.Count(int64(len(s.Plan.Inputs)), "file")}
+	p := &page{Title: s.Plan.Job + " over " + account.Count(int64(len(s.Plan.Inputs)), "file")}
 	p.judgeRun(s)
 	p.addTotals(s)
 	p.addFailures(s.Failures)
 	p.addReading(commits)
 	p.addDamage(&s.Account)
 	p.addCounts(section{ID: "skipped", Title: "Skipped on purpose", Heads: []string{"reason", "count"}}, s.Counters.Skipped, plain.always)
-	p.addLeaders(s)
+	p.addLargest(s)
 	p.addCounts(section{ID: "counters", Title: "Counted by the job", Heads: []string{"counter", "count"}}, s.Counters.Job, plain.always)
 	p.addRecipe(&s.Plan.Recipe)
 	return p
@@ -51,10 +51,10 @@ func (p *page) judgeRun(s *rundir.Status) {
 		p.Verdict, p.Tone, p.Explanation = "Complete", good, "Every input was read, and none was damaged."
 	case s.Complete:
 		p.Verdict, p.Tone = "Complete, with damage", warn
-		p.Explanation = "Every input was read, but the result lacks what was damaged, in " + console.Count(damaged, "place") + "."
+		p.Explanation = "Every input was read, but the result lacks what was damaged, in " + account.Count(damaged, "place") + "."
 	case len(s.Failures) > 0:
 		p.Verdict, p.Tone = "Failed", bad
-		p.Explanation = console.Count(int64(len(s.Failures)), "task") + " failed, so there is no result. Finished work is kept: mend the cause and repeat the command."
+		p.Explanation = account.Count(int64(len(s.Failures)), "task") + " failed, so there is no result. Finished work is kept: mend the cause and repeat the command."
 	default:
 		p.Verdict, p.Tone, p.Explanation = "Incomplete", warn, "There is no result yet. If the run has stopped, repeat its command."
 		if left, known := s.SecondsLeft(); known {
@@ -76,7 +76,7 @@ func (p *page) addTotals(s *rundir.Status) {
 			add(engine.StageName(stage)+" tasks", int64(s.Done[stage]), int64(tasks))
 		}
 	}
-	p.Figures = []figure{{console.Bytes(c.Bytes), "read"}, counted(c.Records, "record")}
+	p.Figures = []figure{{account.Bytes(c.Bytes), "read"}, counted(c.Records, "record")}
 	if c.Pages > 0 {
 		p.Figures = append(p.Figures, counted(c.Pages, "page"))
 	}
@@ -101,7 +101,7 @@ func (p *page) addReading(commits []*rundir.Commit) {
 			spans = append(spans, tally.Span{From: c.Timing.Started, To: c.Timing.Finished, Amount: float64(c.Counters.Bytes)})
 		}
 	}
-	p.Sections = append(p.Sections, throughput(spans, maxColumns, func(rate float64) string { return console.Bytes(int64(math.Round(rate))) + "/s" }))
+	p.Sections = append(p.Sections, throughput(spans, maxColumns, func(rate float64) string { return account.Bytes(int64(math.Round(rate))) + "/s" }))
 }
 
 func (p *page) addDamage(a *rundir.Account) {
@@ -126,8 +126,8 @@ func (p *page) addDamage(a *rundir.Account) {
 	p.Sections = append(p.Sections, places)
 }
 
-func (p *page) addLeaders(s *rundir.Status) {
-	l := &s.Leaders
+func (p *page) addLargest(s *rundir.Status) {
+	l := &s.Largest
 	if len(l.Rows) == 0 {
 		return
 	}

@@ -23,6 +23,8 @@ type Layout struct {
 	Columns []table.Column
 	// open is the first of the columns that share one list of strings, or -1.
 	open, openCount int
+	// unsigned holds the columns whose values may be too large for an int64.
+	unsigned []int
 }
 
 // Of returns the layout of t. Nested structs are flattened. The declared
@@ -36,6 +38,11 @@ func Of(t reflect.Type, declared []table.Column, openType reflect.Type) (Layout,
 	if l.open >= 0 {
 		l.openCount = max(len(declared)-len(l.Columns), 0)
 		l.Columns = slices.Insert(l.Columns, l.open, make([]table.Column, l.openCount)...)
+		for i, column := range l.unsigned {
+			if column >= l.open {
+				l.unsigned[i] += l.openCount
+			}
+		}
 	}
 	if len(declared) > 0 && len(declared) != len(l.Columns) {
 		return Layout{}, fmt.Errorf("%d columns are declared, but a row of type %v has %d", len(declared), t, len(l.Columns))
@@ -76,8 +83,11 @@ func (l *Layout) addField(t reflect.Type, c table.Column, openType reflect.Type)
 		c.Type = table.Strings
 	case t.Kind() == reflect.Bool:
 		c.Type = table.Bool
-	case zero.CanInt(), zero.CanUint() && t.Size() < 8:
+	case zero.CanInt():
 		c.Type = table.Int
+	case zero.CanUint():
+		c.Type = table.Int
+		l.unsigned = append(l.unsigned, len(l.Columns))
 	case zero.CanFloat():
 		c.Type = table.Float
 	default:
@@ -122,7 +132,32 @@ func (l *Layout) Decode(row []byte, cells []table.Cell) (err error) {
 			row = cut(row, l.Columns[i].Type, &cells[i])
 		}
 	}
+	for _, i := range l.unsigned {
+		if cells[i].Int < 0 {
+			return fmt.Errorf("column %s holds signed 64-bit integers, and %d is too large", l.Columns[i].Name, uint64(cells[i].Int))
+		}
+	}
 	return nil
+}
+
+// Writer writes encoded rows to a table.
+type Writer struct {
+	layout *Layout
+	dst    table.Writer
+	cells  []table.Cell
+}
+
+// NewWriter returns a Writer to dst, which must have the layout's columns.
+func (l *Layout) NewWriter(dst table.Writer) *Writer {
+	return &Writer{l, dst, make([]table.Cell, len(l.Columns))}
+}
+
+// Add writes one row.
+func (w *Writer) Add(row []byte) error {
+	if err := w.layout.Decode(row, w.cells); err != nil {
+		return err
+	}
+	return w.dst.Write(w.cells)
 }
 
 func cut(row []byte, t table.Type, c *table.Cell) (rest []byte) {

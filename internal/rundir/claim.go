@@ -4,24 +4,34 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
 // RefusedError means that an output holds something else than this run.
 // Nothing was changed.
-type RefusedError struct{ Reason string }
+type RefusedError struct{ error }
 
-func (e *RefusedError) Error() string { return e.Reason }
+func (e *RefusedError) Unwrap() error { return e.error }
+
+// IsRefused reports whether err is a *RefusedError.
+func IsRefused(err error) bool {
+	_, ok := errors.AsType[*RefusedError](err)
+	return ok
+}
+
+func refusef(format string, args ...any) error { return &RefusedError{account.Errorf(format, args...)} }
 
 // Refuse says that the stored run is not the one asked for.
-func (d *Dir) Refuse(difference string) error {
-	return &RefusedError{fmt.Sprintf("%s belongs to a different run: %s; choose another -o, or start afresh with --overwrite", d.Output(), difference)}
+func (d *Dir) Refuse(difference error) error {
+	return refusef("%s belongs to a different run: %w; choose another {output}, or start afresh with {overwrite}", d.Output(), difference)
 }
 
 var (
@@ -66,7 +76,7 @@ func (d *Dir) planOfResult(ctx context.Context) (*Plan, error) {
 // one where there is none. If the run is complete, it returns the manifest.
 func (d *Dir) Claim(ctx context.Context, want *Plan, overwrite bool) (*Manifest, error) {
 	if info, err := d.Store.Stat(ctx, d.Path); err == nil && !info.IsDir {
-		return nil, &RefusedError{d.Output() + " is a file; -o takes a directory, or a file whose name ends like a format (.jsonl, .csv, .parquet)"}
+		return nil, refusef("%s is a file; {output} takes a directory, or a file whose name ends like a format (.jsonl, .csv, .parquet)", d.Output())
 	}
 	if err := d.Load(ctx); err != nil {
 		return nil, err
@@ -75,10 +85,17 @@ func (d *Dir) Claim(ctx context.Context, want *Plan, overwrite bool) (*Manifest,
 		return nil, err
 	}
 	if d.Plan != nil || d.File != "" {
-		if done, err := d.Manifest(ctx); err != nil {
+		done, err := d.Manifest(ctx)
+		if err != nil {
 			return nil, err
-		} else if done != nil {
-			return done, d.compare(&done.Recipe, want)
+		}
+		if done != nil {
+			recipe := done.Recipe
+			if want.KeepFinished && recipe.JobVersion < want.JobVersion {
+				recipe.JobVersion = want.JobVersion
+				recipe.Shape = want.Shape
+			}
+			return done, d.compare(&recipe, want)
 		}
 	}
 	if d.Plan == nil {
@@ -102,7 +119,7 @@ func (d *Dir) Claim(ctx context.Context, want *Plan, overwrite bool) (*Manifest,
 }
 
 func (d *Dir) compare(stored *Recipe, want *Plan) error {
-	if difference := stored.Difference(&want.Recipe); difference != "" {
+	if difference := stored.Difference(&want.Recipe); difference != nil {
 		return d.Refuse(difference)
 	}
 	return nil
@@ -112,9 +129,9 @@ func (d *Dir) compare(stored *Recipe, want *Plan) error {
 func (d *Dir) checkVacant(ctx context.Context, overwrite bool) error {
 	if d.File != "" {
 		if info, err := d.Store.Stat(ctx, d.File); err == nil && info.IsDir {
-			return &RefusedError{d.Output() + " is a directory; end the name with / to use it as a run directory"}
+			return refusef("%s is a directory; end the name with / to use it as a run directory", d.Output())
 		} else if err == nil && !overwrite {
-			return &RefusedError{d.Output() + " exists; choose another -o, or replace it with --overwrite"}
+			return refusef("%s exists; choose another {output}, or replace it with {overwrite}", d.Output())
 		}
 	}
 	for info, err := range d.Store.List(ctx, d.Path) {
@@ -138,5 +155,5 @@ func (d *Dir) checkOurs(ctx context.Context, other string) error {
 	if err != nil || slices.ContainsFunc(state, func(name string) bool { return filepath.Base(name) == discardedName }) {
 		return err
 	}
-	return &RefusedError{fmt.Sprintf("%s is not empty and is not a run directory (it holds %s); choose another -o", store.Redact(d.Path), other)}
+	return refusef("%s is not empty and is not a run directory (it holds %s); choose another {output}", store.Redact(d.Path), other)
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -43,16 +42,13 @@ func (d *Dir) CreateData(ctx context.Context, c *Commit) (*Object, error) {
 	return d.createObject(ctx, d.dataName(c))
 }
 
-// Commit makes data durable and then offers c, and returns the commit that
-// won. Data is nil for a task that stores none.
+// Commit makes data durable and then offers c, and returns the commit that won.
 func (d *Dir) Commit(ctx context.Context, c *Commit, data *Object) (*Commit, error) {
-	if data != nil {
-		// The name is this attempt's alone, so a refusal follows a lost reply.
-		if err := data.Commit(); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
-		c.Size, c.CRC32C = data.Size, data.CRC32C()
+	// The name is this attempt's alone, so a refusal follows a lost reply.
+	if err := data.Commit(); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
 	}
+	c.Size, c.CRC32C = data.Size, data.CRC32C()
 	winner, err := create(ctx, d.Store, d.commitName(c.Stage, c.Task), c, false)
 	if err == nil && winner.Attempt != c.Attempt {
 		_ = d.removeAndPrune(ctx, d.dataName(c)) // Conclude tries again
@@ -93,7 +89,7 @@ func (d *Dir) checkCommits(stage int, commits []*Commit) error {
 		}
 	}
 	if !fits {
-		return fmt.Errorf("the commits in %s do not fit its plan; start afresh with --overwrite", d.Output())
+		return account.Errorf("the commits in %s do not fit its plan; start afresh with {overwrite}", d.Output())
 	}
 	return nil
 }
@@ -123,12 +119,7 @@ func (d *Dir) listOwn(ctx context.Context, kind string) (map[string]bool, error)
 }
 
 func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRequests)
-	for i := range n {
-		group.Go(func() error { return do(ctx, i) })
-	}
-	return group.Wait()
+	return ordered.Each(ctx, parallelRequests, n, func(ctx context.Context, _, i int) error { return do(ctx, i) })
 }
 
 // Seal stores all commits of a stage as one object, which saves each of its

@@ -10,7 +10,7 @@
 //	_run/ID/failure/STAGE-TASK        why the last attempt failed
 //	_run/ID/sealed/STAGE              all commits of a stage
 //	_run/ID/sealed/STAGE-offsets      the same, for reducers in other processes
-//	_run/ID/terms                     the plan's terms, if they were changed
+//	_run/ID/terms                     the plan's Execution, if it was changed
 //	_run/ID/discarded                 the run is being removed
 package rundir
 

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/fetch"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
@@ -25,7 +28,7 @@ type Recipe struct {
 	Settings map[string]json.RawMessage `json:"settings"`
 	Inputs   []Input                    `json:"inputs"`
 	// Selection is nil unless only some records of the inputs are read.
-	Selection *fetch.Identity `json:"selection,omitempty"`
+	Selection *records.Identity `json:"selection,omitempty"`
 }
 
 // Input is a file. A plan gives only its name; a commit says what was read.
@@ -48,7 +51,7 @@ type Plan struct {
 	Recipe
 	// SideFiles holds the contents of file options, by flag name.
 	SideFiles map[string][]byte `json:"side_files,omitempty"`
-	// Records holds the Selection's locations, for fetch.Decode.
+	// Records holds the Selection's locations, for records.Decode.
 	Records []byte `json:"records,omitempty"`
 	// Tasks is the number of tasks in each stage, which is also the number of
 	// partitions that the stage before it writes.
@@ -57,8 +60,10 @@ type Plan struct {
 	// PassedOver counts the files in input directories that are no archives.
 	PassedOver int `json:"passed_over,omitempty"`
 	// Replace says that a single result file may take an existing one's place.
-	Replace bool  `json:"replace,omitempty"`
-	Terms   Terms `json:"terms,omitzero"`
+	Replace   bool      `json:"replace,omitempty"`
+	Execution Execution `json:"terms,omitzero"`
+	// KeepFinished lets Claim accept a run that an earlier JobVersion finished.
+	KeepFinished bool `json:"-"`
 }
 
 // InputRange returns which inputs a task of the first stage reads.
@@ -71,36 +76,51 @@ func (p *Plan) PartName(task int) string {
 	return fmt.Sprintf("part-%05d.%s", task, p.Format.Extension())
 }
 
-// Difference names the first way in which now differs from r, or is empty.
-func (r *Recipe) Difference(now *Recipe) string {
+// Difference names the first way in which now differs from r, or is nil.
+func (r *Recipe) Difference(now *Recipe) error {
 	switch {
 	case r.Job != now.Job:
 		return changed("the job", r.Job, now.Job)
 	case r.JobVersion != now.JobVersion:
 		return changed("the job's version", fmt.Sprint(r.JobVersion), fmt.Sprint(now.JobVersion))
 	case r.Format != now.Format:
-		return changed("--format", string(r.Format), string(now.Format))
+		return changed(account.Option("format"), string(r.Format), string(now.Format))
 	}
-	if d := flagDifference(r.Options, now.Options); d != "" {
-		return d
+	if err := optionDifference(r.Options, now.Options); err != nil {
+		return err
 	}
-	if d := flagDifference(r.Settings, now.Settings); d != "" {
-		return d
+	if err := optionDifference(withNormalDomains(r.Settings), now.Settings); err != nil {
+		return err
 	}
 	if r.Shape != now.Shape {
 		return changed("the shape of the job's data", r.Shape, now.Shape)
 	}
-	if d := fetch.Difference(r.Selection, now.Selection); d != "" {
-		return d
+	if err := records.Difference(r.Selection, now.Selection); err != nil {
+		return err
 	}
 	return inputDifference(r.Inputs, now.Inputs)
 }
 
-func changed(what, was, now string) string {
-	return fmt.Sprintf("%s was %.200s and is now %.200s", what, was, now)
+// withNormalDomains is for a run that a Go program began when those were stored as given.
+func withNormalDomains(settings map[string]json.RawMessage) map[string]json.RawMessage {
+	var given []string
+	if json.Unmarshal(settings["domain"], &given) != nil {
+		return settings
+	}
+	domains, err := input.ParseDomains(strings.Join(given, ","))
+	if err != nil {
+		return settings
+	}
+	settings = maps.Clone(settings)
+	settings["domain"], _ = json.Marshal(domains) // Strings always encode.
+	return settings
 }
 
-func flagDifference(was, now map[string]json.RawMessage) string {
+func changed[T ~string](what T, was, now string) error {
+	return account.Errorf("%s was %.200s and is now %.200s", what, was, now)
+}
+
+func optionDifference(was, now map[string]json.RawMessage) error {
 	show := func(value json.RawMessage) string {
 		var compact bytes.Buffer
 		if json.Compact(&compact, value) != nil {
@@ -110,22 +130,22 @@ func flagDifference(was, now map[string]json.RawMessage) string {
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(was)), slices.Sorted(maps.Keys(now))) {
 		if a, b := show(was[name]), show(now[name]); a != b {
-			return changed("--"+name, a, b)
+			return changed(account.Option(name), a, b)
 		}
 	}
-	return ""
+	return nil
 }
 
-func inputDifference(was, now []Input) string {
+func inputDifference(was, now []Input) error {
 	for i := range max(len(was), len(now)) {
 		switch {
 		case i == len(was):
-			return fmt.Sprintf("%s was not among its %d inputs", now[i].Name, len(was))
+			return fmt.Errorf("%s was not among its %d inputs", now[i].Name, len(was))
 		case i == len(now):
-			return fmt.Sprintf("its input %s is now left out", was[i].Name)
-		case string([]rune(was[i].Name)) != string([]rune(now[i].Name)): // JSON keeps only valid UTF-8
+			return fmt.Errorf("its input %s is now left out", was[i].Name)
+		case string([]rune(was[i].Name)) != string([]rune(now[i].Name)): // JSON keeps only valid UTF-8.
 			return changed(fmt.Sprintf("input %d", i+1), was[i].Name, now[i].Name)
 		}
 	}
-	return ""
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (d *Dir) Manifest(ctx context.Context) (*Manifest, error) {
 		return nil, err
 	}
 	if d.Plan != nil && m.ID != d.Plan.ID {
-		return nil, fmt.Errorf("%s is not of this run; start afresh with --overwrite", store.Redact(d.name(manifestName)))
+		return nil, account.Errorf("%s is not of this run; start afresh with {overwrite}", store.Redact(d.name(manifestName)))
 	}
 	return m, nil
 }
@@ -89,13 +90,13 @@ func (d *Dir) PublishParts(ctx context.Context, commits []*Commit) ([]Part, erro
 }
 
 // PublishFile writes the single result file.
-func (d *Dir) PublishFile(ctx context.Context, write func(io.Writer) (rows int64, err error)) ([]Part, error) {
+func (d *Dir) PublishFile(ctx context.Context, rows int64, write func(io.Writer) error) ([]Part, error) {
 	file, err := d.createObject(ctx, d.File)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	rows, err := write(file)
+	err = write(file)
 	if err == nil {
 		err = d.checkCurrent(ctx)
 	}
@@ -129,7 +130,7 @@ func (d *Dir) CheckParts(ctx context.Context, m *Manifest) error {
 		}
 		info, err := d.Store.Stat(ctx, name)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size != m.Parts[i].Size {
-			return fmt.Errorf("%s was removed or changed after the run; start afresh with --overwrite", store.Redact(name))
+			return account.Errorf("%s was removed or changed after the run; start afresh with {overwrite}", store.Redact(name))
 		}
 		return err
 	})

@@ -3,7 +3,6 @@ package rundir
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 )
 
 // FormatVersion is the version of the layout and of every encoding in it.
@@ -21,7 +20,7 @@ func loadVersioned[T Plan | Manifest](ctx context.Context, d *Dir, rel string) (
 		Version int `json:"format_version"`
 	}
 	if json.Unmarshal(data, &head) == nil && head.Version > FormatVersion {
-		return nil, &RefusedError{fmt.Sprintf("%s has format version %d, and this warcmill reads up to %d; use a newer warcmill", d.Output(), head.Version, FormatVersion)}
+		return nil, refusef("%s has format version %d, and this warcmill reads up to %d; use a newer warcmill", d.Output(), head.Version, FormatVersion)
 	}
 	return decode[T](name, data)
 }

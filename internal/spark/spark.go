@@ -17,10 +17,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/engine"
 	"github.com/warcmill/warcmill/internal/fleet"
+	"github.com/warcmill/warcmill/internal/input"
 )
 
 //go:embed driver.py
@@ -34,19 +38,17 @@ const (
 
 // Options say how to reach Spark.
 type Options struct {
-	// Submit is the path of spark-submit, and Args are further options for it.
-	Submit, Master string
-	Args           []string
-	TmpDir         string
+	Master string
+	// Args are further options for spark-submit, and Conf holds KEY=VALUE properties.
+	Args, Conf []string
 	// Log is the file for Spark's own output. Without it, a temporary one is
 	// kept after a failure.
 	Log string
-	// Notice is told what ended the workers that did not succeed.
-	Notice func(string)
+
+	env *input.Env
 }
 
-// FindSubmit returns the path of spark-submit.
-func FindSubmit() (string, error) {
+func findSubmit() (string, error) {
 	if home := os.Getenv("SPARK_HOME"); home != "" {
 		if path, err := exec.LookPath(filepath.Join(home, "bin", "spark-submit")); err == nil {
 			return path, nil
@@ -55,17 +57,8 @@ func FindSubmit() (string, error) {
 	if path, err := exec.LookPath("spark-submit"); err == nil {
 		return path, nil
 	}
-	return "", errors.New("--engine spark needs spark-submit, on the PATH or in $SPARK_HOME/bin")
+	return "", account.Usagef("{engine} spark needs spark-submit, on the PATH or in $SPARK_HOME/bin")
 }
-
-// Error means that Spark ended before the run did.
-type Error struct {
-	// WorkerCode is the exit code of the workers, or 0 if the fault is Spark's.
-	WorkerCode int
-	cause, log string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s; Spark's output is in %s", e.cause, e.log) }
 
 // spec is the argument of driver.py.
 type spec struct {
@@ -77,9 +70,45 @@ type spec struct {
 	Mark    string       `json:"mark"`
 }
 
-// Run returns when spark-submit does. If f.Cores is zero, it is spark.task.cpus.
-func Run(ctx context.Context, f *fleet.Fleet, o Options) error {
-	dir, err := os.MkdirTemp(o.TmpDir, "warcmill-spark-")
+// Run plans a run and has Spark carry it out. If f.Cores is zero, it is spark.task.cpus.
+func Run(ctx context.Context, env *input.Env, run *engine.Run, f *fleet.Fleet, o Options) (engine.Result, error) {
+	const pollInterval = 3 * time.Second
+	o.env = env
+	for _, property := range o.Conf {
+		o.Args = append(o.Args, "--conf", property)
+	}
+	program, err := findSubmit()
+	if err != nil {
+		return engine.Result{}, err
+	}
+	dir, err := run.Plan(ctx)
+	if err != nil {
+		return engine.Result{}, err
+	}
+	if result, complete, err := run.Outcome(ctx); complete || err != nil {
+		return result, err
+	}
+	f.Plan = dir.Plan
+	watching, stopWatching := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { run.Watch(watching, pollInterval) })
+	sparkErr := o.submit(ctx, program, f)
+	stopWatching()
+	watcher.Wait()
+	// The run directory has the last word: spark-submit may not wait for its driver.
+	result, complete, err := run.Outcome(ctx)
+	switch {
+	case complete, err != nil && sparkErr == nil:
+		return result, err
+	case sparkErr == nil:
+		return result, fmt.Errorf(`spark-submit has returned, but the run is not complete; "warcmill status %s" follows it`, dir.Output())
+	}
+	return result, sparkErr
+}
+
+// submit returns when spark-submit does.
+func (o *Options) submit(ctx context.Context, program string, f *fleet.Fleet) error {
+	dir, err := os.MkdirTemp(o.env.TmpDir, "warcmill-spark-")
 	if err != nil {
 		return err
 	}
@@ -93,12 +122,20 @@ func Run(ctx context.Context, f *fleet.Fleet, o Options) error {
 		return err
 	}
 	defer file.Close()
-	output := &output{log: file, notice: o.Notice}
-	submit := exec.CommandContext(ctx, o.Submit, args...)
+	output := &output{log: file, notice: func(text string) { o.env.Warn(errors.New(text)) }}
+	submit := exec.CommandContext(ctx, program, args...)
 	submit.Stdout, submit.Stderr, submit.WaitDelay = output, output, stopTime
 	submit.Cancel = func() error { return submit.Process.Signal(syscall.SIGTERM) }
-	if err = submit.Run(); err != nil && ctx.Err() == nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return &Error{output.workerCode, output.explain(err), file.Name()}
+	if err := submit.Run(); err != nil && ctx.Err() == nil && !errors.Is(err, exec.ErrWaitDelay) {
+		err = fmt.Errorf("%s; Spark's output is in %s", output.explain(err), file.Name())
+		switch output.workerCode {
+		case fleet.ExitRefused:
+			return account.Usage(err)
+		case fleet.ExitInterrupted:
+			o.env.Warn(err)
+			return engine.ErrDrained
+		}
+		return err
 	}
 	if o.Log == "" {
 		_ = os.Remove(file.Name())
@@ -110,7 +147,7 @@ func (o *Options) createLog() (*os.File, error) {
 	if o.Log != "" {
 		return os.Create(o.Log)
 	}
-	return os.CreateTemp(o.TmpDir, "warcmill-spark-*.log")
+	return os.CreateTemp(o.env.TmpDir, "warcmill-spark-*.log")
 }
 
 // stage puts the driver and the worker into dir, and returns the arguments of

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // quick retries at once, and for long enough that a busy machine does not matter.
@@ -36,7 +38,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 		t.Fatalf("no error; want one with %q", parts)
 	}
 	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
+		if !strings.Contains(account.WithFlags(err), part) {
 			t.Errorf("error %q lacks %q", err, part)
 		}
 	}

@@ -96,3 +96,17 @@ func Redact(name string) string {
 	}
 	return polite.Redact(name)
 }
+
+// Abs makes a local path absolute where it can, and returns a URL as it is.
+func Abs(name string) string {
+	if abs, err := filepath.Abs(name); err == nil && IsLocal(name) {
+		return abs
+	}
+	return name
+}
+
+// IsWithin reports whether name is dir or lies below it.
+func IsWithin(dir, name string) bool {
+	below := Join(Abs(name), "x")
+	return Rel(Abs(dir), below) != below
+}

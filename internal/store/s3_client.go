@@ -27,9 +27,9 @@ type s3Store struct {
 	// trustCopies lets tests take AWS's way of copying on another store.
 	trustCopies bool
 
-	mu      sync.Mutex
-	account *account
-	buckets map[string]*bucket
+	mu        sync.Mutex
+	awsConfig *awsConfig
+	buckets   map[string]*bucket
 }
 
 // s3Sizes are fields so that tests can reach the large cases with small objects.
@@ -44,20 +44,20 @@ func newS3(client *polite.Client) *s3Store {
 	return &s3Store{client: client, sizes: s3Sizes{part: 8 << 20, copyPart: 512 << 20, singleCopy: 5e9}}
 }
 
-// account is what the AWS configuration says, or why it is of no use.
-type account struct {
+// awsConfig is what the AWS configuration says, or why it is of no use.
+type awsConfig struct {
 	options s3.Options
 	http    *http.Client
 	err     error
 }
 
-func loadAccount(ctx context.Context) *account {
+func loadAWSConfig(ctx context.Context) *awsConfig {
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithLogger(logging.Nop{}), config.WithDefaultRegion("us-east-1"))
 	if err != nil {
-		return &account{err: errors.New("the AWS configuration is not usable: " + polite.Scrub(err.Error()))}
+		return &awsConfig{err: errors.New("the AWS configuration is not usable: " + polite.Scrub(err.Error()))}
 	}
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
-		return &account{err: credentialsError(err)}
+		return &awsConfig{err: credentialsError(err)}
 	}
 	options := s3.NewFromConfig(cfg).Options()
 	// Retries are ours: the SDK's give up under sustained throttling, and know no budget.
@@ -73,7 +73,7 @@ func loadAccount(ctx context.Context) *account {
 	if configured, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
 		trust = &tls.Config{RootCAs: configured.GetTransport().TLSClientConfig.RootCAs}
 	}
-	return &account{options: options, http: &http.Client{
+	return &awsConfig{options: options, http: &http.Client{
 		Transport:     polite.NewTransport(trust),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -92,25 +92,25 @@ func (r refreshing) Retrieve(ctx context.Context) (aws.Credentials, error) {
 
 // bucket is the client for one bucket, in that bucket's region.
 type bucket struct {
-	name    string
-	host    *polite.Host
-	account *account
-	api     atomic.Pointer[s3.Client]
+	name      string
+	host      *polite.Host
+	awsConfig *awsConfig
+	api       atomic.Pointer[s3.Client]
 	// exists is set once a reply has shown that it does.
 	exists atomic.Bool
 }
 
 // Do sends the SDK's requests.
 func (b *bucket) Do(req *http.Request) (*http.Response, error) {
-	return b.host.Send(b.account.http, req)
+	return b.host.Send(b.awsConfig.http, req)
 }
 
 func (b *bucket) setRegion(region string) {
-	b.api.Store(s3.New(b.account.options, func(o *s3.Options) { o.Region, o.HTTPClient = region, b }))
+	b.api.Store(s3.New(b.awsConfig.options, func(o *s3.Options) { o.Region, o.HTTPClient = region, b }))
 }
 
 // onAWS is false for a store that only speaks the protocol.
-func (b *bucket) onAWS() bool { return b.account.options.BaseEndpoint == nil }
+func (b *bucket) onAWS() bool { return b.awsConfig.options.BaseEndpoint == nil }
 
 // s3Object is a key, or a prefix, in a bucket.
 type s3Object struct {
@@ -132,7 +132,7 @@ func (s *s3Store) locate(ctx context.Context, name string) (s3Object, error) {
 	}
 	b, err := s.bucket(ctx, bucketName)
 	if err != nil && bucketName == commonCrawlBucket && ctx.Err() == nil {
-		err = fmt.Errorf("%w; %s", err, commonCrawlAdvice)
+		err = fmt.Errorf("%w; %w", err, errNeedsAccount)
 	}
 	return s3Object{b, name, key}, err
 }
@@ -147,21 +147,21 @@ func (s *s3Store) bucket(ctx context.Context, name string) (*bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.account == nil {
-		loaded := loadAccount(ctx)
+	if s.awsConfig == nil {
+		loaded := loadAWSConfig(ctx)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		s.account, s.buckets = loaded, map[string]*bucket{}
+		s.awsConfig, s.buckets = loaded, map[string]*bucket{}
 	}
-	if s.account.err != nil {
-		return nil, s.account.err
+	if s.awsConfig.err != nil {
+		return nil, s.awsConfig.err
 	}
-	b := &bucket{name: name, host: host, account: s.account}
+	b := &bucket{name: name, host: host, awsConfig: s.awsConfig}
 	if name == commonCrawlBucket && b.onAWS() {
 		b.setRegion("us-east-1")
 	} else {
-		b.setRegion(cmp.Or(s.account.options.Region, "us-east-1"))
+		b.setRegion(cmp.Or(s.awsConfig.options.Region, "us-east-1"))
 	}
 	s.buckets[name] = b
 	return b, nil

@@ -11,13 +11,13 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
-const (
-	commonCrawlBucket = "commoncrawl"
-	commonCrawlAdvice = "Common Crawl's bucket needs an AWS account, and --data-url https://data.commoncrawl.org does not"
-)
+const commonCrawlBucket = "commoncrawl"
+
+var errNeedsAccount = account.Errorf("Common Crawl's bucket needs an AWS account, and {data-url} https://data.commoncrawl.org does not")
 
 // noCredentials says why the credential chain failed.
 type noCredentials string
@@ -95,7 +95,7 @@ func (b *bucket) translate(err error) error {
 	case code == "RequestTimeout", code == "BadDigest", code == "IncompleteBody", code == "OperationAborted":
 		return polite.Transient(status)
 	case resp.StatusCode == http.StatusForbidden && b.name == commonCrawlBucket:
-		return fmt.Errorf("%w: this looks like credentials; %s", status, commonCrawlAdvice)
+		return fmt.Errorf("%w: this looks like credentials; %w", status, errNeedsAccount)
 	case resp.StatusCode == http.StatusForbidden && code == "AccessDenied":
 		return fmt.Errorf("%w: the credentials lack this right; without s3:ListBucket, a missing key gets this answer too", status)
 	case resp.StatusCode == http.StatusForbidden:

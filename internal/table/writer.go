@@ -21,7 +21,7 @@ type Options struct {
 // NewWriter returns a Writer of rows with the given columns. It does its own
 // buffering. The same rows always give the same bytes, and no rows give the
 // header or schema alone. After an error, every call returns that error.
-func NewWriter(w io.Writer, f Format, columns []Column, opts Options) (Writer, error) {
+func NewWriter(w io.Writer, f Format, columns []Column, opts Options) (*FileWriter, error) {
 	f, err := ParseFormat(string(f))
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func NewWriter(w io.Writer, f Format, columns []Column, opts Options) (Writer, e
 	if err != nil {
 		return nil, err
 	}
-	return &checkedWriter{inner: inner, columns: len(columns)}, nil
+	return &FileWriter{inner: inner, binary: f.IsBinary(), columns: len(columns)}, nil
 }
 
 func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Writer, error) {
@@ -74,25 +74,30 @@ func checkColumns(columns []Column) error {
 
 var errClosed = errors.New("table writer is closed")
 
-// checkedWriter gives every format the same behaviour on misuse and failure.
-type checkedWriter struct {
-	inner   Writer
-	columns int
-	err     error
+// FileWriter is the Writer of a whole file. It gives every format the same
+// behaviour on misuse and failure.
+type FileWriter struct {
+	inner           Writer
+	binary, hasRows bool
+	columns         int
+	err             error
 }
 
-func (w *checkedWriter) Write(row []Cell) error {
+// Write implements Writer.
+func (w *FileWriter) Write(row []Cell) error {
 	switch {
 	case w.err != nil:
 	case len(row) != w.columns:
 		w.err = fmt.Errorf("a row has %d cells, but the table has %d columns", len(row), w.columns)
 	default:
+		w.hasRows = true
 		w.err = w.inner.Write(row)
 	}
 	return w.err
 }
 
-func (w *checkedWriter) Flush() error {
+// Flush implements Writer.
+func (w *FileWriter) Flush() error {
 	if w.err == nil {
 		w.err = w.inner.Flush()
 	}
@@ -100,7 +105,7 @@ func (w *checkedWriter) Flush() error {
 }
 
 // Close adds no trailer to output that has failed, which would make it look whole.
-func (w *checkedWriter) Close() error {
+func (w *FileWriter) Close() error {
 	if w.err == nil {
 		if w.err = w.inner.Close(); w.err == nil {
 			w.err = errClosed
@@ -110,4 +115,16 @@ func (w *checkedWriter) Close() error {
 		return nil
 	}
 	return w.err
+}
+
+// End is Close if failure is nil. Otherwise it passes on the rows so far and returns
+// failure. It then writes no lone header and no trailer, which would look whole.
+func (w *FileWriter) End(failure error) error {
+	if failure == nil {
+		return w.Close()
+	}
+	if w.hasRows && !w.binary {
+		_ = w.Close() // The failure is the news.
+	}
+	return failure
 }

@@ -7,36 +7,32 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/record"
-	"github.com/warcmill/warcmill/internal/fetch"
-	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/warc"
 )
 
 // batchSize is how many URLs one search asks for.
 const batchSize = 200_000
 
-// Filler settles URLs from an archive, or queues them in Dir for a crawl.
+// Filler takes URLs from an archive, or queues them in Dir for a crawl.
 type Filler struct {
-	Dir     *record.Dir
-	Finder  *lookup.Finder
-	Fetcher fetch.Fetcher
-	// Query names the indexes.
-	Query lookup.Query
-	// MaxAge is 0 if a capture of any age will do.
-	MaxAge time.Duration
-	// DryRun believes the index, and copies nothing.
-	DryRun bool
+	*input.Env
+	Options
+	Dir *record.Dir
 	// Done counts the URLs that have been looked up.
 	Done atomic.Int64
 
-	pinned bool
+	maxAge   time.Duration // 0 if a capture of any age will do
+	failures *records.Failures
+	pinned   bool
 }
 
 // Resolve looks up each canonical URL that is not settled, and then where the
@@ -97,7 +93,7 @@ func (f *Filler) settle(ctx context.Context, urls []string) error {
 		case w.best != nil:
 			err = f.Dir.Update(func() { f.put(w.archived(w.best.Status, w.best.Redirect, frontier.Place{})) })
 		case w.failure != nil:
-			err = f.note(w, frontier.LookupFailed, w.failure.Error())
+			err = f.note(w, frontier.LookupFailed, account.WithFlags(w.failure))
 		default:
 			err = f.note(w, frontier.Queued, cmp.Or(w.gap, "not in the archive"))
 		}
@@ -137,9 +133,9 @@ func (w *want) archived(status int, location string, place frontier.Place) front
 // copyAll fetches each record once, however many spellings of a URL want it.
 func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 	slices.SortFunc(found, func(a, b *want) int {
-		return cmp.Or(strings.Compare(a.location.File, b.location.File), cmp.Compare(a.location.Offset, b.location.Offset))
+		return records.Compare(a.location, b.location)
 	})
-	var locations []fetch.Location
+	var locations []records.Location
 	var wanted [][]*want
 	for _, w := range found {
 		if n := len(locations); n == 0 || locations[n-1] != w.location {
@@ -148,11 +144,14 @@ func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 		wanted[len(wanted)-1] = append(wanted[len(wanted)-1], w)
 	}
 	saved := time.Now()
-	for result := range f.Fetcher.Records(ctx, locations) {
+	for result := range f.Fetcher().Records(ctx, locations) {
 		if ctx.Err() != nil {
 			break
 		}
 		err := f.copy(wanted[result.Index], result)
+		if err == nil {
+			err = f.failures.Note(locations[result.Index].File, result.Err)
+		}
 		if err == nil && time.Since(saved) > time.Second {
 			err, saved = f.Dir.Checkpoint(), time.Now()
 		}
@@ -163,7 +162,7 @@ func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 	return ctx.Err()
 }
 
-func (f *Filler) copy(wants []*want, result fetch.Result) error {
+func (f *Filler) copy(wants []*want, result records.Result) error {
 	each := func(state frontier.State, why string) (err error) {
 		for _, w := range wants {
 			err = cmp.Or(err, f.note(w, state, why))
@@ -176,10 +175,10 @@ func (f *Filler) copy(wants []*want, result fetch.Result) error {
 		resp, err = result.Record.Response()
 	}
 	switch {
-	case fetch.IsBadRecord(err) || errors.Is(err, warc.ErrNotHTTP):
+	case records.IsBadRecord(err) || errors.Is(err, warc.ErrNotHTTP):
 		return each(frontier.Queued, "the archived record is damaged")
 	case err != nil:
-		return each(frontier.LookupFailed, "the archived record could not be read: "+err.Error())
+		return each(frontier.LookupFailed, "the archived record could not be read: "+account.WithFlags(err))
 	case resp.Status()/100 == 2 && resp.Truncated():
 		return each(frontier.Queued, gapTruncated)
 	}

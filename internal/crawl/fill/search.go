@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
-	"github.com/warcmill/warcmill/internal/fetch"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/lookup"
-	"github.com/warcmill/warcmill/internal/misuse"
 )
 
 const gapTruncated = "the capture is truncated"
@@ -27,7 +27,7 @@ type want struct {
 	url string
 	// best is the capture to copy, from location.
 	best     *lookup.Row
-	location fetch.Location
+	location records.Location
 	// gap is what is wrong with the newest capture that will not do.
 	gap, gapTime string
 	// failure means that there may be captures that were not seen.
@@ -52,27 +52,25 @@ func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
 		}
 	}
 	err := f.read(ctx, patterns, byKey)
-	if ctx.Err() != nil || misuse.Is(err) {
+	if ctx.Err() != nil || account.IsUsage(err) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	files := map[[2]string]string{}
+	locate := f.Finder.Locator()
 	for _, w := range wants {
-		if w.failure = cmp.Or(w.failure, err); w.best != nil && !f.DryRun {
-			f.locate(w, files)
+		if w.failure == nil {
+			w.failure = err
 		}
+		if w.best == nil || f.DryRun {
+			continue
+		}
+		location, err := locate(*w.best)
+		if err != nil {
+			w.best = nil
+			w.failure = err
+		}
+		w.location = location
 	}
 	return wants, nil
-}
-
-func (f *Filler) locate(w *want, files map[[2]string]string) {
-	name := [2]string{w.best.Index, w.best.Filename}
-	if files[name] == "" {
-		if files[name], w.failure = f.Finder.Locate(*w.best); w.failure != nil {
-			w.best = nil
-			return
-		}
-	}
-	w.location = fetch.LocationOf(&w.best.Capture, files[name])
 }
 
 func (f *Filler) read(ctx context.Context, patterns []string, byKey map[string][]*want) error {
@@ -147,7 +145,7 @@ func (f *Filler) consider(w *want, row *lookup.Row) {
 		gap = gapStatus(row.Status)
 	case row.Truncated != "":
 		gap = gapTruncated
-	case f.MaxAge > 0 && time.Since(row.Time()) > f.MaxAge:
+	case f.maxAge > 0 && time.Since(row.Time()) > f.maxAge:
 		gap = "the capture of " + row.Time().Format(time.DateOnly) + " is too old"
 	}
 	if gap != "" && row.Timestamp >= w.gapTime {

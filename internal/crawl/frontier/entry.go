@@ -1,9 +1,13 @@
 package frontier
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // State is where a URL stands. The numbers are stored.
@@ -85,6 +89,19 @@ func (e *Entry) fields(c *coder) {
 
 // Counts are URLs by State.
 type Counts [States]int64
+
+func (c Counts) String() string { return c.Describe(State.String) }
+
+// Describe lists the states that have URLs, as name calls them.
+func (c Counts) Describe(name func(State) string) string {
+	var parts []string
+	for _, state := range []State{Archived, Fetched, Denied, Failed, LookupFailed, Queued} {
+		if c[state] > 0 {
+			parts = append(parts, humanize.Comma(c[state])+" "+name(state))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no URLs")
+}
 
 // Sum returns the number of URLs.
 func (c Counts) Sum() (n int64) {

@@ -28,14 +28,14 @@ type Uploader struct {
 // Upload copies each WARC file to target once it is finished, and those of
 // earlier runs that are not there. A failure is told to warn, and is tried again
 // with the next file. The Uploader must be closed.
-func (d *Dir) Upload(ctx context.Context, to store.Store, target string, warn func(string)) *Uploader {
+func (d *Dir) Upload(ctx context.Context, to store.Store, target string, warn func(error)) *Uploader {
 	ctx, cancel := context.WithCancel(ctx)
 	u := &Uploader{dir: d, store: to, target: target, copied: map[string]bool{}, cancel: cancel, stop: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(u.done)
 		for {
 			if err := u.catchUp(ctx); err != nil && ctx.Err() == nil {
-				warn(err.Error())
+				warn(err)
 			}
 			select {
 			case <-d.finished:

@@ -41,6 +41,7 @@ type rule struct {
 func Parse(body []byte, agent string) *Rules {
 	var own, general Rules
 	var named, forOwn, forGeneral, inRules bool
+	var withoutColon []string
 	content := text(body)
 	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		switch key, value := cutLine(line); key {
@@ -58,12 +59,16 @@ func Parse(body []byte, agent string) *Rules {
 			} else if forGeneral {
 				general.add(key, value)
 			}
+		case "sitemap", "site-map":
+			if !strings.Contains(line, ":") { // Sitemaps finds those with their colon.
+				withoutColon = append(withoutColon, strings.Clone(value))
+			}
 		}
 	}
 	if !named {
 		own = general
 	}
-	own.Sitemaps = slices.DeleteFunc(Sitemaps([]byte(content)), func(value string) bool { return value == "" })
+	own.Sitemaps = slices.DeleteFunc(append(Sitemaps([]byte(content)), withoutColon...), func(value string) bool { return value == "" })
 	slices.SortStableFunc(own.rules, func(a, b rule) int { return cmp.Compare(b.rank(), a.rank()) })
 	return &own
 }

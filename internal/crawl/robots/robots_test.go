@@ -42,11 +42,11 @@ func TestRules(t *testing.T) {
 }
 
 func TestSitemaps(t *testing.T) {
-	body := []byte("\ufeffSITEMAP : /1.xml # main\rSitemap:\n# Sitemap: /no.xml\n<pre>Site-map:/2.xml</pre><a>Sitemap page</a>")
+	body := []byte("\ufeffSITEMAP : /1.xml # main\rSitemap:\n# Sitemap: /no.xml\n<pre>Site-map:/2.xml</pre><a>Sitemap page</a>\nSitemap /3.xml")
 	if got := Sitemaps(body); !slices.Equal(got, []string{"/1.xml", "", "/2.xml"}) {
 		t.Errorf("Sitemaps gives %q", got)
 	}
-	if got := Parse(body, "bot").Sitemaps; !slices.Equal(got, []string{"/1.xml", "/2.xml"}) {
+	if got := Parse(body, "bot").Sitemaps; !slices.Equal(got, []string{"/1.xml", "/2.xml", "/3.xml"}) {
 		t.Errorf("Parse gives %q", got)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // The values of Spec.Scope: links may lead to the hosts of the seeds, to their
@@ -40,24 +42,24 @@ type Rules struct {
 func (s Spec) Compile() (r *Rules, err error) {
 	switch {
 	case s.Scope != Host && s.Scope != Domain && s.Scope != Any:
-		return nil, fmt.Errorf("--scope is host, domain or any, not %q", s.Scope)
+		return nil, account.Errorf("{scope} is host, domain or any, not %q", s.Scope)
 	case s.Depth < 0 || s.Depth > MaxDepth:
-		return nil, fmt.Errorf("--depth must be from 0 to %d", MaxDepth)
+		return nil, account.Errorf("{depth} must be from 0 to %d", MaxDepth)
 	case s.MaxSubdomains < 0:
-		return nil, fmt.Errorf("--max-subdomains cannot be %d", s.MaxSubdomains)
+		return nil, account.Errorf("{max-subdomains} cannot be %d", s.MaxSubdomains)
 	}
 	r = &Rules{Spec: s, year: time.Now().Year()}
-	if r.include, err = compile("--include", s.Include); err == nil {
-		r.exclude, err = compile("--exclude", s.Exclude)
+	if r.include, err = compile("include", s.Include); err == nil {
+		r.exclude, err = compile("exclude", s.Exclude)
 	}
 	return r, err
 }
 
-func compile(flag string, patterns []string) (compiled []*regexp.Regexp, err error) {
+func compile(option account.Option, patterns []string) (compiled []*regexp.Regexp, err error) {
 	for _, pattern := range patterns {
 		re, err := regexp.Compile(pattern)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", flag, err)
+			return nil, account.Errorf("%s: %w", option, err)
 		}
 		compiled = append(compiled, re)
 	}

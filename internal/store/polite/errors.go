@@ -11,11 +11,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // ErrBlocked means that a server has stopped serving this client at all. Asking
 // it for other files is of no use, and may prolong the block.
-var ErrBlocked = errors.New("the server is blocking this client")
+var ErrBlocked = account.Halt(errors.New("the server is blocking this client"))
 
 // Transient marks err as worth another attempt.
 func Transient(err error) error { return transient{err} }

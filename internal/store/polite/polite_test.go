@@ -15,6 +15,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // stage is a client whose requests are answered in memory, for use under
@@ -102,7 +104,7 @@ func (s *stage) getAll(workers, each int) {
 
 func (s *stage) wantError(err error, part string) {
 	s.t.Helper()
-	if err == nil || !strings.Contains(err.Error(), part) {
+	if err == nil || !strings.Contains(account.WithFlags(err), part) {
 		s.t.Errorf("got %v, want %q", err, part)
 	}
 }
@@ -392,7 +394,7 @@ func TestEnvironment(t *testing.T) {
 		t.Errorf("%+v, %v", o, err)
 	}
 	t.Setenv("WARCMILL_STALL", "4")
-	if _, err := New(Options{}).Host("http://stage.test"); err == nil || !strings.Contains(err.Error(), "WARCMILL_STALL") {
+	if _, err := New(Options{}).Host("http://stage.test"); err == nil || !strings.Contains(account.WithFlags(err), "WARCMILL_STALL") {
 		t.Error(err)
 	}
 }

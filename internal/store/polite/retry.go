@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 const (
@@ -158,9 +160,9 @@ func (r *Retrier) refused(ctx context.Context, err error, wait time.Duration) er
 	case othersServed || h.stillServes(ctx):
 		return fmt.Errorf("%w: other files are served, so this looks like missing credentials for this one, not a block", err)
 	case served > 0:
-		final = fmt.Errorf("%w, after earlier requests were served: %w; wait a while, then use a lower --rate", err, ErrBlocked)
+		final = account.Errorf("%w, after earlier requests were served: %w; wait a while, then use a lower {rate}", err, ErrBlocked)
 	case h.commonCrawl:
-		final = fmt.Errorf("%w from the first request; it needs no credentials, so %w, by address or User-Agent; wait a while, or use --data-url s3://commoncrawl", err, ErrBlocked)
+		final = account.Errorf("%w from the first request; it needs no credentials, so %w, by address or User-Agent; wait a while, or use {data-url} s3://commoncrawl", err, ErrBlocked)
 	default:
 		final = fmt.Errorf("%w from the first request: the server wants credentials, or has a block on this address or User-Agent", err)
 	}

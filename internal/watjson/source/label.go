@@ -21,12 +21,13 @@ const maxMetadata = 1 << 20
 func Annotates(h *warc.Header, id, url string) bool {
 	ids := append(h.Values("WARC-Concurrent-To"), h.Values("WARC-Refers-To")...)
 	if len(ids) > 0 {
-		return slices.ContainsFunc(ids, func(s string) bool { return bare(s) == bare(id) })
+		return slices.ContainsFunc(ids, func(s string) bool { return BareID(s) == BareID(id) })
 	}
-	return bare(h.Get("WARC-Target-URI")) == url
+	return BareID(h.Get("WARC-Target-URI")) == url
 }
 
-func bare(s string) string { return strings.Trim(s, "<>") }
+// BareID strips the brackets in which headers give ids, and sometimes URLs.
+func BareID(s string) string { return strings.Trim(s, "<> ") }
 
 // ReadFields returns the fields in a warcinfo or metadata record. A block that
 // is too large to be a list of fields gives none.
@@ -53,8 +54,17 @@ func ParseLabel(value string) (codes []string) {
 		return nil
 	}
 	for _, l := range label.Languages {
-		if isCode(l.Code) && !slices.Contains(codes, l.Code) && len(codes) < 3 {
-			codes = append(codes, l.Code)
+		codes = append(codes, l.Code)
+	}
+	return CleanLabel(codes)
+}
+
+// CleanLabel returns the first three distinct ISO 639-3 codes among listed.
+func CleanLabel(listed []string) (codes []string) {
+	for _, code := range listed {
+		code = strings.ToLower(strings.TrimSpace(code))
+		if isCode(code) && !slices.Contains(codes, code) && len(codes) < 3 {
+			codes = append(codes, code)
 		}
 	}
 	return codes

@@ -6,18 +6,12 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/warcmill/warcmill/jobs/internal/simhash"
+	"github.com/warcmill/warcmill/mapreduce"
 )
 
-// Filer puts the captures of one worker in buckets. The zero value is ready.
-type Filer struct{ last name }
-
 // File emits a capture to its buckets. The sketch may be nil.
-func (f *Filer) File(c Capture, sketch *simhash.Sketch, emit func(Bucket, Entry)) {
-	n := name{File: xxhash.Sum64String(c.File), Offset: c.Offset}
-	if n.File == f.last.File && n.Offset == f.last.Offset {
-		n.Nth = f.last.Nth + 1
-	}
-	f.last = n
+func File(id mapreduce.ItemID, c Capture, sketch *simhash.Sketch, emit func(Bucket, Entry)) {
+	n := name(id)
 	emit(Bucket{Digest: c.Digest}, Entry{Name: n, Captures: []Capture{c}})
 	if sketch == nil {
 		return
@@ -35,12 +29,9 @@ func pairCopies(entries iter.Seq[Entry], send func(name, message)) {
 	var first *name
 	for e := range entries {
 		self := message{Kind: undecided, Captures: e.Captures}
-		switch {
-		case first == nil:
+		if first == nil {
 			first = &e.Name
-		case e.Name == *first: // its file is named twice, and it must not be dropped for itself
-			continue
-		default:
+		} else {
 			self.Kind = copied
 			send(*first, message{Kind: copyAsks, From: e.Name})
 		}

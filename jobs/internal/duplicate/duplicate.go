@@ -34,15 +34,11 @@ type Verdict struct {
 	Distance int
 }
 
-// name tells captures apart in few bytes. Nth counts those at one offset, as in
-// a file that is a single gzip member.
-type name struct {
-	File        uint64
-	Offset, Nth int64
-}
+// name tells captures apart in few bytes.
+type name mapreduce.ItemID
 
 func (a name) compare(b name) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Nth, b.Nth))
+	return cmp.Or(cmp.Compare(a.Input, b.Input), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Ordinal, b.Ordinal))
 }
 
 // Decision is a capture with the messages to it.

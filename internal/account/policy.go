@@ -1,0 +1,163 @@
+package account
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"syscall"
+)
+
+// Policy says what becomes of damage, which is input that arrived and is broken,
+// and of failures, which are inputs that could not be read.
+type Policy struct {
+	// Strict halts at the first damage.
+	Strict bool
+	Observer
+}
+
+// Stdin is the name of standard input.
+const Stdin = "-"
+
+// Describe returns what messages call a file.
+func Describe(file string) string {
+	if file == Stdin {
+		return "standard input"
+	}
+	return file
+}
+
+// InFile puts the name of a file in err, unless it is there or beside the point.
+func InFile(file string, err error) error {
+	if err == nil || errors.Is(err, errHalt) {
+		return err
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == file {
+		return pathErr
+	}
+	return fmt.Errorf("%s: %w", Describe(file), err)
+}
+
+// Damage is a place in the input that could not be used.
+type Damage struct {
+	File   string `json:"file"`
+	Offset int64  `json:"offset"`
+	Cause  string `json:"cause"`
+}
+
+// NewDamage cuts the cause short, since it may quote the input.
+func NewDamage(file string, offset int64, cause error) Damage {
+	return Damage{file, offset, fmt.Sprintf("%.500s", WithFlags(cause))}
+}
+
+func (d Damage) String() string {
+	return fmt.Sprintf("damage in %s at offset %d: %s", Describe(d.File), d.Offset, d.Cause)
+}
+
+// MaxListed is how many places are named in one file. More are only counted.
+const MaxListed = 10_000
+
+// CheckStrict returns the error that halts a strict command at the first of damage.
+func (p Policy) CheckStrict(damage ...Damage) error {
+	if !p.Strict || len(damage) == 0 {
+		return nil
+	}
+	d := damage[0]
+	return Halt(Errorf("%s: offset %d: %s ({strict})", Describe(d.File), d.Offset, d.Cause))
+}
+
+// PassOver counts and names damage, unless the command is strict.
+func (p Policy) PassOver(log *Log, d Damage) error {
+	log.Counters.Damaged++
+	if err := p.CheckStrict(d); err != nil {
+		return err
+	}
+	if log.endsWith(MaxListed, d.File) {
+		return nil
+	}
+	if log.endsWith(MaxListed-1, d.File) {
+		d.Cause += " (further damage in this file is only counted)"
+	}
+	log.Damage = append(log.Damage, d)
+	p.Damage(d)
+	return nil
+}
+
+// After this many failures in a row, their cause is taken to be common to all
+// inputs. Missing files and [Isolated] failures do not count.
+const maxFailuresInARow = 16
+
+// Failures decides when a command with many inputs gives up. The others go on
+// past a failure, so that one run names all that need attention. It is safe for
+// concurrent use.
+type Failures struct {
+	Observer Observer
+	// Total is the number of inputs, and Noun what one is called. Err needs them.
+	Total int
+	Noun  string
+	// KeepCause repeats the first cause in Err, for one who sees nothing else.
+	KeepCause bool
+
+	mu     sync.Mutex
+	causes []error
+	inARow int
+}
+
+// Note takes the outcome of an input, and returns an error if the command is to
+// stop at once.
+func (f *Failures) Note(err error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err == nil {
+		f.inARow = 0
+		return nil
+	}
+	if errors.Is(err, errHalt) || errors.Is(err, syscall.ENOSPC) {
+		return err
+	}
+	f.causes = append(f.causes, err)
+	if f.Total != 1 { // Err names the cause of a single input.
+		f.Observer.Warn(err)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errIsolated) {
+		return nil
+	}
+	f.inARow++
+	if f.inARow >= maxFailuresInARow {
+		return fmt.Errorf("stopped after %d failures in a row, the last with: %w", maxFailuresInARow, err)
+	}
+	return nil
+}
+
+// Err returns a *FailedError if any input has failed.
+func (f *Failures) Err() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.causes) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("%d of %d %ss failed", len(f.causes), f.Total, f.Noun)
+	if f.Total == 1 || f.KeepCause || f.Observer == (Silent{}) {
+		text += ", the first with: "
+		if len(f.causes) == 1 {
+			text = ""
+		}
+		text += f.causes[0].Error()
+	}
+	return &FailedError{text, f.causes}
+}
+
+// FailedError says that some inputs failed, and that the others were finished.
+type FailedError struct {
+	text   string
+	causes []error
+}
+
+func (e *FailedError) Error() string   { return e.text }
+func (e *FailedError) Unwrap() []error { return e.causes }
+
+// IsPartial reports whether err is a *FailedError.
+func IsPartial(err error) bool {
+	_, ok := errors.AsType[*FailedError](err)
+	return ok
+}

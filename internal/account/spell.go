@@ -1,0 +1,31 @@
+package account
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Bytes spells a size, as in "1.2 GB".
+func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
+
+// Duration spells a number of seconds to about two digits.
+func Duration(seconds float64) string {
+	switch {
+	case seconds < 10:
+		return fmt.Sprintf("%.1f s", seconds)
+	case seconds < 120:
+		return fmt.Sprintf("%.0f s", seconds)
+	case seconds < 7200:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	}
+	return fmt.Sprintf("%.1f h", seconds/3600)
+}
+
+// Count spells a number of things, as in "1,200 pages".
+func Count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"sync"
+)
+
+// StateKey names something that a job sets up once for each core. It has a size,
+// so that no two have the same address.
+type StateKey struct{ _ byte }
+
+// jobState is all that a job has set up for one core.
+type jobState map[*StateKey]io.Closer
+
+func (s jobState) close() error {
+	var errs []error
+	for _, state := range s {
+		errs = append(errs, guard(state.Close))
+	}
+	return errors.Join(errs...)
+}
+
+// statePool holds the states that no worker has. More workers than cores read
+// remote files, or the pieces of a large one, and they share these.
+type statePool struct {
+	mu   sync.Mutex
+	idle []jobState
+}
+
+func (p *statePool) put(s jobState) {
+	if s == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, s)
+}
+
+func (p *statePool) get() jobState {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return jobState{}
+	}
+	last := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return last
+}
+
+// close is for when the workers have ended.
+func (p *statePool) close() error {
+	var errs []error
+	for _, s := range p.idle {
+		errs = append(errs, s.close())
+	}
+	return errors.Join(errs...)
+}
+
+// State returns the state for key, made by setup on first use. It is the task's
+// alone until the item in hand is done.
+func (t *Task) State(key *StateKey, setup func() (io.Closer, error)) (io.Closer, error) {
+	w := t.worker
+	w.stateInUse = true
+	if w.state == nil {
+		w.state = w.stage.states.get()
+	}
+	if state, ok := w.state[key]; ok {
+		return state, nil
+	}
+	state, err := setup()
+	if err != nil {
+		return nil, &FatalError{err}
+	}
+	w.state[key] = state
+	return state, nil
+}

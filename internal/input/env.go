@@ -1,0 +1,115 @@
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/records"
+	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/polite"
+)
+
+// MaxWorkers is the limit on Workers, and on Connections.
+const MaxWorkers = 4096
+
+// Options say what a command may use. None of them can change its answer, and
+// each has a default for zero.
+type Options struct {
+	account.Policy
+	// DataURL and IndexURL say where Common Crawl is.
+	DataURL, IndexURL string
+	// Rate is in requests per second, and Connections counts remote files.
+	Rate                 float64
+	Workers, Connections int
+	TmpDir               string
+	Stdin                io.Reader
+}
+
+// Env is a command's way to the outside. It is built once, because the request
+// budget belongs to it.
+type Env struct {
+	Options
+	Store  store.Store
+	Crawls *commoncrawl.Source
+	Finder *lookup.Finder
+}
+
+// NewEnv checks the options, and makes no request. Its errors are wrong usage.
+func NewEnv(o Options) (*Env, error) {
+	switch {
+	case !(o.Rate >= 0): // It may be NaN.
+		return nil, account.Usagef("{rate} must be positive")
+	case o.Workers < 0 || o.Workers > MaxWorkers:
+		return nil, account.Usagef("{workers} must be from 1 to %d", MaxWorkers)
+	case o.Connections < 0 || o.Connections > MaxWorkers:
+		return nil, account.Usagef("{connections} must be from 1 to %d", MaxWorkers)
+	}
+	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if o.Observer == nil {
+		o.Observer = account.Silent{}
+	}
+	if err := o.checkTmpDir(); err != nil {
+		return nil, account.Usagef("{tmp-dir}: %w", err)
+	}
+	client := polite.New(polite.Options{Rate: o.Rate, Connections: o.Connections, Warn: func(text string) { o.Warn(errors.New(text)) }})
+	e := &Env{Options: o, Store: store.NewWith(client)}
+	e.Crawls = &commoncrawl.Source{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, Warn: o.Warn}
+	e.Finder = &lookup.Finder{Source: e.Crawls, Client: client, Fetcher: e.Fetcher(), Observer: o.Observer}
+	return e, nil
+}
+
+// checkTmpDir names a typo now, and not at the first spill an hour later. It
+// creates nothing: temporary files have no names, so the nearest directory above
+// a missing one serves as well, on the same disk.
+func (o *Options) checkTmpDir() error {
+	if o.TmpDir == "" {
+		return nil
+	}
+	dir := o.TmpDir
+	info, err := os.Stat(dir)
+	for errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		info, err = os.Stat(dir)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return errors.New(dir + " is not a directory")
+	case dir == o.TmpDir:
+		return nil
+	}
+	probe, err := spool.NewFile(dir)
+	if err != nil {
+		return fmt.Errorf("%s does not exist: %w", o.TmpDir, err)
+	}
+	o.Warn(account.Errorf("{tmp-dir} %s does not exist; temporary files go to %s", o.TmpDir, dir))
+	o.TmpDir = dir
+	return probe.Close()
+}
+
+// Streams returns how many of files are read at once. A core consumes more than
+// one connection delivers, so remote files outnumber the workers.
+func (e *Env) Streams(files []File) int {
+	const perWorker = 4
+	if slices.ContainsFunc(files, func(f File) bool { return !store.IsLocal(f.Name) }) {
+		return cmp.Or(e.Connections, perWorker*e.Workers)
+	}
+	return e.Workers
+}
+
+// Fetcher returns the way to single records.
+func (e *Env) Fetcher() *records.Fetcher {
+	return &records.Fetcher{Store: e.Store, Connections: e.Connections, TmpDir: e.TmpDir}
+}

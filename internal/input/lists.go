@@ -1,0 +1,113 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input/records"
+	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/userlist"
+)
+
+func (e *Env) readPatterns(ctx context.Context, list File) (patterns []string, err error) {
+	r, err := e.Open(ctx, list)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	for pattern, err := range userlist.Patterns(list.Describe(), r) {
+		if err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, pattern)
+	}
+	if len(patterns) == 0 {
+		return nil, errors.New(list.Describe() + " has no URLs")
+	}
+	return patterns, nil
+}
+
+var errNoLanguages = account.Errorf("{lang}: a record does not hold its language, and the list has no column named languages")
+
+// listedRows saves the requests for rows whose URL or languages fail the filter.
+// A row without languages passes only if its page will be judged.
+func (r Request) listedRows(ctx context.Context, env *Env, forPages bool) (lookup.Rows, error) {
+	if r.asksIndex() || r.Files.Crawl != "" {
+		return nil, account.Usagef("{locations} takes the place of an index: give it without a pattern, {crawl} or other index flags")
+	}
+	if forPages {
+		r.Filter = r.Filter.OrNoLanguage()
+	}
+	// The whole filter has compiled, so its parts do.
+	domains, _ := filter.Compile(filter.Spec{Domains: r.Filter.Domains})
+	languages, _ := filter.Compile(filter.Spec{Languages: r.Filter.Languages})
+	inDomain := lookup.Judge(domains)
+	inLanguage := lookup.Judge(languages)
+	return func(yield func(lookup.Row, error) bool) {
+		sawLanguages := false
+		for row, err := range env.readLists(ctx, r.Locations) {
+			keep := true
+			sawLanguages = sawLanguages || row.Languages != ""
+			if err == nil && strings.Contains(row.URL, "://") {
+				keep, err = inDomain(&row.Capture)
+			}
+			if err == nil && keep {
+				keep, err = inLanguage(&row.Capture)
+			}
+			if (keep || err != nil) && !yield(row, err) {
+				return
+			}
+		}
+		if languages != nil && !forPages && !sawLanguages {
+			yield(lookup.Row{}, errNoLanguages)
+		}
+	}, nil
+}
+
+func (e *Env) readLists(ctx context.Context, names []string) lookup.Rows {
+	return func(yield func(lookup.Row, error) bool) {
+		for _, name := range names {
+			if err := e.readList(ctx, File{Name: name, Stream: true}, yield); err != nil {
+				if !errors.Is(err, errStopped) {
+					yield(lookup.Row{}, account.Errorf("{locations}: %w", err))
+				}
+				return
+			}
+		}
+	}
+}
+
+var errStopped = errors.New("no more rows are wanted")
+
+func (e *Env) readList(ctx context.Context, list File, yield func(lookup.Row, error) bool) error {
+	r, err := e.Open(ctx, list)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for l, err := range records.ReadList(list.Describe(), r, e.TmpDir) {
+		if err != nil {
+			return err
+		}
+		c := cdxindex.Capture{Filename: l.File, Offset: l.Offset, Length: l.Length, URL: l.URL, Digest: l.Digest, Languages: l.Languages}
+		if !yield(lookup.Row{Capture: c, Index: list.Name}, nil) {
+			return errStopped
+		}
+	}
+	return nil
+}
+
+// ListError marks a fault in a list as wrong usage, since a list stands for
+// arguments. A server that did not deliver it is a failure like any other.
+func ListError(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !store.IsLocal(pathErr.Path) && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return account.Usage(err)
+}

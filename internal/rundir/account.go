@@ -1,0 +1,41 @@
+package rundir
+
+import (
+	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
+)
+
+// Timing says when work was done. Unlike counters, it differs between runs.
+type Timing struct {
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished"`
+	// BusySeconds is the time that workers spent other than waiting for input.
+	BusySeconds float64 `json:"busy_seconds"`
+}
+
+// Add widens t to cover u.
+func (t *Timing) Add(u Timing) {
+	if t.Started.IsZero() || u.Started.Before(t.Started) {
+		t.Started = u.Started
+	}
+	if u.Finished.After(t.Finished) {
+		t.Finished = u.Finished
+	}
+	t.BusySeconds += u.BusySeconds
+}
+
+// Account is what a task, or a whole run, did.
+type Account struct {
+	account.Log
+	Timing  Timing  `json:"timing"`
+	Largest Largest `json:"leaders,omitzero"`
+}
+
+// Add adds b to a.
+func (a *Account) Add(b *Account) {
+	a.Counters.Add(&b.Counters)
+	a.Damage = append(a.Damage, b.Damage...)
+	a.Timing.Add(b.Timing)
+	a.Largest.Add(&b.Largest)
+}
