@@ -13,7 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/crawl/crawltest"
+	"github.com/warcmill/warcmill/internal/testkit/crawltest"
 )
 
 const crawlDelay = 100 * time.Millisecond

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 // A run over a slow connection, beside the same run from disk.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 // More distinct keys than fit in memory. Repeated input would flatter the combiner.

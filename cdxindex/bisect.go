@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
 )
 
 const (

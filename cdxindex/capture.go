@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
 )
 
 // maxBlock bounds a block, stored and inflated. Common Crawl's inflate to 1.5 MB.

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
 )
 
 // Index is a ZipNum cluster, a sorted file or a server. It does no work until it

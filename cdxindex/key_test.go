@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func checkKey(t *testing.T, url, want string) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
 )
 
 // Match says which URLs a pattern takes in beside its own.

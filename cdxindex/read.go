@@ -7,7 +7,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // maxLine leaves room for the longest URL that a record's header can hold.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/store/polite"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func impatient() *ServerOptions {

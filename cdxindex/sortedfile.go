@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/keyrange"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // NewSortedFile returns the Index in a CDXJ or CDX file whose lines are sorted

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/inflate"
-	"github.com/warcmill/warcmill/internal/keyrange"
+	"github.com/warcmill/warcmill/internal/content/keyrange"
+	"github.com/warcmill/warcmill/internal/decode/inflate"
 )
 
 // NewZipNum returns the Index of a ZipNum cluster. name is that of its

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/archive"
+	"github.com/warcmill/warcmill/internal/command/archive"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/pass"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/command/fill"
 	"github.com/warcmill/warcmill/internal/crawl"
-	"github.com/warcmill/warcmill/internal/crawl/fill"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/input"
 )

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/fleet"
-	"github.com/warcmill/warcmill/internal/spark"
+	"github.com/warcmill/warcmill/internal/run/fleet"
+	"github.com/warcmill/warcmill/internal/run/fleet/spark"
 )
 
 // fleetFlags spread a run over machines. Their zero value runs it here.

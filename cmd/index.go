@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/indexer"
+	"github.com/warcmill/warcmill/internal/command/index"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/pass"
 )
 
 func (a *app) indexCommand() *cobra.Command {
 	var f archiveFlags
-	var options indexer.Options
+	var options index.Options
 	c := &cobra.Command{
 		Use:   "index [INPUT...]",
 		Short: "Build the URL index of archives",
@@ -32,7 +32,7 @@ warcmill index s3://bucket/crawl/ --zipnum s3://bucket/index`),
 			}
 			return a.runPass(ctx, env, &f, args, archiveWork{
 				activity: "indexing",
-				do:       func(p *pass.Pass) error { return indexer.Build(ctx, p, options) },
+				do:       func(p *pass.Pass) error { return index.Build(ctx, p, options) },
 				summary: func(c *account.Counters) []string {
 					return []string{account.Count(c.Rows, "capture"), describeDamaged(c)}
 				},

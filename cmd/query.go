@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/indexer"
+	"github.com/warcmill/warcmill/internal/command/index"
 	"github.com/warcmill/warcmill/internal/input"
 )
 
@@ -31,7 +31,7 @@ warcmill query 'example.com/docs/*' --index crawl.cdxj`),
 		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
 			started := time.Now()
 			f.request.Query.Patterns = append(args, f.request.Query.Patterns...)
-			counters, err := indexer.Query(ctx, env, f.request, f.target, countOnly)
+			counters, err := index.Query(ctx, env, f.request, f.target, countOnly)
 			if err != nil {
 				return err
 			}

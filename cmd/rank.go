@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/command/rank"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/rank"
 )
 
 func (a *app) rankCommand() *cobra.Command {

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/archive"
-	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/command/archive"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/options"
+	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/run/options"
 )
 
 func (a *app) runCommand() *cobra.Command {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/table"
-	"github.com/warcmill/warcmill/internal/userlist"
 )
 
 // crawlStatusFlags are what status can be asked of a crawl.
@@ -32,7 +32,7 @@ func (f *crawlStatusFlags) register(flags *pflag.FlagSet) {
 
 // applies reports whether a crawl is asked about.
 func (f *crawlStatusFlags) applies(dir string) bool {
-	return f.url != "" || f.byHost || record.IsCrawl(dir)
+	return f.url != "" || f.byHost || crawldir.IsCrawl(dir)
 }
 
 func (f *crawlStatusFlags) question() (q crawl.Question, err error) {

@@ -21,7 +21,7 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 	slyrz "github.com/slyrz/warc"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // peer is another implementation. write returns the path of a file.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func TestWeReadPeers(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func TestJSONLD(t *testing.T) {

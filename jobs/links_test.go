@@ -9,7 +9,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func TestLinks(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func TestSelect(t *testing.T) {

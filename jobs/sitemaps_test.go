@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 type namedSitemap struct{ Host, Sitemap string }

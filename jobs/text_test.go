@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 type pageText struct{ URL, Title, Language, Text string }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 type wordCount struct {

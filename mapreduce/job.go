@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/codec"
-	"github.com/warcmill/warcmill/internal/engine"
-	"github.com/warcmill/warcmill/internal/rows"
+	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/codec"
+	"github.com/warcmill/warcmill/internal/table/rows"
 )
 
 // Job is a named computation over archives. Give it to [Run], or to cmd.Main

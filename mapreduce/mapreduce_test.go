@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"

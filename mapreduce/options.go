@@ -3,8 +3,8 @@ package mapreduce
 import (
 	"reflect"
 
-	"github.com/warcmill/warcmill/internal/engine"
-	"github.com/warcmill/warcmill/internal/options"
+	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/run/options"
 )
 
 // File is an option that names a side file, such as a list of domains. Data is

@@ -5,9 +5,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/codec"
-	"github.com/warcmill/warcmill/internal/engine"
-	"github.com/warcmill/warcmill/internal/shuffle"
+	"github.com/warcmill/warcmill/internal/ordered/shuffle"
+	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/table/codec"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/engine"
+	"github.com/warcmill/warcmill/internal/run/engine"
 )
 
 // Task is the work that a call of a job's function belongs to. It is not safe

@@ -1,8 +1,8 @@
 package page
 
 import (
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 )
 
 // AppendAnchorTexts appends the Text of each of [Page.Anchors] that has one. It

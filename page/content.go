@@ -3,9 +3,9 @@ package page
 import (
 	"bytes"
 
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -76,7 +76,7 @@ func (p *Page) lendText() ([]byte, error) {
 
 func (p *Page) readText() ([]byte, error) {
 	if p.kind == WET {
-		text, err := source.LendWETText(p.rec)
+		text, err := capture.LendWETText(p.rec)
 		return bytes.TrimRight(text, " \t\r\n"), err
 	}
 	text, _, err := p.content.UTF8(&p.reader.decoder)

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 // maxOpen is under half of the parser's 512 levels, since the parser can double

@@ -1,9 +1,9 @@
 package page
 
 import (
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/watjson"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -39,7 +39,7 @@ func (r *Reader) findLabel(p *Page) []string {
 			header = r.docAhead.WARCHeader.Header()
 			t = warc.Type(header.Get("WARC-Type"))
 		}
-		if t != warc.TypeRequest && (t != warc.TypeMetadata || !source.Annotates(header, p.ID(), p.url)) {
+		if t != warc.TypeRequest && (t != warc.TypeMetadata || !capture.Annotates(header, p.ID(), p.url)) {
 			return nil
 		}
 		rec := r.ahead
@@ -48,9 +48,9 @@ func (r *Reader) findLabel(p *Page) []string {
 		switch {
 		case t == warc.TypeRequest:
 		case p.kind == WAT:
-			return source.ParseLabel(r.docAhead.Fields().Get(source.LabelField))
+			return capture.ParseLabel(r.docAhead.Fields().Get(capture.LabelField))
 		default:
-			return source.ReadLabel(rec)
+			return capture.ReadLabel(rec)
 		}
 	}
 	return nil

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/langcode"
+	"github.com/warcmill/warcmill/internal/content/langcode"
 )
 
 // Languages returns the page's languages as ISO 639-3 codes such as "eng", the

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/warcmill/warcmill/internal/charset"
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/charset"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/watjson"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // Link is a URL named by an element of a page. It stays valid after the reader

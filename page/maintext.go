@@ -3,7 +3,7 @@ package page
 import (
 	"sync"
 
-	"github.com/warcmill/warcmill/internal/maintext"
+	"github.com/warcmill/warcmill/internal/content/maintext"
 )
 
 var mainExtractors = sync.Pool{New: func() any { return new(maintext.Extractor) }}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/watjson/source"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -24,8 +24,8 @@ type Page struct {
 	url    string
 	label  []string // the crawler's languages
 
-	content source.Content // of a WARC page
-	wat     *watHead       // of a WAT page
+	content capture.Content // of a WARC page
+	wat     *watHead        // of a WAT page
 
 	hasText  bool
 	text     []byte
@@ -137,17 +137,17 @@ func (p *Page) MediaType() string {
 // IsHTML reports whether the page is read as HTML. In WARC the media type and
 // the first bytes decide, so a PDF served as text/html is not HTML, and an
 // unlabelled page is. If first asked of a stale page, the media type alone does.
-func (p *Page) IsHTML() bool { return p.class() == source.HTML }
+func (p *Page) IsHTML() bool { return p.class() == capture.HTML }
 
 // IsText reports whether the page is plain text, as every WET page is.
-func (p *Page) IsText() bool { return p.class() == source.Text }
+func (p *Page) IsText() bool { return p.class() == capture.Text }
 
-func (p *Page) class() source.Class {
+func (p *Page) class() capture.Class {
 	switch p.kind {
 	case WAT:
 		return p.wat.class
 	case WET:
-		return source.Text
+		return capture.Text
 	}
 	return p.content.Class()
 }

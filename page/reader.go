@@ -4,10 +4,10 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/charset"
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/charset"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -99,7 +99,7 @@ func (r *Reader) Next() (*Page, error) {
 
 // All iterates over what Next returns. It goes on after a [*warc.DamageError],
 // and stops after any other error. It does not yield io.EOF.
-func (r *Reader) All() iter.Seq2[*Page, error] { return source.All(r.Next) }
+func (r *Reader) All() iter.Seq2[*Page, error] { return capture.All(r.Next) }
 
 func (r *Reader) release() {
 	if p := r.current; p != nil {
@@ -121,7 +121,7 @@ func (r *Reader) nextRecord() (*warc.Record, error) {
 // like WAT or WET describe captures that it holds anyway, and are passed over.
 func (r *Reader) open(rec *warc.Record) (*Page, error) {
 	switch t := rec.Type(); {
-	case source.IsCapture(t):
+	case capture.IsCapture(t):
 		r.kind = WARC
 		return r.openWARC(rec)
 	case t == warc.TypeWarcinfo:
@@ -129,9 +129,9 @@ func (r *Reader) open(rec *warc.Record) (*Page, error) {
 	case t == warc.TypeRequest:
 		r.kind = WARC
 	case r.kind == WARC:
-	case source.IsWET(rec):
+	case capture.IsWET(rec):
 		r.kind = WET
-		return &Page{kind: WET, rec: rec, url: rec.URL(), label: source.WETLabel(rec)}, nil
+		return &Page{kind: WET, rec: rec, url: rec.URL(), label: capture.WETLabel(rec)}, nil
 	case watjson.Holds(rec):
 		return r.openWAT(rec)
 	}

@@ -3,7 +3,7 @@ package page
 import (
 	"errors"
 
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -42,7 +42,7 @@ func FromRecord(rec *warc.Record, opts *RecordOptions) (*Page, error) {
 	case p == nil:
 		return nil, ErrNotCapture
 	}
-	if label := source.CleanLabel(opts.Languages); len(label) > 0 {
+	if label := capture.CleanLabel(opts.Languages); len(label) > 0 {
 		p.label = label
 	}
 	p.reader = r

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/watjson"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -14,7 +14,7 @@ import (
 type watHead struct {
 	watjson.Origin
 	status     int
-	class      source.Class
+	class      capture.Class
 	headerJSON watjson.Value
 	header     *warc.Header
 }
@@ -22,22 +22,22 @@ type watHead struct {
 // newWATHead returns nil if the record describes no capture.
 func newWATHead(doc *watjson.Doc, rec *warc.Record) *watHead {
 	origin := doc.Origin(rec)
-	if !source.IsCapture(origin.Type) {
+	if !capture.IsCapture(origin.Type) {
 		return nil
 	}
-	h := &watHead{Origin: origin, status: doc.Status(), class: source.Other, headerJSON: bytes.Clone(doc.HTTPHeader)}
+	h := &watHead{Origin: origin, status: doc.Status(), class: capture.Other, headerJSON: bytes.Clone(doc.HTTPHeader)}
 	if doc.HTTPHeader != nil {
 		h.ContentType = doc.HTTPHeader.Field("Content-Type").String()
 	} else {
-		h.ContentType = source.OwnType(h.ContentType)
+		h.ContentType = capture.OwnType(h.ContentType)
 	}
 	if size := doc.EntityLength.Int(0); size == 1<<20 || size == 5<<20 {
 		h.Truncated = true
 	}
 	if doc.HasHTML {
-		h.class = source.HTML
+		h.class = capture.HTML
 	} else if h.Type != warc.TypeRevisit && fieldvalue.MediaType(h.ContentType) == "text/plain" {
-		h.class = source.Text
+		h.class = capture.Text
 	}
 	return h
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/warcmill/warcmill/internal/inflate"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/decode/inflate"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 

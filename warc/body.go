@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/httpbody"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // message is what requests and responses have in common.

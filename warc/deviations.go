@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
 )
 
 // quirks are the deviations that only show while a record is being read.

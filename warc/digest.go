@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
 )
 
 // algorithm is a digest with the encoding that is customary for it.

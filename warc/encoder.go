@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/warcmill/warcmill/internal/httpbody"
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 const (
@@ -52,7 +52,7 @@ func newSettings(opts *WriterOptions) (s settings, err error) {
 // written out or cleared.
 type encoder struct {
 	settings
-	block, out *spool.Buffer
+	block, out *disk.Spool
 	head       []byte
 	scratch    []byte
 	gzip       *gzip.Writer
@@ -60,7 +60,7 @@ type encoder struct {
 }
 
 func newEncoder(s settings) *encoder {
-	return &encoder{settings: s, block: spool.New(s.TempDir, maxUnspooled), out: spool.New(s.TempDir, maxUnspooled), scratch: make([]byte, 64<<10)}
+	return &encoder{settings: s, block: disk.NewSpool(s.TempDir, maxUnspooled), out: disk.NewSpool(s.TempDir, maxUnspooled), scratch: make([]byte, 64<<10)}
 }
 
 func (e *encoder) clear() { _ = e.out.Close() } // nothing in it is wanted

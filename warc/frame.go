@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/httpbody"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // syntax is the format of an archive's records, once the first has shown it.

@@ -1,6 +1,6 @@
 package warc
 
-import "github.com/warcmill/warcmill/internal/lend"
+import "github.com/warcmill/warcmill/internal/decode/lend"
 
 func init() {
 	lend.Block = func(r lend.Record) ([]byte, error) { return r.(*Record).lendBlock() }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/warcmill/warcmill/internal/durable"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 const openSuffix = ".open"
@@ -91,14 +91,14 @@ func (f *openFile) append(e *encoder) (offset int64, err error) {
 // sync remembers a failure, because a second sync would not repeat it.
 func (f *openFile) sync() error {
 	if f.unsafe == nil {
-		f.unsafe = durable.SyncFile(f.file)
+		f.unsafe = disk.SyncFile(f.file)
 	}
-	return cmp.Or(f.unsafe, durable.SyncDirectory(filepath.Dir(f.path)))
+	return cmp.Or(f.unsafe, disk.SyncDirectory(filepath.Dir(f.path)))
 }
 
 func (f *openFile) finish() error {
 	if f.unsafe == nil {
-		f.unsafe = durable.SyncFile(f.file)
+		f.unsafe = disk.SyncFile(f.file)
 	}
 	if err := cmp.Or(f.unsafe, f.file.Close()); err != nil {
 		return fmt.Errorf("%s is left unfinished: %w", f.file.Name(), err)
@@ -109,5 +109,5 @@ func (f *openFile) finish() error {
 	if err := os.Rename(f.file.Name(), f.path); err != nil {
 		return err
 	}
-	return durable.SyncDirectory(filepath.Dir(f.path))
+	return disk.SyncDirectory(filepath.Dir(f.path))
 }

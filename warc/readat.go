@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 var spareReaders = sync.Pool{New: func() any { return new(Reader) }}

@@ -7,8 +7,8 @@ import (
 	"io"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/lend"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 const (

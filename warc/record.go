@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 // Record is one record of an archive. Its header, and every string it returns,
@@ -33,9 +33,9 @@ type Record struct {
 	quirks      quirks
 	maxBodySize int64
 
-	data   []byte      // the block, or the start of a large one
-	reader *Reader     // where a block is on loan from
-	file   *spool.File // holds a large block that was kept
+	data   []byte         // the block, or the start of a large one
+	reader *Reader        // where a block is on loan from
+	file   *disk.TempFile // holds a large block that was kept
 	stale  bool
 
 	streaming bool // the end is not yet verified
@@ -198,8 +198,8 @@ func (r *Record) expire() {
 	r.stale, r.data, r.reader = true, nil, nil
 }
 
-func spoolAll(src io.Reader, dir string) (*spool.File, error) {
-	file, err := spool.NewFile(dir)
+func spoolAll(src io.Reader, dir string) (*disk.TempFile, error) {
+	file, err := disk.NewTempFile(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 

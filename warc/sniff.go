@@ -7,7 +7,7 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // verdict says whether a record starts somewhere. It is maybe if the bytes end

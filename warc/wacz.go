@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/spool"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 const zipMagic = "PK\x03\x04"
@@ -15,7 +15,7 @@ const zipMagic = "PK\x03\x04"
 // wacz walks the archives inside a WACZ file.
 type wacz struct {
 	source  seekingReader
-	spooled *spool.File
+	spooled *disk.TempFile
 	entries []zipEntry
 
 	// Of the current entry:

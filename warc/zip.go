@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 var (

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 )
 
 // describeHTML returns values that are borrowed from html and the extractor.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -55,4 +55,4 @@ func (r *Reader) Next() (*Record, error) {
 
 // All iterates over what Next returns. It goes on after a [*warc.DamageError],
 // and stops after any other error. It does not yield io.EOF.
-func (r *Reader) All() iter.Seq2[*Record, error] { return source.All(r.Next) }
+func (r *Reader) All() iter.Seq2[*Record, error] { return capture.All(r.Next) }

@@ -13,7 +13,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/watjson"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
 

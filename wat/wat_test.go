@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 	"github.com/warcmill/warcmill/wat"
 )

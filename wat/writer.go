@@ -7,11 +7,11 @@ import (
 	"io"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/charset"
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/charset"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -32,7 +32,7 @@ type WriterOptions struct {
 // WARC/1.0 with Common Crawl's fields in their order; of the options of the
 // [warc.Writer], only compression applies. It is not safe for concurrent use.
 type Writer struct {
-	out         source.Output
+	out         capture.Output
 	source      string
 	named       bool // by SetSource
 	compression warc.Compression
@@ -44,7 +44,7 @@ type Writer struct {
 
 // NewWriter returns a Writer to w. opts may be nil.
 func NewWriter(w *warc.Writer, opts *WriterOptions) *Writer {
-	writer := &Writer{out: source.Output{Dst: w}}
+	writer := &Writer{out: capture.Output{Dst: w}}
 	if opts != nil {
 		writer.out.Filename = opts.Filename
 	}
@@ -90,7 +90,7 @@ func (w *Writer) Write(rec *warc.Record) error {
 	if partial != nil && !errors.Is(partial, warc.ErrTooLarge) {
 		return partial
 	}
-	return cmp.Or(w.write(doc, url, rec.ID()), source.AsDamage(rec, partial))
+	return cmp.Or(w.write(doc, url, rec.ID()), capture.AsDamage(rec, partial))
 }
 
 // Close completes the file, even if it describes no record. It does not close
@@ -113,8 +113,8 @@ func (w *Writer) write(doc *document, url, id string) error {
 	return w.out.Write(bytes.TrimSuffix(w.json.Bytes(), []byte("\n")),
 		"WARC-Type", string(warc.TypeMetadata),
 		"WARC-Target-URI", url,
-		"WARC-Date", source.Date(time.Now()), // which also tells readers that entities are decoded
-		"WARC-Record-ID", source.NewID(),
+		"WARC-Date", capture.Date(time.Now()), // which also tells readers that entities are decoded
+		"WARC-Record-ID", capture.NewID(),
 		"WARC-Refers-To", id,
 		"Content-Type", "application/json")
 }
@@ -153,15 +153,15 @@ func (w *Writer) describeBlock(p *payload, rec *warc.Record) error {
 	isFields := p.ContentType == "" || fieldvalue.MediaType(p.ContentType) == "application/warc-fields"
 	switch t := rec.Type(); {
 	case t == warc.TypeWarcinfo:
-		p.Info = headerMap{source.ReadFields(rec)}
+		p.Info = headerMap{capture.ReadFields(rec)}
 	case t == warc.TypeMetadata && isFields:
 		p.ContentType, p.Metadata = "application/metadata-fields", new(metadata)
-		for name, value := range source.ReadFields(rec).All() {
+		for name, value := range capture.ReadFields(rec).All() {
 			p.Metadata.Records = append(p.Metadata.Records, metadataField{name, value})
 		}
 	case t == warc.TypeRequest:
 		return describeRequest(p, rec)
-	case source.IsCapture(t):
+	case capture.IsCapture(t):
 		return w.describeCapture(p, rec)
 	}
 	return nil
@@ -180,7 +180,7 @@ func describeRequest(p *payload, rec *warc.Record) error {
 }
 
 func (w *Writer) describeCapture(p *payload, rec *warc.Record) error {
-	var content source.Content
+	var content capture.Content
 	if err := content.Open(rec); err != nil {
 		return err
 	}
@@ -193,7 +193,7 @@ func (w *Writer) describeCapture(p *payload, rec *warc.Record) error {
 		}
 		into = &p.Response.HTML
 	}
-	if content.Class() != source.HTML {
+	if content.Class() != capture.HTML {
 		return nil
 	}
 	html, charset, err := content.UTF8(&w.decoder)

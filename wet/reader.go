@@ -11,8 +11,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -47,9 +47,9 @@ func (r *Reader) Next() (*Record, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case source.IsWET(rec):
+		case capture.IsWET(rec):
 			return read(rec)
-		case source.IsCapture(rec.Type()) || watjson.Holds(rec):
+		case capture.IsCapture(rec.Type()) || watjson.Holds(rec):
 			r.err = fmt.Errorf("%w: it has a %s record at offset %d", ErrNotWET, rec.Type(), rec.Offset())
 		}
 	}
@@ -58,18 +58,18 @@ func (r *Reader) Next() (*Record, error) {
 
 // All iterates over what Next returns. It goes on after a [*warc.DamageError],
 // and stops after any other error. It does not yield io.EOF.
-func (r *Reader) All() iter.Seq2[*Record, error] { return source.All(r.Next) }
+func (r *Reader) All() iter.Seq2[*Record, error] { return capture.All(r.Next) }
 
 func read(rec *warc.Record) (*Record, error) {
-	text, err := source.LendWETText(rec)
+	text, err := capture.LendWETText(rec)
 	if err != nil {
-		return nil, source.AsDamage(rec, err)
+		return nil, capture.AsDamage(rec, err)
 	}
 	return &Record{
 		ID:        rec.Header().Get("WARC-Refers-To"),
 		URL:       rec.URL(),
 		Date:      rec.Date(),
-		Languages: source.WETLabel(rec),
+		Languages: capture.WETLabel(rec),
 		Text:      string(text),
 		Offset:    rec.Offset(),
 	}, nil

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/charset"
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/extract"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/charset"
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -21,7 +21,7 @@ type WriterOptions struct {
 // WARC/1.0 with Common Crawl's fields in their order; of the options of the
 // [warc.Writer], only compression applies. It is not safe for concurrent use.
 type Writer struct {
-	out       source.Output
+	out       capture.Output
 	decoder   charset.Decoder
 	extractor extract.Extractor
 
@@ -32,7 +32,7 @@ type Writer struct {
 
 // NewWriter returns a Writer to w. opts may be nil.
 func NewWriter(w *warc.Writer, opts *WriterOptions) *Writer {
-	writer := &Writer{out: source.Output{Dst: w}}
+	writer := &Writer{out: capture.Output{Dst: w}}
 	if opts != nil {
 		writer.out.Filename = opts.Filename
 	}
@@ -56,13 +56,13 @@ func (w *Writer) Write(rec *warc.Record) error {
 	switch t := rec.Type(); {
 	case t == warc.TypeRequest:
 		return nil
-	case t == warc.TypeMetadata && w.waiting != nil && source.Annotates(rec.Header(), w.waiting.ID, w.waiting.URL):
-		w.waiting.Languages = source.ReadLabel(rec)
+	case t == warc.TypeMetadata && w.waiting != nil && capture.Annotates(rec.Header(), w.waiting.ID, w.waiting.URL):
+		w.waiting.Languages = capture.ReadLabel(rec)
 	}
-	if err := w.flush(); err != nil || !source.IsCapture(rec.Type()) {
+	if err := w.flush(); err != nil || !capture.IsCapture(rec.Type()) {
 		return err
 	}
-	return source.AsDamage(rec, w.extract(rec))
+	return capture.AsDamage(rec, w.extract(rec))
 }
 
 // Close writes the last page. It does not close the destination.
@@ -78,7 +78,7 @@ func inherited(rec *warc.Record) (fields []string) {
 	if rec.Type() != warc.TypeWarcinfo {
 		return nil
 	}
-	info := source.ReadFields(rec)
+	info := capture.ReadFields(rec)
 	for _, name := range [...]string{"robots", "isPartOf", "operator", "description", "publisher"} {
 		fields = append(fields, name, info.Get(name))
 	}
@@ -86,12 +86,12 @@ func inherited(rec *warc.Record) (fields []string) {
 }
 
 func (w *Writer) extract(rec *warc.Record) error {
-	var content source.Content
+	var content capture.Content
 	if err := content.Open(rec); err != nil {
 		return err
 	}
 	// WET has no status, so an error page would pass for content.
-	if content.Response != nil && content.Response.Status()/100 != 2 || content.Class() != source.HTML {
+	if content.Response != nil && content.Response.Status()/100 != 2 || content.Class() != capture.HTML {
 		return nil
 	}
 	html, _, err := content.UTF8(&w.decoder)
@@ -118,10 +118,10 @@ func (w *Writer) flush() error {
 	return w.out.Write(w.text,
 		"WARC-Type", string(warc.TypeConversion),
 		"WARC-Target-URI", page.URL,
-		"WARC-Date", source.Date(page.Date),
-		"WARC-Record-ID", source.NewID(),
+		"WARC-Date", capture.Date(page.Date),
+		"WARC-Record-ID", capture.NewID(),
 		"WARC-Refers-To", page.ID,
 		"WARC-Block-Digest", digest,
-		source.WETLanguages, strings.Join(page.Languages, ","),
+		capture.WETLanguages, strings.Join(page.Languages, ","),
 		"Content-Type", "text/plain")
 }

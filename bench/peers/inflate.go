@@ -9,7 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/warcmill/warcmill/internal/inflate"
+	"github.com/warcmill/warcmill/internal/decode/inflate"
 )
 
 func init() {

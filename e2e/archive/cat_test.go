@@ -12,8 +12,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 func noise(n int) string {

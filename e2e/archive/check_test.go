@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 const emptyDigest = "WARC-Block-Digest: sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"

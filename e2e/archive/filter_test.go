@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 const (

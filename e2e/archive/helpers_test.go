@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

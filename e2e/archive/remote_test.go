@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/mirror"
-	"github.com/warcmill/warcmill/internal/store/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/storetest"
 )
 
 const crawl = "CC-MAIN-2025-05"

@@ -4,7 +4,7 @@ package compat
 import (
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

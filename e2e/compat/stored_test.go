@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/crawl/crawltest"
-	"github.com/warcmill/warcmill/internal/crawl/record"
-	"github.com/warcmill/warcmill/internal/rundir"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/crawltest"
 )
 
 // What the stored directories were begun with. Like them, these never change.
@@ -79,8 +79,8 @@ func TestStoredRunsResume(t *testing.T) {
 }
 
 func TestStoredCrawlsResume(t *testing.T) {
-	storeIfAsked(t, storedName("crawl", record.Format), makeCrawl)
-	for version := 1; version <= record.Format; version++ {
+	storeIfAsked(t, storedName("crawl", crawldir.Format), makeCrawl)
+	for version := 1; version <= crawldir.Format; version++ {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
 			sh := restore(t, "crawl", version)
 			mustPrint(t, sh, "status site", "incomplete", "3 fetched, 1 robots-denied, 2 queued")
@@ -154,7 +154,7 @@ func TestNewerFormatsAreRefused(t *testing.T) {
 	}{
 		{"run", "out/_run/plan.json", later, run},
 		{"run", "out/_manifest.json", later, run},
-		{"crawl", "site/_crawl/format", fmt.Sprintln(record.Format + 1), map[string]int{storedCrawl + "127.0.0.1": 2, "status site": 1, "report site": 1}},
+		{"crawl", "site/_crawl/format", fmt.Sprintln(crawldir.Format + 1), map[string]int{storedCrawl + "127.0.0.1": 2, "status site": 1, "report site": 1}},
 	} {
 		sh := restore(t, c.kind, 1)
 		sh.Write(c.file, []byte(c.content))

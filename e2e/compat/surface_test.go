@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md, and add what is new to surface.txt")

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
-	"github.com/warcmill/warcmill/internal/fixture"
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func linking(url string, targets ...string) fixture.Page {

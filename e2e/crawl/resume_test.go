@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/crawl/crawltest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/crawltest"
 )
 
 type progress struct {

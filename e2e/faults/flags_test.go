@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var withResources = []string{"run anchors b.warc.gz", "ls b.warc.gz", "check b.warc.gz", "index b.warc.gz", "fetch * --index b.cdxj", "query * --index b.cdxj"}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 func TestEveryCommandIsInTheTable(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 // input is a kind of file that commands read.

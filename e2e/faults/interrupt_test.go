@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 // The second signal meets the command that resumes after the first.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 // pageName is in a page's URL and in its text, so that it shows in any result.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 const (

@@ -5,7 +5,7 @@ package faults
 import (
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

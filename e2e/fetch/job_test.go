@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 func TestJobOverAQueryAgreesWithOneOverWholeFiles(t *testing.T) {

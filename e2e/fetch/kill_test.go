@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 // killAfter kills a command once so many files match, and reports whether it

@@ -11,11 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/store/storetest"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func example(t *testing.T, name string) string {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func onlyFromScript(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 const module = "github.com/warcmill/warcmill/"
@@ -69,8 +69,8 @@ func TestReadersStayLight(t *testing.T) {
 // parsers holds the internal packages that the helpers of jobs may use. They work
 // on what a Page's public methods return, as a library of a user's choice could.
 var parsers = []string{
-	"content/fieldvalue", "crawl/robots", "crawl/scope", "extract", "filter", "htmlscan",
-	"inflate", "langcode", "safetext", "unpack", "userlist", "weburl",
+	"account", "safetext", "decode/fieldvalue", "decode/inflate", "decode/unpack", "content/extract", "content/htmlscan",
+	"content/langcode", "content/robots", "content/weburl", "input/filter", "input/userlist",
 }
 
 func TestJobsUseOnlyWhatUsersCan(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/clitest"
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 type capture = cdxindex.Capture

@@ -8,7 +8,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 func TestMain(m *testing.M) { clitest.Main(m) }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/clitest"
 )
 
 func commitsIn(sh *clitest.Shell, dir string) int {

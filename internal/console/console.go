@@ -1,5 +1,3 @@
-// Package console writes notices and progress to standard error: a bar on a
-// terminal, and an occasional line elsewhere.
 package console
 
 import (

@@ -3,10 +3,10 @@ package crawl
 import (
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/account/tally"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
-	"github.com/warcmill/warcmill/internal/tally"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 // Census is what only a pass over all URLs can tell.
@@ -21,7 +21,7 @@ type Census struct {
 // censusBatch is how many URLs are counted before a running crawl gets its lock back.
 const censusBatch = 2000
 
-func takeCensus(d *record.Dir) *Census {
+func takeCensus(d *crawldir.Dir) *Census {
 	c := &Census{Statuses: map[int]int64{}, Missed: tally.Causes{}, Remarks: tally.Causes{}}
 	for last, counted := "", censusBatch; counted == censusBatch; {
 		counted = 0

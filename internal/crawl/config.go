@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/crawl/record"
-	"github.com/warcmill/warcmill/internal/crawl/robots"
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/weburl"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -24,7 +24,7 @@ import (
 // the same names.
 type Config struct {
 	Dir string
-	record.Plan
+	crawldir.Plan
 
 	Agent, Version, Contact string
 
@@ -66,7 +66,7 @@ type Config struct {
 // Defaults lacks only Dir and Contact.
 func Defaults() Config {
 	return Config{
-		Plan:  record.Plan{Command: "crawl", Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100}},
+		Plan:  crawldir.Plan{Command: "crawl", Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100}},
 		Agent: "warcmill", Version: "dev",
 		Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
 		Timeout: time.Minute, MaxSize: 32 << 20, Lookup: wire.SystemLookup,
@@ -135,7 +135,7 @@ func isContact(contact string) bool {
 		return false
 	}
 	_, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:"))
-	return err == nil || scope.Canonical(weburl.Normalize(contact)) != ""
+	return err == nil || weburl.Canonical(weburl.Normalize(contact)) != ""
 }
 
 func (c *Config) userAgent() string {

@@ -1,7 +1,3 @@
-// Package crawl is a polite, continuous crawler for one machine. It decides what
-// is fetched when, and leaves the rest to its parts: frontier (queues and seen
-// set), wire (HTTP), robots, scope, discover (links) and record (files).
-// docs/crawling.md states the rules.
 package crawl
 
 import (
@@ -13,13 +9,13 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/discover"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 // checkpointEvery is about the most work that a kill can undo.
@@ -28,13 +24,13 @@ const checkpointEvery = time.Second
 // Crawler is one run of a crawl, which [Run] takes from start to end.
 type Crawler struct {
 	// Dir's lock also guards plan and domains.
-	Dir *record.Dir
+	Dir *crawldir.Dir
 
 	cfg      Config
 	rules    *scope.Rules
 	client   *wire.Client
-	previous *record.Dir
-	uploader *record.Uploader
+	previous *crawldir.Dir
+	uploader *crawldir.Uploader
 	plan     schedule
 	domains  map[string]*domain
 	// desks bound the responses that are being parsed and compressed.
@@ -65,7 +61,7 @@ func Open(ctx context.Context, cfg Config) (_ *Crawler, err error) {
 		return nil, err
 	}
 	if cfg.Previous != "" {
-		if c.previous, err = record.View(cfg.Previous); err != nil {
+		if c.previous, err = crawldir.View(cfg.Previous); err != nil {
 			return nil, account.Errorf("{previous}: %w", err)
 		}
 		c.closers = append(c.closers, func() { _ = c.previous.Close() })
@@ -75,7 +71,7 @@ func Open(ctx context.Context, cfg Config) (_ *Crawler, err error) {
 			return nil, account.Errorf("{upload}: %w", err)
 		}
 	}
-	c.Dir, err = record.Open(cfg.Dir, cfg.Plan, record.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level})
+	c.Dir, err = crawldir.Open(cfg.Dir, cfg.Plan, crawldir.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level})
 	if err != nil {
 		return nil, err
 	}

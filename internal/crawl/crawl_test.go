@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/crawl/crawltest"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/testkit/crawltest"
 )
 
 // More hosts than turns, small files and a reader of the status: work for the

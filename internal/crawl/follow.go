@@ -4,11 +4,11 @@ import (
 	"path"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/crawl/discover"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 const (
@@ -22,7 +22,7 @@ func Redirect(url string, status int, location string) string {
 	if status/100 != 3 || status == 304 || location == "" {
 		return ""
 	}
-	return scope.Canonical(weburl.Resolve(url, location))
+	return weburl.Canonical(weburl.Resolve(url, location))
 }
 
 func redirectOf(x *wire.Exchange) string { return Redirect(x.URL, x.Status, x.Header.Get("Location")) }

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/robots"
-	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 const (
@@ -56,7 +55,7 @@ func (s *site) remember(name string, o *origin) *origin {
 // originOf returns the rules for e. If they must be fetched first, it parks the
 // site and returns nil.
 func (c *Crawler) originOf(s *site, e *frontier.Entry) *origin {
-	name, _ := scope.Split(e.URL)
+	name, _ := weburl.Split(e.URL)
 	o := s.origins[name]
 	if o == nil {
 		if stored, ok := c.Dir.State.Get(frontier.Robots, name); ok && len(stored) >= 8 {
@@ -161,7 +160,7 @@ func (c *Crawler) addSitemaps(e errand, sitemaps []string) {
 	}
 	base := weburl.NewBase(e.url, nil)
 	for _, ref := range sitemaps {
-		if url := scope.Canonical(base.Resolve(ref)); url != "" {
+		if url := weburl.Canonical(base.Resolve(ref)); url != "" {
 			if why := c.rules.Refusal(url, true); why != "" {
 				c.Dir.Meta.Skipped[why]++
 			} else {

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -92,7 +92,7 @@ func (old *earlier) source() (page source, err error) {
 }
 
 // makeRevisit turns c into a revisit if x shows that the page has not changed.
-func (old *earlier) makeRevisit(x *wire.Exchange, c *record.Capture) bool {
+func (old *earlier) makeRevisit(x *wire.Exchange, c *crawldir.Capture) bool {
 	if x.Status != http.StatusNotModified && !old.hasPayloadOf(x) {
 		return false
 	}

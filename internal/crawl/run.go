@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
 	"github.com/warcmill/warcmill/internal/input"
 )
 
@@ -22,7 +22,7 @@ type Steps struct {
 // cfg must have passed Prepare.
 func Run(ctx context.Context, cfg Config, steps Steps) (Status, error) {
 	c, err := Open(ctx, cfg)
-	if errors.Is(err, record.ErrMismatch) || errors.Is(err, record.ErrNewer) {
+	if errors.Is(err, crawldir.ErrMismatch) || errors.Is(err, crawldir.ErrNewer) {
 		return Status{}, account.Usage(err)
 	}
 	if err != nil {
@@ -42,7 +42,7 @@ func Run(ctx context.Context, cfg Config, steps Steps) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	lastFiles := []string{record.IndexFile}
+	lastFiles := []string{crawldir.IndexFile}
 	if steps.Publish != nil {
 		name, err := steps.Publish()
 		if err != nil {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 // site is a host that has work in this run. Whoever has its turn owns conn,

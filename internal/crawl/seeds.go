@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/crawl/scope"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/userlist"
-	"github.com/warcmill/warcmill/internal/weburl"
 )
 
 // Seed is a URL as a user gave it, and as a crawl spells it.
@@ -19,7 +18,7 @@ type Seed struct{ Given, Canonical string }
 
 // Canonical returns the spelling under which a crawl knows a URL.
 func Canonical(url string) (string, error) {
-	canonical := scope.Canonical(weburl.Normalize(url))
+	canonical := weburl.Canonical(weburl.Normalize(url))
 	if canonical == "" {
 		return "", fmt.Errorf("%.200q is not an http or https URL", url)
 	}

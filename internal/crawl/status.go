@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
 )
 
 // Question says what a Status holds beside the totals.
@@ -82,7 +82,7 @@ func (c *Crawler) FirstEntry() (first frontier.Entry) {
 	return first
 }
 
-func answer(d *record.Dir, q Question) Status {
+func answer(d *crawldir.Dir, q Question) Status {
 	d.Lock()
 	s := Status{
 		Command: d.Meta.Command, URLs: d.State.Totals(), Skipped: maps.Clone(d.Meta.Skipped),
@@ -120,7 +120,7 @@ func answer(d *record.Dir, q Question) Status {
 
 // Ask returns the Status of the crawl in dir, whether or not it is running.
 func Ask(dir string, q Question) (s Status, err error) {
-	if err := record.CheckFormat(dir); err != nil {
+	if err := crawldir.CheckFormat(dir); err != nil {
 		return s, err
 	}
 	// A crawl that is just starting or ending answers in neither way.
@@ -128,8 +128,8 @@ func Ask(dir string, q Question) (s Status, err error) {
 		if s, err = askLive(dir, q); err == nil {
 			return s, nil
 		}
-		var d *record.Dir
-		if d, err = record.View(dir); err == nil {
+		var d *crawldir.Dir
+		if d, err = crawldir.View(dir); err == nil {
 			s = answer(d, q)
 			return s, d.Close()
 		}
@@ -140,7 +140,7 @@ func Ask(dir string, q Question) (s Status, err error) {
 
 // A running crawl answers on a Unix socket. That lies in the temporary directory,
 // since its path must be short, and a file in the crawl's directory names it.
-func socketNote(dir string) string { return filepath.Join(dir, record.StateDir, "socket") }
+func socketNote(dir string) string { return filepath.Join(dir, crawldir.StateDir, "socket") }
 
 const (
 	socketPrefix  = "warcmill-crawl-"
@@ -188,7 +188,7 @@ func (c *Crawler) serveStatus() error {
 		serving.Wait()
 		removeSocket(c.Dir.Path)
 	})
-	return record.Replace(socketNote(c.Dir.Path), []byte(listener.Addr().String()))
+	return crawldir.Replace(socketNote(c.Dir.Path), []byte(listener.Addr().String()))
 }
 
 func (c *Crawler) reply(conn net.Conn) {

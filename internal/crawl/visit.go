@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/discover"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
-	"github.com/warcmill/warcmill/internal/crawl/record"
-	"github.com/warcmill/warcmill/internal/crawl/robots"
-	"github.com/warcmill/warcmill/internal/crawl/scope"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -61,7 +61,7 @@ func (c *Crawler) nextAllowed(s *site) (none frontier.Entry) {
 		if s.givenUp == "" {
 			o = c.originOf(s, &e)
 		}
-		switch _, target := scope.Split(e.URL); {
+		switch _, target := weburl.Split(e.URL); {
 		case o == nil:
 			return none
 		case o.unreachable != "":
@@ -177,11 +177,11 @@ func (c *Crawler) read(d *desk, e *frontier.Entry, page source, tags *robots.Tag
 	return d.finder.Find(doc, tags), nil
 }
 
-func captureOf(x *wire.Exchange) record.Capture {
+func captureOf(x *wire.Exchange) crawldir.Capture {
 	request, response := warc.NewExchange(x.URL, x.Date, bytes.NewReader(x.Request), x.Response())
 	response.Header.Add("WARC-IP-Address", x.Addr.WithZone("").String())
 	if x.Truncated != "" {
 		response.Header.Add("WARC-Truncated", x.Truncated)
 	}
-	return record.Capture{Drafts: []*warc.Draft{request, response}, Status: x.Status, Header: x.Header}
+	return crawldir.Capture{Drafts: []*warc.Draft{request, response}, Status: x.Status, Header: x.Header}
 }

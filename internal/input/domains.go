@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/userlist"
 )
 
 // ReadDomains returns the domains that the values of an option stand for, sorted

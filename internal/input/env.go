@@ -12,11 +12,11 @@ import (
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/lookup"
 	"github.com/warcmill/warcmill/internal/input/records"
-	"github.com/warcmill/warcmill/internal/lookup"
-	"github.com/warcmill/warcmill/internal/spool"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/disk"
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
@@ -90,7 +90,7 @@ func (o *Options) checkTmpDir() error {
 	case dir == o.TmpDir:
 		return nil
 	}
-	probe, err := spool.NewFile(dir)
+	probe, err := disk.NewTempFile(dir)
 	if err != nil {
 		return fmt.Errorf("%s does not exist: %w", o.TmpDir, err)
 	}

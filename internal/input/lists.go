@@ -8,11 +8,11 @@ import (
 
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input/filter"
+	"github.com/warcmill/warcmill/internal/input/lookup"
 	"github.com/warcmill/warcmill/internal/input/records"
-	"github.com/warcmill/warcmill/internal/lookup"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/userlist"
 )
 
 func (e *Env) readPatterns(ctx context.Context, list File) (patterns []string, err error) {

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
-	"github.com/warcmill/warcmill/internal/filter"
+	"github.com/warcmill/warcmill/internal/input/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/filter"
+	"github.com/warcmill/warcmill/internal/input/lookup"
 	"github.com/warcmill/warcmill/internal/input/records"
-	"github.com/warcmill/warcmill/internal/lookup"
 	"github.com/warcmill/warcmill/page"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/commoncrawl"
 	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"

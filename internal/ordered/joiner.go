@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 // backlogMemory is how much of its backlog a Part keeps out of the temporary directory.
@@ -51,7 +51,7 @@ func (j *Joiner) Close() {
 type Part struct {
 	joiner  *Joiner
 	number  int
-	backlog *spool.Buffer
+	backlog *disk.Spool
 	buffer  []byte
 	direct  bool
 	ended   bool // guarded by the Joiner's mu
@@ -59,7 +59,7 @@ type Part struct {
 
 // Part opens a part. Their numbers count from 0, and none may be left out.
 func (j *Joiner) Part(number int) *Part {
-	p := &Part{joiner: j, number: number, backlog: spool.New(j.tmpDir, backlogMemory)}
+	p := &Part{joiner: j, number: number, backlog: disk.NewSpool(j.tmpDir, backlogMemory)}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.parts[number] = p

@@ -1,9 +1,3 @@
-// Package safetext keeps crawled text from acting on a terminal.
-//
-// Control characters (C0, DEL, C1, the line and paragraph separators, and the
-// embeddings, overrides and isolates of bidirectional text) become visible
-// escapes such as \n, \x1b and \u202e. Each byte that is not UTF-8 becomes
-// U+FFFD.
 package safetext
 
 import (

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/warcmill/warcmill/internal/durable"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 const temporaryPrefix, temporarySuffix = ".warcmill-", ".tmp"
@@ -109,7 +109,7 @@ func (w *localWriter) finish(place func() error) error {
 }
 
 func (w *localWriter) flush() error {
-	if err := durable.SyncFile(w.file); err != nil || w.temporary == "" {
+	if err := disk.SyncFile(w.file); err != nil || w.temporary == "" {
 		return err
 	}
 	return w.file.Close() // Windows cannot rename an open file
@@ -206,7 +206,7 @@ func publish(path string, place func() error) error {
 	dir := filepath.Dir(path)
 	err := inDirectory(dir, place)
 	if err == nil || errors.Is(err, fs.ErrExist) {
-		if err := durable.SyncDirectory(dir); err != nil {
+		if err := disk.SyncDirectory(dir); err != nil {
 			return err
 		}
 	}
@@ -244,5 +244,5 @@ func makeDirectory(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	return durable.SyncDirectory(parent)
+	return disk.SyncDirectory(parent)
 }

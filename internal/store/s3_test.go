@@ -21,7 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/warcmill/warcmill/internal/store/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/storetest"
 )
 
 // rig is an empty bucket behind a proxy.

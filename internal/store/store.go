@@ -1,5 +1,3 @@
-// Package store reads and writes objects on local disks, over HTTP(S) and in
-// S3 through one small interface.
 package store
 
 import (

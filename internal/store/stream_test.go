@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 )
 
 func serveFile(t *testing.T, size int, faults ...mirror.Fault) (m *mirror.Server, url string, data []byte) {

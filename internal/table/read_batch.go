@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 // A cursor reads the next cell of one column of a batch.
@@ -28,7 +28,7 @@ type batchReader struct {
 // newBatchReader copies src to disk, because these formats are read from their
 // end. That lets them come from a pipe, and takes one request if they are remote.
 func newBatchReader(src io.Reader, columns []Column, tmpDir string, open func(*io.SectionReader, []Column) (batchSource, error)) (_ Reader, err error) {
-	tmp, err := spool.NewFile(tmpDir)
+	tmp, err := disk.NewTempFile(tmpDir)
 	if err != nil {
 		return nil, err
 	}

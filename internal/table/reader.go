@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // Reader reads the rows that a Writer wrote.

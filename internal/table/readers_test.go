@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/table/tabletest"
+	"github.com/warcmill/warcmill/internal/testkit/tabletest"
 )
 
 func TestDuckDBReadsParquet(t *testing.T) {

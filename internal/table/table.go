@@ -1,4 +1,3 @@
-// Package table writes rows of typed cells in every output format.
 package table
 
 import (

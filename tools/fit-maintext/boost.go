@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/warcmill/warcmill/internal/maintext/forest"
+	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
 // An example is a table of signals with the right answers.

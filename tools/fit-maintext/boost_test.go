@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/maintext/forest"
+	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
 var names = []string{"a", "b", "noise"}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/maintext"
+	"github.com/warcmill/warcmill/internal/content/maintext"
 	"github.com/warcmill/warcmill/internal/testkit/labelled"
 )
 

@@ -1,4 +1,4 @@
-// Fit-maintext fits the trees of internal/maintext to the tuning half of the
+// Fit-maintext fits the trees of internal/content/maintext to the tuning half of the
 // labelled pages. Run it from the top of the repository, after any change to a signal.
 package main
 
@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/warcmill/warcmill/internal/maintext"
-	"github.com/warcmill/warcmill/internal/maintext/forest"
+	"github.com/warcmill/warcmill/internal/content/maintext"
+	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
 const credit = `# Written by "go run ./tools/fit-maintext". Fitted to labels from WCXB (Murrough Foley, CC BY 4.0).
@@ -16,7 +16,7 @@ const credit = `# Written by "go run ./tools/fit-maintext". Fitted to labels fro
 
 func main() {
 	corpus := flag.String("corpus", "../shared/corpus", "the `directory` with main-text.jsonl.gz and the pages, as *.warc.gz")
-	output := flag.String("o", "internal/maintext/blocks.trees", "the `file` to write")
+	output := flag.String("o", "internal/content/maintext/blocks.trees", "the `file` to write")
 	validate := flag.Bool("validate", false, "print cross-validated scores, and write no file")
 	flag.Parse()
 	if flag.NArg() > 0 {

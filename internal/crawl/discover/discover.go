@@ -9,12 +9,12 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/warcmill/warcmill/internal/charset"
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/crawl/robots"
+	"github.com/warcmill/warcmill/internal/content/charset"
+	h "github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/crawl/scope"
-	h "github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 )
 
 // The limits of sitemaps.org, which hold for every document.
@@ -32,7 +32,7 @@ const (
 	Sitemap
 )
 
-// Link is a URL in the form of scope.Canonical, without session ids.
+// Link is a URL in the form of weburl.Canonical, without session ids.
 type Link struct {
 	URL  string
 	Kind Kind
@@ -87,7 +87,7 @@ func (f *Finder) add(base *weburl.Base, ref string, kind Kind) {
 	if len(f.links) >= MaxLinks || len(ref) > 4*scope.MaxLength {
 		return
 	}
-	if url := scope.Canonical(base.Resolve(ref)); url != "" {
+	if url := weburl.Canonical(base.Resolve(ref)); url != "" {
 		f.links = append(f.links, Link{scope.WithoutSession(url), kind})
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/crawl/robots"
-	"github.com/warcmill/warcmill/internal/testenv"
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func TestLinks(t *testing.T) {

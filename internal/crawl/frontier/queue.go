@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // readAhead is how many queued URLs of a host one seek brings into memory.

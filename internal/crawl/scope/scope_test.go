@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 func TestSpelling(t *testing.T) {
@@ -17,7 +17,7 @@ func TestSpelling(t *testing.T) {
 		"http://a.test/?gclid=1":                      "http://a.test/",
 		"mailto:a@example.com":                        "",
 	} {
-		if got := WithoutSession(Canonical(weburl.Normalize(url))); got != want {
+		if got := WithoutSession(weburl.Canonical(weburl.Normalize(url))); got != want {
 			t.Errorf("%s gives %s", url, got)
 		}
 	}
@@ -30,8 +30,8 @@ func TestCanonicalIsStable(t *testing.T) {
 		for range random.IntN(8) {
 			url += parts[random.IntN(len(parts))]
 		}
-		once := Canonical(weburl.Normalize(url))
-		if twice := Canonical(weburl.Normalize(once)); once != twice || strings.ContainsAny(once, " \r\n") {
+		once := weburl.Canonical(weburl.Normalize(url))
+		if twice := weburl.Canonical(weburl.Normalize(once)); once != twice || strings.ContainsAny(once, " \r\n") {
 			t.Fatalf("%q gives %q and then %q", url, once, twice)
 		}
 	}

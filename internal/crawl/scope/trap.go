@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // MaxLength is the length of the longest URL that is followed.
@@ -27,7 +29,7 @@ var calendarDate = regexp.MustCompile(`(?i)/(\d{4})[-/](?:0?[1-9]|1[0-2])(?:[-/]
 // Trap names the kind of endless space that a canonical URL belongs to, or
 // returns "". year is the present one.
 func Trap(url string, year int) string {
-	origin, target := Split(url)
+	origin, target := weburl.Split(url)
 	path, query, _ := strings.Cut(target, "?")
 	switch {
 	case len(url) > MaxLength:

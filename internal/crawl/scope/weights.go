@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/userlist"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 )
 
 // Weights rank hosts, domains and top-level domains.

@@ -17,9 +17,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/crawl/scope"
-	"github.com/warcmill/warcmill/internal/spool"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 // maxInMemory is how much of a response is held before it goes to a file.
@@ -42,7 +41,7 @@ type Client struct {
 
 // Request is a GET.
 type Request struct {
-	// URL is in the form of scope.Canonical.
+	// URL is in the form of weburl.Canonical.
 	URL string
 	// MaxBody caps the body, counted as it is on the wire.
 	MaxBody int64
@@ -88,7 +87,7 @@ var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10
 // conn open if it can be used again. A response with a whole head is no error,
 // however its body ends. The Exchange must be closed.
 func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, error) {
-	origin, target := scope.Split(req.URL)
+	origin, target := weburl.Split(req.URL)
 	x := &Exchange{URL: req.URL, Date: time.Now(), Request: c.format(origin, target, &req), home: &c.buffers}
 	deadline, reused := x.Date.Add(c.Timeout), conn.origin == origin
 	if !reused {
@@ -98,8 +97,8 @@ func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, e
 		}
 	}
 	x.Addr = conn.addr
-	if x.raw, _ = c.buffers.Get().(*spool.Buffer); x.raw == nil {
-		x.raw = spool.New(c.TmpDir, maxInMemory)
+	if x.raw, _ = c.buffers.Get().(*disk.Spool); x.raw == nil {
+		x.raw = disk.NewSpool(c.TmpDir, maxInMemory)
 	}
 	socket := conn.conn
 	_ = socket.SetDeadline(deadline) // a closed connection fails the write

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/httpbody"
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/store/disk"
 	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -30,7 +30,7 @@ type Exchange struct {
 	// Truncated is a value of WARC-Truncated, or "" if the body is whole.
 	Truncated string
 
-	raw     *spool.Buffer
+	raw     *disk.Spool
 	home    *sync.Pool // of raw
 	chunked bool
 }

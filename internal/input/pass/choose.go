@@ -3,9 +3,9 @@ package pass
 import (
 	"slices"
 
-	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/decode/lend"
+	"github.com/warcmill/warcmill/internal/input/filter"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -67,7 +67,7 @@ func (c *chooser) add(rec *warc.Record) (err error) {
 	switch {
 	case rec.Type() == warc.TypeWarcinfo && c.keepWarcinfo:
 		m.verdict = &verdict{decided: true, keep: true}
-	case source.IsCapture(m.kind):
+	case capture.IsCapture(m.kind):
 		err = c.addResponse(m)
 	default:
 		err = c.addCompanion(m)
@@ -117,7 +117,7 @@ func (c *chooser) addCompanion(m *member) error {
 	c.adopt(m)
 	switch last := c.last; {
 	case m.verdict == nil && m.kind != warc.TypeRequest && m.kind != warc.TypeMetadata:
-		if last == nil && source.IsWET(m.rec) && !page.WET.Serves(c.filter.Need()) {
+		if last == nil && capture.IsWET(m.rec) && !page.WET.Serves(c.filter.Need()) {
 			return &page.UnservedError{Kind: page.WET, Need: c.filter.Need()}
 		}
 		return c.judge(m, true)
@@ -164,19 +164,19 @@ func (c *chooser) recall(id string) *verdict {
 // judge decides on m by its own fields. Unless final, a verdict that turns on
 // its languages stays open, since the crawler's label may follow.
 func (c *chooser) judge(m *member, final bool) error {
-	capture, err := c.viewer.capture(&m.view, final)
+	judged, err := c.viewer.forFilter(&m.view, final)
 	if err != nil {
 		return err
 	}
 	if m.verdict == nil {
 		m.verdict = new(verdict)
 	}
-	reason, err := c.filter.Reject(capture)
+	reason, err := c.filter.Reject(judged)
 	keep, exceptions := reason == "" && err == nil, []warc.Type(nil)
-	if source.IsCapture(m.kind) && c.filter.Mentions("type") {
+	if capture.IsCapture(m.kind) && c.filter.Mentions("type") {
 		for _, kind := range companionTypes {
-			capture.kind = kind
-			reason, kindErr := c.filter.Reject(capture)
+			judged.kind = kind
+			reason, kindErr := c.filter.Reject(judged)
 			if err == nil {
 				err = kindErr
 			}
@@ -185,7 +185,7 @@ func (c *chooser) judge(m *member, final bool) error {
 			}
 		}
 	}
-	if capture.wantsLabel {
+	if judged.wantsLabel {
 		return nil
 	}
 	m.verdict.decided, m.verdict.keep, m.verdict.exceptions = true, keep, exceptions

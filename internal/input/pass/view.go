@@ -3,10 +3,10 @@ package pass
 import (
 	"errors"
 
-	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/watjson"
-	"github.com/warcmill/warcmill/internal/watjson/source"
+	"github.com/warcmill/warcmill/internal/content/capture"
+	"github.com/warcmill/warcmill/internal/content/watjson"
+	"github.com/warcmill/warcmill/internal/decode/lend"
+	"github.com/warcmill/warcmill/internal/input/filter"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -41,13 +41,13 @@ func (v *viewer) view(rec *warc.Record) (view, error) {
 			return out, err
 		}
 	}
-	out.id, out.url = source.BareID(header.Get("WARC-Record-ID")), source.BareID(header.Get("WARC-Target-URI"))
+	out.id, out.url = capture.BareID(header.Get("WARC-Record-ID")), capture.BareID(header.Get("WARC-Target-URI"))
 	out.links = header.Values("WARC-Concurrent-To")
-	if !source.IsCapture(out.kind) { // a revisit refers to another capture
+	if !capture.IsCapture(out.kind) { // a revisit refers to another capture
 		out.links = append(append(out.links, header.Values("WARC-Refers-To")...), header.Values("WARC-Segment-Origin-ID")...)
 	}
 	for i, id := range out.links {
-		out.links[i] = source.BareID(id)
+		out.links[i] = capture.BareID(id)
 	}
 	return out, nil
 }
@@ -55,13 +55,13 @@ func (v *viewer) view(rec *warc.Record) (view, error) {
 // label returns the languages in the metadata record that was viewed last.
 func (v *viewer) label(metadata *view) []string {
 	if metadata.isWAT {
-		return source.ParseLabel(v.doc.Fields().Get(source.LabelField))
+		return capture.ParseLabel(v.doc.Fields().Get(capture.LabelField))
 	}
-	return source.ReadLabel(metadata.rec)
+	return capture.ReadLabel(metadata.rec)
 }
 
-// capture is a view as a filter sees it.
-type capture struct {
+// filterView is a view as a filter sees it.
+type filterView struct {
 	filter.Capture
 	viewer *viewer
 	view   *view
@@ -70,9 +70,9 @@ type capture struct {
 	final, wantsLabel bool
 }
 
-func (v *viewer) capture(of *view, final bool) (*capture, error) {
-	c := &capture{Capture: filter.OfRecord(of.rec), viewer: v, view: of, kind: of.kind, final: final}
-	if of.isWAT && source.IsCapture(of.kind) {
+func (v *viewer) forFilter(of *view, final bool) (*filterView, error) {
+	c := &filterView{Capture: filter.OfRecord(of.rec), viewer: v, view: of, kind: of.kind, final: final}
+	if of.isWAT && capture.IsCapture(of.kind) {
 		if p, err := v.page(of.rec); err == nil {
 			c.Capture = filter.OfPage(p)
 		} else if !errors.Is(err, page.ErrNotCapture) {
@@ -82,17 +82,17 @@ func (v *viewer) capture(of *view, final bool) (*capture, error) {
 	return c, nil
 }
 
-func (c *capture) Type() warc.Type { return c.kind }
+func (c *filterView) Type() warc.Type { return c.kind }
 
 // Languages gives what a job would see: the label, or else the page's own word.
-func (c *capture) Languages() ([]string, error) {
+func (c *filterView) Languages() ([]string, error) {
 	switch {
 	case !c.final:
 		c.wantsLabel = true
 		return nil, nil
 	case len(c.view.label) > 0:
 		return c.view.label, nil
-	case c.view.isWAT || !source.IsCapture(c.view.kind):
+	case c.view.isWAT || !capture.IsCapture(c.view.kind):
 		return c.Capture.Languages()
 	}
 	p, err := c.viewer.page(c.view.rec)

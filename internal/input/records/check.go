@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/lend"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/lend"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/warc"
 )
 

@@ -23,9 +23,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/mirror"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
-	"github.com/warcmill/warcmill/internal/spool"
+	"github.com/warcmill/warcmill/internal/input/userlist"
+	"github.com/warcmill/warcmill/internal/store/disk"
 	"github.com/warcmill/warcmill/internal/table"
-	"github.com/warcmill/warcmill/internal/userlist"
 )
 
 // listColumns go by the names in our own rows, in CDXJ and in the columnar index.
@@ -83,7 +83,7 @@ func orNull(clean func(string) (string, error)) func(string) (string, error) {
 // as the list spells it. Messages call the list by name.
 func ReadList(name string, r io.Reader, tmpDir string) iter.Seq2[Location, error] {
 	return func(yield func(Location, error) bool) {
-		start := spool.New(tmpDir, 1<<20)
+		start := disk.NewSpool(tmpDir, 1<<20)
 		defer start.Close()
 		var first userlist.Line
 		var err error

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
-	"github.com/warcmill/warcmill/internal/unpack"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/warcmill/warcmill/internal/spool"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 const (
@@ -124,7 +124,7 @@ func (s *span) loadOnce(ctx context.Context, offset, length int64) (*io.SectionR
 		n, err := data.ReadFrom(r)
 		return io.NewSectionReader(bytes.NewReader(data.Bytes()), 0, n), info, err
 	}
-	spill, err := spool.NewFile(s.fetcher.TmpDir)
+	spill, err := disk.NewTempFile(s.fetcher.TmpDir)
 	if err != nil {
 		return nil, info, err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/internal/store"
-	"github.com/warcmill/warcmill/internal/unpack"
 	"github.com/warcmill/warcmill/warc"
 )
 

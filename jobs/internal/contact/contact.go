@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/jobs/internal/jsonld"
 	"github.com/warcmill/warcmill/page"
 )

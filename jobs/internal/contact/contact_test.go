@@ -8,8 +8,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/warcmill/warcmill/internal/fixture"
-	"github.com/warcmill/warcmill/internal/htmlscan/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/htmltest"
 )
 
 func script(json string) string { return `<script type="application/ld+json">` + json + "</script>" }

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/htmlscan"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // This file recognises addresses that their owners hid from programs. It never

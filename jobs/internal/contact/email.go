@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // The longest parts of an address, in bytes, by RFC 5321.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 func TestEmailsInLinks(t *testing.T) {

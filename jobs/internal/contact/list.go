@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/warcmill/warcmill/internal/userlist"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 )
 
 // ParseList reads a list in which any cell may be an email address, a phone

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	h "github.com/warcmill/warcmill/internal/htmlscan"
+	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/jobs/internal/jsonld"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
-	"github.com/warcmill/warcmill/internal/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 // Regulators keep these numbers for fiction.

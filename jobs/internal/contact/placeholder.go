@@ -3,7 +3,7 @@ package contact
 import (
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // Manuals and unfinished templates are full of made-up contacts.

@@ -9,7 +9,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 	"golang.org/x/text/language"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // ParseRegion returns the ISO 3166 code of a region that has phone numbers. It

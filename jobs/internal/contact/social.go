@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 // A network says how a social site spells the address of a profile.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	h "github.com/warcmill/warcmill/internal/htmlscan"
+	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/jobs/internal/jsonld"
 )
 

@@ -3,7 +3,7 @@ package contact
 import (
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // List holds the contacts and domains to leave out. Workers can share it.

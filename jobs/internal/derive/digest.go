@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/content/fieldvalue"
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/page"
 )
 

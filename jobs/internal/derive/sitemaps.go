@@ -3,8 +3,8 @@ package derive
 import (
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/crawl/robots"
-	"github.com/warcmill/warcmill/internal/weburl"
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
 // Sitemaps returns the http and https URLs of the Sitemap lines of a robots.txt,

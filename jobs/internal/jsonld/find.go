@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 // Block is the content of one <script type="application/ld+json">.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warcmill/warcmill/internal/htmlscan/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/htmltest"
 )
 
 // oneByOne runs package regexp over the whole text for each pattern.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/warcmill/warcmill/internal/userlist"
+	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/page"
 )
 

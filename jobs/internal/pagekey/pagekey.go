@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/warcmill/warcmill/internal/filter"
-	"github.com/warcmill/warcmill/internal/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/input/filter"
 	"github.com/warcmill/warcmill/jobs/internal/named"
 	"github.com/warcmill/warcmill/page"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
-	"github.com/warcmill/warcmill/internal/extract"
+	"github.com/warcmill/warcmill/internal/content/extract"
 	"github.com/warcmill/warcmill/jobs/internal/named"
 )
 

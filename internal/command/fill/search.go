@@ -1,0 +1,180 @@
+package fill
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/internal/crawl/scope"
+	"github.com/warcmill/warcmill/internal/input/lookup"
+	"github.com/warcmill/warcmill/internal/input/records"
+)
+
+const gapTruncated = "the capture is truncated"
+
+func gapStatus(status int) string { return fmt.Sprint("the capture is HTTP ", status) }
+
+// want is a URL, and what the index has said of it.
+type want struct {
+	url string
+	// best is the capture to copy, from location.
+	best     *lookup.Row
+	location records.Location
+	// gap is what is wrong with the newest capture that will not do.
+	gap, gapTime string
+	// failure means that there may be captures that were not seen.
+	failure error
+}
+
+// search asks the indexes. Only wrong usage and an interruption are errors: any
+// other failure goes to the URLs that it touches.
+func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
+	wants, byKey := make([]*want, len(urls)), map[string][]*want{}
+	var patterns []string
+	for i, url := range urls {
+		wants[i] = &want{url: url}
+		pattern, err := cdxindex.NewPattern(url, cdxindex.Exact)
+		if wants[i].failure = err; err != nil {
+			continue
+		}
+		patterns = append(patterns, url)
+		for start := range pattern.Ranges() {
+			key := strings.TrimRight(start, " ")
+			byKey[key] = append(byKey[key], wants[i])
+		}
+	}
+	err := f.read(ctx, patterns, byKey)
+	if ctx.Err() != nil || account.IsUsage(err) {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	locate := f.Finder.Locator()
+	for _, w := range wants {
+		if w.failure == nil {
+			w.failure = err
+		}
+		if w.best == nil || f.DryRun {
+			continue
+		}
+		location, err := locate(*w.best)
+		if err != nil {
+			w.best = nil
+			w.failure = err
+		}
+		w.location = location
+	}
+	return wants, nil
+}
+
+func (f *Filler) read(ctx context.Context, patterns []string, byKey map[string][]*want) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	if !f.pinned {
+		crawls, err := f.Finder.Crawls(ctx, f.Query)
+		if err != nil {
+			return err
+		}
+		f.Query.Crawl, f.pinned = strings.Join(crawls, ","), true
+	}
+	q := f.Query
+	q.Patterns, q.Match = patterns, string(cdxindex.Exact)
+	rows, err := f.Finder.Find(ctx, q)
+	if err != nil {
+		return err
+	}
+	keys := slices.Sorted(maps.Keys(byKey))
+	for row, err := range rows {
+		if err == nil {
+			for _, w := range byKey[row.Key] {
+				f.consider(w, &row)
+			}
+			continue
+		}
+		if !lookup.IsHole(err) && !lookup.IsBadLine(err) {
+			return err
+		}
+		for _, key := range touched(keys, err) {
+			for _, w := range byKey[key] {
+				w.failure = err
+			}
+		}
+	}
+	return nil
+}
+
+// touched returns the sorted keys whose rows a hole or a damaged line may hide.
+func touched(keys []string, err error) []string {
+	var from, to string
+	if hole, ok := errors.AsType[*cdxindex.HoleError](err); ok {
+		from, _, _ = strings.Cut(hole.From, " ")
+		to, _, _ = strings.Cut(hole.To, " ")
+	} else if bad, ok := errors.AsType[*cdxindex.LineError](err); ok {
+		if key, _, whole := strings.Cut(bad.Line, " "); whole && strings.Contains(key, ")/") {
+			from, to = key, key
+		}
+	}
+	start, _ := slices.BinarySearch(keys, from)
+	end, _ := slices.BinarySearch(keys, to+"\x00")
+	if to == "" {
+		end = len(keys)
+	}
+	return keys[start:max(start, end)]
+}
+
+// consider keeps the newest capture that will do.
+func (f *Filler) consider(w *want, row *lookup.Row) {
+	url, err := crawl.Canonical(row.URL)
+	if err != nil || !isSamePage(url, w.url) || row.MediaType == "warc/revisit" {
+		return
+	}
+	gap, target := "", crawl.Redirect(url, row.Status, row.Redirect)
+	switch {
+	case target != "" && isSamePage(target, w.url):
+		return // as from http to https; the page has a row of its own under this key
+	case row.Status/100 == 3 && url != w.url && row.Redirect == "":
+		return // most likely the same, in an index that does not say
+	case row.Status/100 != 2 && row.Status/100 != 3 || row.Status == 304 || row.Status == 206:
+		gap = gapStatus(row.Status)
+	case row.Truncated != "":
+		gap = gapTruncated
+	case f.maxAge > 0 && time.Since(row.Time()) > f.maxAge:
+		gap = "the capture of " + row.Time().Format(time.DateOnly) + " is too old"
+	}
+	if gap != "" && row.Timestamp >= w.gapTime {
+		w.gap, w.gapTime = gap, row.Timestamp
+	} else if gap == "" && (w.best == nil || isBetter(row, w.best)) {
+		kept := *row
+		w.best = &kept
+	}
+}
+
+// isBetter prefers the newer, but a page to a redirect that does not say where to.
+func isBetter(row, best *lookup.Row) bool {
+	isBlind := func(r *lookup.Row) bool { return r.Status/100 == 3 && r.Redirect == "" }
+	if isBlind(row) != isBlind(best) {
+		return isBlind(best)
+	}
+	return row.Timestamp > best.Timestamp
+}
+
+// isSamePage lets two canonical URLs differ in scheme, "www.", a final slash and
+// the order of the query. Index keys ignore letter case as well, but servers do not.
+func isSamePage(a, b string) bool { return a == b || pageName(a) == pageName(b) }
+
+func pageName(url string) string {
+	origin, target := weburl.Split(scope.WithoutSession(url))
+	_, host, _ := strings.Cut(origin, "://")
+	path, query, _ := strings.Cut(target, "?")
+	parameters := strings.Split(query, "&")
+	slices.Sort(parameters)
+	return strings.TrimPrefix(host, "www.") + strings.TrimSuffix(path, "/") + "?" + strings.Join(parameters, "&")
+}

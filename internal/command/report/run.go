@@ -1,0 +1,178 @@
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/account/tally"
+	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+)
+
+func ofRun(ctx context.Context, dir *rundir.Dir) (*page, error) {
+	s, err := dir.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := dir.Commits(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	return describeRun(&s, commits), nil
+}
+
+// describeRun takes the commits of the stage that reads the input.
+func describeRun(s *rundir.Status, commits []*rundir.Commit) *page {
+	p := &page{Title: s.Plan.Job + " over " + account.Count(int64(len(s.Plan.Inputs)), "file")}
+	p.judgeRun(s)
+	p.addTotals(s)
+	p.addFailures(s.Failures)
+	p.addReading(commits)
+	p.addDamage(&s.Account)
+	p.addCounts(section{ID: "skipped", Title: "Skipped on purpose", Heads: []string{"reason", "count"}}, s.Counters.Skipped, plain.always)
+	p.addLargest(s)
+	p.addCounts(section{ID: "counters", Title: "Counted by the job", Heads: []string{"counter", "count"}}, s.Counters.Job, plain.always)
+	p.addRecipe(&s.Plan.Recipe)
+	return p
+}
+
+func (p *page) judgeRun(s *rundir.Status) {
+	switch damaged := s.Counters.Damaged; {
+	case s.Complete && damaged == 0:
+		p.Verdict, p.Tone, p.Explanation = "Complete", good, "Every input was read, and none was damaged."
+	case s.Complete:
+		p.Verdict, p.Tone = "Complete, with damage", warn
+		p.Explanation = "Every input was read, but the result lacks what was damaged, in " + account.Count(damaged, "place") + "."
+	case len(s.Failures) > 0:
+		p.Verdict, p.Tone = "Failed", bad
+		p.Explanation = account.Count(int64(len(s.Failures)), "task") + " failed, so there is no result. Finished work is kept: mend the cause and repeat the command."
+	default:
+		p.Verdict, p.Tone, p.Explanation = "Incomplete", warn, "There is no result yet. If the run has stopped, repeat its command."
+		if left, known := s.SecondsLeft(); known {
+			p.Explanation += fmt.Sprintf(" At its last pace, the %s phase needs about %s more.", engine.StageName(s.Stage), duration(left))
+		}
+	}
+}
+
+func (p *page) addTotals(s *rundir.Status) {
+	add := func(name string, done, all int64) {
+		b := countBar(name, done, all, good)
+		b.Value += " of " + humanize.Comma(all)
+		p.Progress = append(p.Progress, b)
+	}
+	c := &s.Counters
+	add("files read", c.Files, int64(len(s.Plan.Inputs)))
+	if !s.Complete { // a complete run may have lost the plan that counts its tasks
+		for stage, tasks := range s.Plan.Tasks {
+			add(engine.StageName(stage)+" tasks", int64(s.Done[stage]), int64(tasks))
+		}
+	}
+	p.Figures = []figure{{account.Bytes(c.Bytes), "read"}, counted(c.Records, "record")}
+	if c.Pages > 0 {
+		p.Figures = append(p.Figures, counted(c.Pages, "page"))
+	}
+	p.Figures = append(p.Figures, counted(c.Rows, "row"), counted(c.Damaged, "damaged place"), figure{duration(s.Timing.BusySeconds), "of workers' time"})
+}
+
+func (p *page) addFailures(failures []rundir.Failure) {
+	if len(failures) == 0 {
+		return
+	}
+	s := section{ID: "failures", Title: "Failed tasks", Heads: []string{"task", "cause"}, Note: someOf("first", maxRows, int64(len(failures)))}
+	for _, f := range failures[:min(len(failures), maxRows)] {
+		s.Rows = append(s.Rows, []string{fmt.Sprint(engine.StageName(f.Stage), " ", f.Task), f.Cause})
+	}
+	p.Sections = append(p.Sections, s)
+}
+
+func (p *page) addReading(commits []*rundir.Commit) {
+	var spans []tally.Span
+	for _, c := range commits {
+		if c != nil {
+			spans = append(spans, tally.Span{From: c.Timing.Started, To: c.Timing.Finished, Amount: float64(c.Counters.Bytes)})
+		}
+	}
+	p.Sections = append(p.Sections, throughput(spans, maxColumns, func(rate float64) string { return account.Bytes(int64(math.Round(rate))) + "/s" }))
+}
+
+func (p *page) addDamage(a *rundir.Account) {
+	if a.Counters.Damaged == 0 {
+		return
+	}
+	causes := tally.Causes{}
+	places := section{ID: "places", Title: "Damaged places", Heads: []string{"file", "offset", "cause"}}
+	for _, d := range a.Damage {
+		causes.Add(d.Cause)
+		if len(places.Rows) < maxRows {
+			places.Rows = append(places.Rows, []string{d.File, strconv.FormatInt(d.Offset, 10), d.Cause})
+		}
+	}
+	if unlisted := a.Counters.Damaged - int64(len(a.Damage)); unlisted > 0 {
+		causes["only counted, in files with much damage"] = unlisted
+	}
+	if places.Note = someOf("first", len(places.Rows), a.Counters.Damaged); places.Note != "" {
+		places.Note += " The status command lists more."
+	}
+	p.addCounts(section{ID: "damage", Title: "Damage by cause", Heads: []string{"cause", "places"}}, causes, bad.always)
+	p.Sections = append(p.Sections, places)
+}
+
+func (p *page) addLargest(s *rundir.Status) {
+	l := &s.Largest
+	if len(l.Rows) == 0 {
+		return
+	}
+	top := section{ID: "top", Title: "Top rows", Heads: append(slices.Clone(l.Columns), l.By), Note: someOf("largest", len(l.Rows), s.Counters.Rows)}
+	if !s.Complete {
+		top.Note = "Of the parts that are written so far."
+	}
+	for _, row := range l.Rows {
+		top.Bars = append(top.Bars, bar{row.Cells, number(row.Value), []piece{{Tone: plain, Width: percent(row.Value, l.Rows[0].Value)}}})
+	}
+	p.Sections = append(p.Sections, top)
+}
+
+func number(value float64) string {
+	if value == math.Trunc(value) && math.Abs(value) < 1e18 {
+		return humanize.Comma(int64(value))
+	}
+	return strconv.FormatFloat(value, 'g', 6, 64)
+}
+
+func (p *page) addRecipe(r *rundir.Recipe) {
+	s := section{ID: "recipe", Title: "What was run", Rows: [][]string{{"job", r.Job}, {"--format", string(r.Format)}}}
+	for _, name := range slices.Sorted(maps.Keys(r.Options)) {
+		s.Rows = append(s.Rows, flagRow(name, r.Options[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
+		s.Rows = append(s.Rows, flagRow(name, r.Settings[name]))
+	}
+	if len(r.Inputs) > 0 {
+		s.Rows = append(s.Rows, []string{"first input", r.Inputs[0].Name})
+	}
+	if len(r.Inputs) > 1 {
+		s.Rows = append(s.Rows, []string{"last input", r.Inputs[len(r.Inputs)-1].Name})
+	}
+	p.Sections = append(p.Sections, s)
+}
+
+// flagRow shows texts and lists of them as they were typed, and all else as JSON.
+func flagRow(name string, value json.RawMessage) []string {
+	var text string
+	var list []string
+	if json.Unmarshal(value, &list) == nil {
+		text = strings.Join(list, ", ")
+	} else if json.Unmarshal(value, &text) != nil {
+		text = string(value)
+	}
+	return []string{"--" + name, text}
+}

@@ -1,0 +1,107 @@
+package commoncrawl
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/testkit/mirror"
+)
+
+func TestLocalMirrorHasItsOwnCatalog(t *testing.T) {
+	t.Setenv("WARCMILL_INDEX_URL", "")
+	s := Source{DataURL: t.TempDir()}
+	own := filepath.Join(s.DataURL, catalogKey)
+	if check(t, os.WriteFile(own, nil, 0o666)); s.catalogURL() != own {
+		t.Error(s.catalogURL())
+	}
+	if s.IndexURL = "index"; s.catalogURL() == own {
+		t.Error("the chosen index URL is passed over")
+	}
+}
+
+func TestCrawlIDs(t *testing.T) {
+	s := newSite(t)
+	for _, id := range []string{"2009-2010", "2012", "2024-10", "2024-51", "2025-05"} {
+		s.AddCrawl("CC-MAIN-"+id, mirror.WARC)
+	}
+	for text, want := range map[string]string{
+		"latest": "2025-05", "last:2": "2025-05 2024-51", "2024": "2024-51 2024-10", "2010,2012": "2009-2010 2012",
+		"CC-MAIN-2024-51,last:2": "2024-51 2025-05",
+	} {
+		ids, err := s.CrawlIDs(t.Context(), text)
+		if got := strings.ReplaceAll(strings.Join(ids, " "), "CC-MAIN-", ""); got != want || err != nil {
+			t.Errorf("%s: %s, %v", text, got, err)
+		}
+	}
+	_, err := s.CrawlIDs(t.Context(), "2011")
+	if wantUsage(t, err, "no crawl of that year"); len(s.Requests("")) != 1 {
+		t.Errorf("%d requests", len(s.Requests("")))
+	}
+
+	s.age(t, 25*time.Hour)
+	s.Put(catalogKey, []byte("<html>Down for repairs</html>"))
+	if crawls, err := s.Crawls(t.Context()); err != nil || len(crawls) != 5 || len(s.warnings) != 1 {
+		t.Errorf("with an old copy: %v, %v, %q", crawls, err, s.warnings)
+	}
+	s.AddCrawl("CC-MAIN-2025-08", mirror.WARC)
+	if crawls, err := s.Crawls(t.Context()); err != nil || len(crawls) != 6 {
+		t.Errorf("once the server is back: %v, %v", crawls, err)
+	}
+}
+
+// age makes everything in the cache older.
+func (s *site) age(t *testing.T, by time.Duration) {
+	for _, name := range s.cached(t) {
+		check(t, os.Chtimes(name, time.Time{}, time.Now().Add(-by)))
+	}
+}
+
+func (s *site) cached(t *testing.T) []string {
+	names, err := filepath.Glob(filepath.Join(s.CacheDir, "*", "*"))
+	check(t, err)
+	return names
+}
+
+func TestCache(t *testing.T) {
+	s, selection := newSite(t), Selection{Crawl: crawl}
+	keys := s.AddCrawl(crawl, mirror.WARC, segments(3, 200, 1)...)
+	whole := mirror.Listing(keys)
+	for want, bad := range map[string][]byte{
+		"cut or damaged": whole[:len(whole)/2], "no listing": []byte("<html>Sign in</html>"), "empty": mirror.Listing(nil),
+		"not a key": mirror.Listing([]string{"http://127.0.0.1:1/a.warc.gz"}),
+	} {
+		s.Put(WARC.listingKey(crawl), bad)
+		_, err := s.Resolve(t.Context(), selection)
+		if wantFailure(t, err, want); len(s.cached(t)) > 0 {
+			t.Fatalf("%s: it was cached", want)
+		}
+	}
+	s.Put(WARC.listingKey(crawl), whole)
+	s.Reset()
+	for requests, spoil := range []func(){
+		func() {},
+		func() { check(t, os.Truncate(s.cached(t)[0], 100)) },
+		func() { s.age(t, 2*time.Hour) },
+	} {
+		spoil()
+		for range 2 {
+			if got := s.resolve(t, selection); len(got.Files) != len(keys) || len(s.Requests("")) != requests+1 {
+				t.Errorf("step %d: %d files after %d requests", requests, len(got.Files), len(s.Requests("")))
+			}
+		}
+	}
+
+	other := newSite(t)
+	other.AddCrawl(crawl, mirror.WARC, segments(1, 1, 1)...)
+	for _, other.CacheDir = range []string{s.CacheDir, s.cached(t)[0]} {
+		if got := other.resolve(t, selection); len(got.Files) != 1 {
+			t.Errorf("another data URL has %d files", len(got.Files))
+		}
+	}
+	if len(other.warnings) != 1 {
+		t.Errorf("a cache that cannot be written gives %q", other.warnings)
+	}
+}

@@ -1,0 +1,98 @@
+package filter
+
+import (
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/content/langcode"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/page"
+)
+
+// env is what an expression sees. Only the fields that it mentions are filled.
+type env struct {
+	URL       string              `expr:"url"`
+	Scheme    string              `expr:"scheme"`
+	Host      string              `expr:"host"`
+	Domain    string              `expr:"domain"`
+	TLD       string              `expr:"tld"`
+	Path      string              `expr:"path"`
+	Query     string              `expr:"query"`
+	Type      string              `expr:"type"`
+	Date      time.Time           `expr:"date"`
+	Status    int                 `expr:"status"`
+	MediaType string              `expr:"mime"`
+	IP        string              `expr:"ip"`
+	Digest    string              `expr:"digest"`
+	Language  string              `expr:"language"`
+	Languages []string            `expr:"languages"`
+	Header    func(string) string `expr:"header"`
+
+	capture Capture
+}
+
+// field says how one name of env gets its value.
+type field struct {
+	name string
+	need page.Need
+	load func(*env, Capture) error
+}
+
+func plain(set func(*env, Capture)) func(*env, Capture) error {
+	return func(e *env, c Capture) error {
+		set(e, c)
+		return nil
+	}
+}
+
+var fields = []field{
+	{"url", 0, plain(func(e *env, c Capture) { e.URL = c.URL() })},
+	{"scheme", 0, plain(loadURLParts)},
+	{"host", 0, plain(func(e *env, c Capture) { e.Host = weburl.Host(c.URL()) })},
+	{"domain", 0, plain(func(e *env, c Capture) { e.Domain = weburl.Domain(weburl.Host(c.URL())) })},
+	{"tld", 0, plain(func(e *env, c Capture) { e.TLD = weburl.TLD(weburl.Host(c.URL())) })},
+	{"path", 0, plain(loadURLParts)},
+	{"query", 0, plain(loadURLParts)},
+	{"type", 0, plain(func(e *env, c Capture) { e.Type = string(c.Type()) })},
+	{"date", 0, plain(func(e *env, c Capture) { e.Date = c.Date().UTC() })},
+	{"status", page.Headers, plain(func(e *env, c Capture) { e.Status = c.Status() })},
+	{"mime", page.Headers, plain(func(e *env, c Capture) { e.MediaType = c.MediaType() })},
+	{"ip", page.Headers, plain(func(e *env, c Capture) { e.IP = c.IP() })},
+	{"digest", page.Headers, plain(func(e *env, c Capture) { e.Digest = c.Digest() })},
+	{"language", page.Language, loadLanguages},
+	{"languages", page.Language, loadLanguages},
+	{"header", page.Headers, plain(func(*env, Capture) {})},
+}
+
+func (e *env) header(name string) string {
+	if h := e.capture.Header(); h != nil {
+		return h.Get(name)
+	}
+	return ""
+}
+
+func loadURLParts(e *env, c Capture) {
+	rest, _, _ := strings.Cut(c.URL(), "#")
+	rest, e.Query, _ = strings.Cut(rest, "?")
+	scheme, rest, _ := strings.Cut(rest, ":")
+	e.Scheme, e.Path = strings.ToLower(scheme), rest
+	if rest, ok := strings.CutPrefix(rest, "//"); ok {
+		e.Path = "/"
+		if slash := strings.IndexByte(rest, '/'); slash >= 0 {
+			e.Path = rest[slash:]
+		}
+	}
+}
+
+func loadLanguages(e *env, c Capture) error {
+	labels, err := c.Languages()
+	// A new slice, since the expression's result may be the list itself.
+	e.Language, e.Languages = "", make([]string, len(labels))
+	for i, label := range labels {
+		e.Languages[i] = langcode.OfLabel(label)
+	}
+	if len(labels) > 0 {
+		e.Language = e.Languages[0]
+	}
+	return err
+}

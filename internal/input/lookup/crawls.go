@@ -1,0 +1,158 @@
+package lookup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/filter"
+	"github.com/warcmill/warcmill/internal/input/lookup/columnar"
+	"github.com/warcmill/warcmill/internal/input/lookup/rangecache"
+	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/page"
+)
+
+// search is the state of one Find.
+type search struct {
+	*Finder
+	*checkedQuery
+	cache *rangecache.Cache
+	// shares is the number of origins, between which memory is divided.
+	shares int
+	// slots bounds the row groups in memory, over all origins.
+	slots chan struct{}
+}
+
+func newSearch(f *Finder, q *checkedQuery) *search {
+	return &search{
+		Finder: f, checkedQuery: q, shares: 1,
+		cache: rangecache.New(f.Source.Store, f.Source.CacheDir),
+		slots: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 8)),
+	}
+}
+
+type captures = iter.Seq2[cdxindex.Capture, error]
+
+// source is one way to an index.
+type source struct {
+	via    string
+	search func(context.Context, ...cdxindex.Pattern) captures
+}
+
+// origin is a crawl or an index of the user's. Its fallback may be zero.
+type origin struct {
+	crawl, index    string
+	first, fallback source
+	// mayLackLanguages is false for Common Crawl's indexes and their copies in Parquet.
+	mayLackLanguages bool
+}
+
+func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
+	ids, err := s.Crawls(ctx, s.Query)
+	if err != nil {
+		return nil, err
+	}
+	via, fallback := s.Via, ""
+	hasServer := store.IsHTTP(s.Source.Index())
+	switch {
+	case via == ViaServer && !hasServer:
+		return nil, account.Usagef("{via} server: {index-url} %q is no http(s):// URL", s.Source.Index())
+	case via != ViaAuto:
+	case slices.ContainsFunc(s.patterns, isBroad) && len(s.Filter.MediaTypes)+len(s.Filter.Languages) > 0:
+		via, fallback = ViaColumnar, ViaZipNum
+	case hasServer:
+		via, fallback = ViaZipNum, ViaServer
+	default:
+		via = ViaZipNum
+	}
+	s.shares = len(ids)
+	origins := make([]origin, len(ids))
+	var unlabelled []string
+	for i, id := range ids {
+		origins[i] = origin{crawl: id, first: s.crawlSource(id, via), fallback: s.crawlSource(id, fallback)}
+		if id < "CC-MAIN-2018-34" || via == ViaColumnar && id < "CC-MAIN-2018-39" {
+			unlabelled = append(unlabelled, id)
+		}
+	}
+	s.Observer.Inform(fmt.Sprintf("searching %s via %s", describe(ids, "crawls"), via))
+	if len(unlabelled) > 0 && s.filter.Need()&page.Language != 0 {
+		s.Observer.Warn(fmt.Errorf("the index has no languages in %s, so no language matches there", describe(unlabelled, "crawls")))
+	}
+	return origins, nil
+}
+
+func describe(names []string, noun string) string {
+	if len(names) <= 3 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%d %s from %s to %s", len(names), noun, slices.Min(names), slices.Max(names))
+}
+
+func (s *search) crawlSource(id, via string) source {
+	switch via {
+	case ViaZipNum:
+		return s.zipNum(store.Join(s.Source.Data(), "cc-index/collections", id, "indexes", clusterName))
+	case ViaServer:
+		return source{via, s.server(store.Join(s.Source.Index(), id+"-index")).Search}
+	case ViaColumnar:
+		return source{via, func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
+			files, err := s.tableFiles(ctx, id)
+			if err != nil {
+				hole := &cdxindex.HoleError{Part: "the columnar index", Err: err}
+				return func(yield func(cdxindex.Capture, error) bool) { yield(cdxindex.Capture{}, hole) }
+			}
+			return s.columnar(files).search(ctx, patterns...)
+		}}
+	}
+	return source{}
+}
+
+const clusterName = "cluster.idx"
+
+func (s *search) zipNum(name string) source {
+	options := &cdxindex.IndexOptions{Open: s.cache.Below(name), ReadAhead: max(10/s.shares, 1)}
+	return source{ViaZipNum, cdxindex.NewZipNum(name, options).Search}
+}
+
+// tableFiles lists a crawl's Parquet files, also in a mirror that lacks the listing.
+func (s *search) tableFiles(ctx context.Context, id string) (files []string, err error) {
+	keys, err := s.Source.Keys(ctx, id, commoncrawl.IndexTable)
+	for _, key := range keys {
+		if isParquet(key) {
+			files = append(files, store.Join(s.Source.Data(), key))
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) && !store.IsHTTP(s.Source.Data()) {
+		if found, listErr := s.list(ctx, store.Join(s.Source.Data(), "cc-index/table/cc-main/warc/crawl="+id)); listErr == nil {
+			files = slices.DeleteFunc(found, func(name string) bool { return !isParquet(name) })
+		}
+	}
+	switch {
+	case len(files) > 0:
+		return files, nil
+	case err == nil:
+		err = errors.New("its listing has no Parquet files")
+	}
+	return nil, err
+}
+
+func (s *search) columnar(files []string) source {
+	table := columnar.Table{
+		Store: s.Source.Store, Files: files, Cache: s.cache, Slots: s.slots,
+		Memory: s.sortMemory(), TmpDir: s.Fetcher.TmpDir,
+		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.Source.Data(), "/")),
+	}
+	if spec := s.coarseFilter(); !spec.IsZero() {
+		coarse, _ := filter.Compile(spec) // the whole filter has compiled
+		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return Judge(coarse) }
+	}
+	return source{ViaColumnar, table.Search}
+}

@@ -1,0 +1,121 @@
+package lookup
+
+import (
+	"crypto/sha256"
+
+	"github.com/warcmill/warcmill/internal/input/filter"
+)
+
+// keeping yields the errors of rows, and the rows that keep takes.
+func keeping(rows Rows, keep func(*Row) (bool, error)) Rows {
+	return func(yield func(Row, error) bool) {
+		var row Row // one for all, since keep makes it escape
+		var err error
+		for row, err = range rows {
+			kept := true
+			if err == nil {
+				kept, err = keep(&row)
+			}
+			if (kept || err != nil) && !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
+func filtered(rows Rows, f *filter.Filter) Rows {
+	if f == nil {
+		return rows
+	}
+	keep := Judge(f)
+	return keeping(rows, func(row *Row) (bool, error) { return keep(&row.Capture) })
+}
+
+// withoutRepeats drops a record that is listed again: by two indexes, or on both
+// sides of a hole that was filled.
+func withoutRepeats(rows Rows) Rows {
+	type record struct {
+		url, file, digest string
+		offset            int64
+	}
+	var key, timestamp string
+	var first record
+	var others map[record]bool
+	return keeping(rows, func(row *Row) (bool, error) {
+		r := record{row.URL, row.Filename, row.Digest, row.Offset}
+		if row.Key != key || row.Timestamp != timestamp {
+			key, timestamp, first, others = row.Key, row.Timestamp, r, nil
+			return true, nil
+		}
+		if r == first || others[r] {
+			return false, nil
+		}
+		if others == nil {
+			others = map[record]bool{}
+		}
+		others[r] = true
+		return true, nil
+	})
+}
+
+// narrowed applies what depends on other rows.
+func (q *checkedQuery) narrowed(rows Rows) Rows {
+	switch {
+	case q.Latest:
+		rows = onePerKey(rows, func(later, best *Row) bool { return later.Timestamp > best.Timestamp })
+	case q.Closest != "":
+		// In seconds, since a Duration ends at 292 years.
+		distance := func(r *Row) int64 { d := r.Time().Unix() - q.closest.Unix(); return max(d, -d) }
+		rows = onePerKey(rows, func(later, best *Row) bool { return distance(later) < distance(best) })
+	}
+	if q.Unique {
+		seen := map[[16]byte]struct{}{}
+		rows = keeping(rows, func(row *Row) (bool, error) {
+			sum, before := sha256.Sum256([]byte(row.Digest)), len(seen)
+			seen[[16]byte(sum[:16])] = struct{}{}
+			return len(seen) > before || row.Digest == "", nil
+		})
+	}
+	if q.Limit > 0 {
+		rows = limited(rows, q.Limit)
+	}
+	return rows
+}
+
+func onePerKey(rows Rows, better func(later, best *Row) bool) Rows {
+	return func(yield func(Row, error) bool) {
+		var row, best Row
+		var err error
+		for row, err = range rows {
+			switch {
+			case err != nil:
+				if !yield(Row{}, err) || !IsHole(err) && !IsBadLine(err) {
+					return
+				}
+			case row.Key != best.Key:
+				if best.Key != "" && !yield(best, nil) {
+					return
+				}
+				best = row
+			case better(&row, &best):
+				best = row
+			}
+		}
+		if best.Key != "" {
+			yield(best, nil)
+		}
+	}
+}
+
+func limited(rows Rows, limit int64) Rows {
+	return func(yield func(Row, error) bool) {
+		for row, err := range rows {
+			if err == nil {
+				limit--
+			}
+			if !yield(row, err) || limit == 0 {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package lookup
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input/filter"
+	"github.com/warcmill/warcmill/internal/input/userlist"
+)
+
+// The values of Query.Via.
+const (
+	ViaAuto     = "auto"
+	ViaZipNum   = "zipnum"
+	ViaServer   = "server"
+	ViaColumnar = "columnar"
+)
+
+// Query is a question for an index. Its fields hold the flags of the same names,
+// and its JSON can go into a plan.
+type Query struct {
+	// Patterns are URLs, with wildcards unless Match is set. Without any, the
+	// domains of Filter stand in.
+	Patterns []string `json:"patterns,omitempty"`
+	Match    string   `json:"match,omitempty"`
+	// Crawl is "latest" if there is neither it nor Indexes.
+	Crawl string `json:"crawl,omitempty"`
+	// Indexes are files or directories of CDX(J), ZipNum or Parquet, or servers.
+	Indexes []string    `json:"indexes,omitempty"`
+	Via     string      `json:"via,omitempty"`
+	Filter  filter.Spec `json:"filter,omitzero"`
+
+	// Latest and Closest, a date, keep one capture of each key.
+	Latest  bool   `json:"latest,omitempty"`
+	Closest string `json:"closest,omitempty"`
+	// Unique keeps the first capture of each digest.
+	Unique bool `json:"unique,omitempty"`
+	// Limit is 0 for all rows.
+	Limit int64 `json:"limit,omitempty"`
+
+	// ReadLanguages lets Filter read the record of a row that has no languages.
+	ReadLanguages bool `json:"-"`
+}
+
+// Narrows reports whether the query chooses among the rows that pass its filter.
+func (q Query) Narrows() bool { return q.Latest || q.Closest != "" || q.Unique || q.Limit != 0 }
+
+// checkedQuery is a Query that has been checked.
+type checkedQuery struct {
+	Query
+	patterns []cdxindex.Pattern
+	filter   *filter.Filter
+	closest  time.Time
+}
+
+// Validate finds the usage errors that can be found without a request.
+func (q Query) Validate() error {
+	_, err := q.compile()
+	return err
+}
+
+func (q Query) compile() (*checkedQuery, error) {
+	compiled := &checkedQuery{Query: q}
+	if err := compiled.check(); err != nil {
+		return nil, account.Usage(err)
+	}
+	return compiled, nil
+}
+
+func (q *checkedQuery) check() (err error) {
+	if q.Via = strings.ToLower(q.Via); q.Via == "" {
+		q.Via = ViaAuto
+	}
+	switch {
+	case !slices.Contains([]string{ViaAuto, ViaZipNum, ViaServer, ViaColumnar}, q.Via):
+		return account.Errorf("{via} %q: use auto, zipnum, server or columnar", q.Via)
+	case q.Crawl != "" && len(q.Indexes) > 0:
+		return account.Errorf("give either {crawl} or {index}, not both")
+	case q.Latest && q.Closest != "":
+		return account.Errorf("give either {latest} or {closest}, not both")
+	case q.Limit < 0:
+		return account.Errorf("{limit} must be positive")
+	}
+	if q.filter, err = filter.Compile(q.Filter); err != nil {
+		return err
+	}
+	if q.filter.Mentions("header") {
+		return account.Errorf("{where}: an index has no headers")
+	}
+	if q.Closest != "" {
+		period, err := filter.ParseDate(q.Closest)
+		if err != nil {
+			return account.Errorf("{closest}: %w", err)
+		}
+		q.closest = period.Start
+	}
+	if err := q.parsePatterns(); err != nil {
+		return err
+	}
+	if q.Via == ViaServer && slices.Contains(q.Patterns, "*") {
+		return account.Errorf("a server cannot list all of its index; use {via} zipnum or columnar")
+	}
+	return nil
+}
+
+func (q *checkedQuery) parsePatterns() error {
+	if len(q.Patterns) == 0 {
+		for value := range strings.FieldsFuncSeq(strings.Join(q.Filter.Domains, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+			domain, err := userlist.Domain(value)
+			if err != nil {
+				return account.Errorf("{domain}: %w", err)
+			}
+			if strings.Contains(domain, ":") {
+				domain = "[" + domain + "]"
+			}
+			q.Patterns, q.Match = append(q.Patterns, domain), string(cdxindex.Domain)
+		}
+	}
+	if len(q.Patterns) == 0 {
+		return account.Errorf("nothing to look for: give a pattern such as '*.example.com', or {urls}")
+	}
+	q.patterns = make([]cdxindex.Pattern, len(q.Patterns))
+	for i, text := range q.Patterns {
+		var err error
+		if q.Match == "" {
+			q.patterns[i], err = cdxindex.ParsePattern(text)
+		} else {
+			q.patterns[i], err = cdxindex.NewPattern(text, cdxindex.Match(strings.ToLower(q.Match)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isBroad reports whether a pattern takes in a whole top-level domain, or more.
+func isBroad(p cdxindex.Pattern) bool {
+	for start, end := range p.Ranges() {
+		if start == "" || strings.HasSuffix(start, ")") && strings.HasSuffix(end, "-") && !strings.Contains(start, ",") {
+			return true
+		}
+	}
+	return false
+}
+
+// coarseFilter is the filters that small columns can answer.
+func (q *checkedQuery) coarseFilter() filter.Spec {
+	return filter.Spec{Statuses: q.Filter.Statuses, MediaTypes: q.Filter.MediaTypes, Languages: q.Filter.Languages}
+}
+
+// Judge returns a function, for one goroutine, that applies f to index rows.
+func Judge(f *filter.Filter) func(*cdxindex.Capture) (bool, error) {
+	spec := f.Spec()
+	needsDate := spec.Since+spec.Until+spec.Where != ""
+	var row filter.Row
+	capture := filter.OfRow(&row)
+	return func(c *cdxindex.Capture) (bool, error) {
+		row = filter.Row{URL: c.URL, Status: c.Status, MediaType: c.MediaType, IP: c.IP, Digest: c.Digest, Languages: c.Languages}
+		if row.MediaType == "unk" {
+			row.MediaType = ""
+		}
+		if needsDate {
+			row.Date = c.Time()
+		}
+		reason, err := f.Reject(capture)
+		return reason == "", err
+	}
+}

@@ -1,0 +1,189 @@
+package userlist
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/warcmill/warcmill/internal/decode/unpack"
+)
+
+const (
+	// maxLine is twice the longest URL that browsers follow.
+	maxLine   = 4 << 20
+	sniffSize = 64
+)
+
+// source yields the lines of a list in UTF-8.
+type source struct {
+	name  string
+	in    *bufio.Reader // nil at the end
+	ahead []Line        // read, but not yet yielded
+	count int
+	buf   []byte
+	wasCR bool
+	err   error
+}
+
+func newSource(name string, r io.Reader) *source {
+	s := &source{name: name}
+	if err := s.open(r); err != nil {
+		s.fail(0, err)
+	}
+	return s
+}
+
+func (s *source) open(r io.Reader) error {
+	in, err := unpack.Text(r)
+	if err != nil {
+		return err
+	}
+	start, err := in.Peek(sniffSize)
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		return err
+	}
+	head := string(start)
+	if kind := foreignKind(head); kind != "" {
+		return fmt.Errorf("this is %s, not a list: save it as CSV or plain text", kind)
+	}
+	if wide := wideEncoding(head); wide != nil {
+		in = bufio.NewReader(wide.NewDecoder().Reader(in))
+	}
+	s.in = in
+	return nil
+}
+
+// foreignKind names the files that are most often given in place of a list.
+func foreignKind(head string) string {
+	head = strings.TrimPrefix(head, "\ufeff")
+	for _, k := range []struct{ magic, kind string }{
+		{"PK\x03\x04", "a spreadsheet (.xlsx, .ods, .numbers) or another ZIP file"},
+		{"\xd0\xcf\x11\xe0", "a spreadsheet (.xls) or another Office file"},
+		{"PAR1\x15", "a Parquet file"},
+		{"ARROW1\x00", "an Arrow file"},
+		{"%PDF-", "a PDF file"},
+		{`{\rtf`, "rich text (RTF)"},
+		{"WARC/", "a WARC file"},
+		{"<?xml", "XML"},
+		{"<!doctype html", "an HTML page"},
+		{"<html", "an HTML page"},
+	} {
+		if len(head) >= len(k.magic) && (head[:len(k.magic)] == k.magic || k.magic[0] == '<' && strings.EqualFold(head[:len(k.magic)], k.magic)) {
+			return k.kind
+		}
+	}
+	return ""
+}
+
+// wideEncoding recognises UTF-16 and UTF-32 by a byte order mark, and UTF-16
+// also by the zero half of each ASCII character.
+func wideEncoding(head string) encoding.Encoding {
+	var zeros [2]int
+	for i := range len(head) {
+		if head[i] == 0 {
+			zeros[i%2]++
+		}
+	}
+	switch {
+	case strings.HasPrefix(head, "\xff\xfe\x00\x00"), strings.HasPrefix(head, "\x00\x00\xfe\xff"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case strings.HasPrefix(head, "\xff\xfe"), zeros[0] == 0 && zeros[1] > len(head)/4:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case strings.HasPrefix(head, "\xfe\xff"), zeros[1] == 0 && zeros[0] > len(head)/4:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+func (s *source) fail(line int, err error) {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = fmt.Errorf("the file is cut short: %w", err)
+	}
+	s.in, s.err = nil, s.errorAt(line, err)
+}
+
+func (s *source) errorAt(line int, err error) error {
+	return &Error{Name: s.name, Line: line, Err: err}
+}
+
+// sample returns the first lines, and leaves them to be read.
+func (s *source) sample() []Line {
+	const enoughLines, enoughBytes = 200, 1 << 20
+	for lines, size := 0, 0; lines < enoughLines && size < enoughBytes; {
+		line, ok := s.read()
+		if !ok {
+			break
+		}
+		s.ahead = append(s.ahead, line)
+		size += len(line.Text) + 8
+		if text := trim(line.Text); text != "" && !isComment(text) {
+			lines++
+		}
+	}
+	return s.ahead
+}
+
+// next returns false at the end and after an error.
+func (s *source) next() (Line, bool) {
+	if len(s.ahead) == 0 {
+		return s.read()
+	}
+	line := s.ahead[0]
+	s.ahead = s.ahead[1:]
+	return line, true
+}
+
+func (s *source) read() (Line, bool) {
+	if s.in == nil || !s.readBytes() {
+		return Line{}, false
+	}
+	s.count++
+	text := s.buf
+	if bytes.IndexByte(text, 0) >= 0 {
+		s.fail(s.count, errors.New("a zero byte: this is binary data, or text in mixed encodings"))
+		return Line{}, false
+	}
+	// Files joined with cat have a byte order mark on later lines too.
+	if text = bytes.TrimPrefix(text, []byte("\ufeff")); !utf8.Valid(text) {
+		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte decodes
+	}
+	return Line{s.count, string(text)}, true
+}
+
+// readBytes fills buf with a line that ends in LF, CRLF, CR or the end of the file.
+func (s *source) readBytes() bool {
+	s.buf = s.buf[:0]
+	for len(s.buf) <= maxLine {
+		if _, err := s.in.Peek(1); err == io.EOF {
+			s.in = nil
+			return len(s.buf) > 0
+		} else if err != nil {
+			s.fail(s.count+1, err)
+			return false
+		}
+		data, _ := s.in.Peek(s.in.Buffered())
+		end := bytes.IndexAny(data, "\r\n")
+		if end < 0 {
+			s.buf, s.wasCR = append(s.buf, data...), false
+			_, _ = s.in.Discard(len(data))
+			continue
+		}
+		endsCRLF := s.wasCR && data[0] == '\n'
+		s.buf, s.wasCR = append(s.buf, data[:end]...), data[end] == '\r'
+		_, _ = s.in.Discard(end + 1)
+		if !endsCRLF && len(s.buf) <= maxLine {
+			return true
+		}
+	}
+	s.fail(s.count+1, errors.New("the line is over the limit of 4 MiB"))
+	return false
+}

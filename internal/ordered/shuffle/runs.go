@@ -1,0 +1,97 @@
+package shuffle
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/warcmill/warcmill/internal/store/disk"
+)
+
+// runFile is a temporary file of sorted runs, in input order.
+type runFile struct {
+	dir  string
+	file *disk.TempFile
+	out  *Writer
+	// runs holds each run's partition offsets.
+	runs [][]int64
+}
+
+func (f *runFile) open() (err error) {
+	if f.file == nil {
+		if f.file, err = disk.NewTempFile(f.dir); err == nil {
+			f.out = NewWriter(f.file)
+		}
+	}
+	return err
+}
+
+func (f *runFile) add(write func(*Writer) ([]int64, error)) error {
+	if err := f.open(); err != nil {
+		return err
+	}
+	offsets, err := write(f.out)
+	f.runs = append(f.runs, offsets)
+	return err
+}
+
+func (f *runFile) close() {
+	if f.file != nil {
+		_ = f.file.Close() // the contents are no longer wanted
+	}
+	f.file, f.out, f.runs = nil, nil, nil
+}
+
+// fanIn is how many runs are read at once. Each needs a block as stored and as
+// plain bytes; together they get a quarter of the memory.
+func fanIn(memory int64) int { return int(min(max(memory/(8*blockSize), 4), 256)) }
+
+// narrow merges neighbouring runs until one pass can read them all.
+func (f *runFile) narrow(ctx context.Context, config Config) error {
+	for width := fanIn(config.Memory); len(f.runs) > width; {
+		fewer := runFile{dir: f.dir}
+		for group := range slices.Chunk(f.runs, width) {
+			err := fewer.add(func(w *Writer) ([]int64, error) { return f.merge(ctx, w, group, config) })
+			if err != nil {
+				fewer.close()
+				return err
+			}
+		}
+		f.close()
+		*f = fewer
+	}
+	return nil
+}
+
+func (f *runFile) merge(ctx context.Context, w *Writer, runs [][]int64, config Config) ([]int64, error) {
+	stream := newStream(ctx, len(runs), config.Merge)
+	return writePartitions(w, config.Partitions, func(p int) error {
+		stream.start(f, runs, p)
+		for stream.NextKey() {
+			for stream.NextValue() {
+				if err := w.Add(stream.Key(), stream.Value()); err != nil {
+					return err
+				}
+			}
+		}
+		return stream.Err()
+	})
+}
+
+func (f *runFile) section(run []int64, partition int) *io.SectionReader {
+	return io.NewSectionReader(f.file, run[partition], run[partition+1]-run[partition])
+}
+
+func writePartitions(w *Writer, partitions int, write func(partition int) error) ([]int64, error) {
+	offsets := append(make([]int64, 0, partitions+1), w.Size())
+	for p := range partitions {
+		if err := write(p); err != nil {
+			return nil, err
+		}
+		if err := w.Flush(); err != nil {
+			return nil, err
+		}
+		offsets = append(offsets, w.Size())
+	}
+	return offsets, nil
+}

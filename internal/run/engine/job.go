@@ -1,0 +1,116 @@
+// Package engine runs jobs on encoded keys, values and rows: it plans, maps,
+// shuffles, reduces and publishes. Package mapreduce is its typed face.
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/ordered/shuffle"
+	"github.com/warcmill/warcmill/internal/run/options"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/rows"
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Job is a job whose options are still open.
+type Job struct {
+	description Description
+	instantiate func() (*Instance, error)
+}
+
+// Handle is embedded in the public type of a job. It adds nothing to that
+// type's API, yet lets [JobOf] reach the Job.
+type Handle struct{ job *Job }
+
+func (h Handle) unwrap() *Job { return h.job }
+
+// JobOf returns the Job behind a *mapreduce.Job.
+func JobOf(public interface{ unwrap() *Job }) *Job { return public.unwrap() }
+
+// Description is what users are told of a job.
+type Description struct {
+	Name, Doc, Example string
+	Version            int
+	// KeepFinished lets a run that an earlier Version finished stay complete.
+	KeepFinished bool
+	// CrawlKind is the default of --kind, if the job has one of its own.
+	CrawlKind string
+	// Columns are shown where the job cannot be built from its defaults.
+	Columns []table.Column
+}
+
+// NewJob returns a job whose every Instance has options of its own.
+func NewJob(d Description, instantiate func() (*Instance, error)) Handle {
+	return Handle{&Job{d, instantiate}}
+}
+
+// Describe returns what NewJob was given.
+func (j *Job) Describe() Description { return j.description }
+
+// Instantiate returns the job with its default options.
+func (j *Job) Instantiate() (*Instance, error) {
+	instance, err := j.instantiate()
+	if err != nil {
+		return nil, fmt.Errorf("job %s: %w", j.description.Name, err)
+	}
+	instance.Description = j.Describe()
+	return instance, nil
+}
+
+// Instance is a job for one run. Set its options, then build it.
+type Instance struct {
+	Description
+	Options []*options.Option
+	Build   func() (*Pipeline, error)
+}
+
+// Pipeline is a chain of stages with a shuffle between each two. The first
+// reads the input and the last emits rows.
+type Pipeline struct {
+	// Records says that the input is raw records, and not pages with Need.
+	Records bool
+	Need    page.Need
+	// AnyStatus says that pages of every HTTP status are wanted.
+	AnyStatus bool
+	Stages    []Stage
+	Layout    rows.Layout
+	// Locate says that the last three columns are left to the engine to fill
+	// with the record's file, offset and length.
+	Locate bool
+	// RankBy is the column that --top orders by.
+	RankBy string
+}
+
+// Stage is the work of one kind of task.
+type Stage struct {
+	// Bind prepares the stage for one task.
+	Bind func(*Task) Handler
+	// NewMerge is set if the shuffle after the stage combines values.
+	NewMerge func() shuffle.Merge
+	// Shape describes the keys and values that the stage emits.
+	Shape string
+	// keep, if not zero, lets a task drop all but its first so many keys.
+	keep int
+}
+
+// Handler takes the items of a task. The field for its kind of item is set.
+type Handler struct {
+	Page   func(*page.Page) error
+	Record func(*warc.Record) error
+	// Key is called with the Stream at each key in turn.
+	Key func(*shuffle.Stream) error
+}
+
+func (p *Pipeline) shape() string {
+	var parts []string
+	for _, stage := range p.Stages {
+		parts = append(parts, stage.Shape)
+	}
+	for _, c := range p.Layout.Columns {
+		parts = append(parts, c.Name)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ")
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/store"
+)
+
+const (
+	// maxMapTasks times maxAutoPartitions bounds the requests of a shuffle. A
+	// crawl of 90,000 files gets 22 in a task, which take a core some minutes.
+	maxMapTasks       = 4096
+	maxAutoPartitions = 1000
+	filesPerPartition = 8
+)
+
+func (r *Run) newPlan() (*rundir.Plan, error) {
+	// A missing file stops the run here, unless the work on others can be kept.
+	anyFound := slices.ContainsFunc(r.Inputs.Files, func(f input.File) bool { return f.Err == nil })
+	if err := input.FirstMissing(r.Inputs.Files); err != nil && !(anyFound && r.sink.Durable()) {
+		return nil, err
+	}
+	plan := &rundir.Plan{
+		Recipe:       rundir.Recipe{Job: r.job.Name, JobVersion: r.job.Version, Shape: r.pipeline.shape(), Format: r.format},
+		PassedOver:   r.Inputs.PassedOver,
+		KeepFinished: r.job.KeepFinished,
+	}
+	for _, f := range r.Inputs.Files {
+		plan.Inputs = append(plan.Inputs, rundir.Input{Name: f.Label()})
+	}
+	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.recordOptions, r.recordSettings, r.recordExecution} {
+		if err := record(plan); err != nil {
+			return nil, account.Usage(err)
+		}
+	}
+	plan.Tasks = []int{max(divideUp(len(plan.Inputs), plan.FilesPerTask), 1)}
+	for stage := 1; stage < len(r.pipeline.Stages); stage++ {
+		plan.Tasks = append(plan.Tasks, r.partitions(stage))
+	}
+	return plan, nil
+}
+
+func divideUp(n, by int) int { return (n + by - 1) / by }
+
+func (r *Run) partitions(stage int) int {
+	switch {
+	case r.pipeline.Stages[stage-1].keep > 0:
+		return 1
+	case r.config.Partitions > 0:
+		return r.config.Partitions
+	case !r.sink.Partitioned() && stage == len(r.pipeline.Stages)-1:
+		return 1 // This puts all rows in key order.
+	}
+	return min(divideUp(r.source.Weight(), filesPerPartition), maxAutoPartitions)
+}
+
+func (r *Run) recordExecution(plan *rundir.Plan) (err error) {
+	e := &plan.Execution
+	e.Strict = r.env.Strict
+	e.Rate = r.env.Rate
+	// JSON would store other text than was given.
+	if !utf8.ValidString(fmt.Sprint(r.job.Options, r.Inputs.Filter.Spec())) {
+		e.WhyLocal = "a plan cannot hold an option that is not UTF-8"
+	}
+	for _, f := range r.Inputs.Files {
+		switch {
+		case f.Stream:
+			e.WhyLocal = fmt.Sprintf("workers cannot read standard input or a pipe (%s); save it to a file", f.Label())
+		case f.Label() != f.Name:
+			e.WhyLocal = fmt.Sprintf("a plan holds no password or signature, so workers cannot read %s; use s3:// with credentials", f.Label())
+		case !utf8.ValidString(f.Name):
+			e.WhyLocal = fmt.Sprintf("a plan cannot hold the name %q, which is not UTF-8", f.Name)
+		case e.Directory == "" && isRelative(f.Name):
+			e.Directory, err = os.Getwd()
+		}
+	}
+	return err
+}
+
+// checkUnchanged refuses to build on what was read from inputs that are no
+// longer the same. One that was only copied or touched passes by its checksum.
+func (r *Run) checkUnchanged(ctx context.Context, read []rundir.Input, now []input.File) error {
+	for i, was := range read {
+		f := now[i]
+		if f.Stream {
+			return r.dir.Refuse(fmt.Errorf("it has read %s already, and a pipe may hold something else each time", f.Describe()))
+		}
+		if f.Version == "" || f.Version == was.Version && f.Size == was.Size {
+			continue
+		}
+		if f.Size == was.Size && was.CRC32C != "" && store.IsLocal(f.Name) {
+			sum, err := rundir.ChecksumOf(ctx, r.env.Store, f.Name)
+			if err != nil {
+				return err
+			}
+			if sum.CRC32C() == was.CRC32C {
+				continue
+			}
+		}
+		return r.dir.Refuse(fmt.Errorf("%s has changed since it was read", f.Label()))
+	}
+	return nil
+}
+
+// Plan stores the plan for other processes to carry out, or checks that the
+// stored one is the same. It returns the run directory.
+func (r *Run) Plan(ctx context.Context) (*rundir.Dir, error) {
+	if !r.sink.Partitioned() {
+		return nil, account.Usagef("workers meet in a run directory; name one with {output}")
+	}
+	manifest, plan, err := r.claim(ctx, func(plan *rundir.Plan) error {
+		if why := plan.Execution.WhyLocal; why != "" {
+			return account.Usagef("%s", why)
+		}
+		return nil
+	})
+	if err != nil || manifest != nil {
+		return r.dir, classify(ctx, err)
+	}
+	// No worker sees all inputs, so this is the place to notice one that changed.
+	err = (&stageRun{run: r}).load(ctx)
+	if err == nil {
+		err = r.dir.SetExecution(ctx, plan.Execution)
+	}
+	return r.dir, classify(ctx, err)
+}
+
+// Outcome returns the result of a planned run, if it is complete.
+func (r *Run) Outcome(ctx context.Context) (result Result, complete bool, err error) {
+	manifest, err := r.dir.Manifest(ctx)
+	if manifest == nil || err != nil {
+		return Result{}, false, err
+	}
+	err = r.conclude(ctx, manifest)
+	return r.result, true, err
+}

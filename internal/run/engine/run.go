@@ -1,0 +1,264 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/ordered/shuffle"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/warc"
+)
+
+// Run is one execution of a job. It comes from [New], and is then executed here or
+// planned for other processes. Those get theirs from [Restore].
+type Run struct {
+	// Inputs is what the job reads.
+	Inputs input.Set
+
+	env          *input.Env
+	job          *Instance
+	config       Config
+	pipeline     *Pipeline
+	format       table.Format
+	tableOptions table.Options
+	source       Source
+	sink         Sink
+	// dir holds the plan, the commits and the shuffles.
+	dir *rundir.Dir
+
+	progress progress
+	overlap  overlapCheck
+	result   Result
+	// discarded says that Overwrite has had its effect.
+	discarded bool
+	draining  atomic.Bool
+}
+
+// Result accounts for a run. After a failure it covers the committed tasks.
+type Result struct {
+	rundir.Account
+	// Resumed is the number of Tasks that an earlier command had committed.
+	Tasks, Resumed int
+	// AlreadyComplete says that an earlier command had done everything.
+	AlreadyComplete bool
+	Parts           []rundir.Part
+}
+
+// New checks a job and its configuration, and finds its input. It does not touch
+// the output.
+func New(ctx context.Context, env *input.Env, job *Instance, request input.Request, config Config) (r *Run, err error) {
+	r = &Run{env: env, job: job, config: config}
+	if err := r.loadSideFiles(ctx); err != nil {
+		return nil, input.ListError(err)
+	}
+	if err := r.build(); err != nil {
+		return nil, account.Usage(err)
+	}
+	if name := config.Output.Name; name != "" {
+		r.dir = rundir.At(env.Store, name)
+		request.Outputs = []string{name, r.dir.Path}
+	}
+	r.Inputs, err = request.ResolveFor(ctx, env, input.Job{Name: job.Name, Records: r.pipeline.Records, Need: r.pipeline.Need, Kind: job.CrawlKind})
+	if err != nil {
+		return nil, err
+	}
+	r.source = newSource(r)
+	r.sink = newSink(r)
+	return r, nil
+}
+
+// build makes the pipeline, once the options are final.
+func (r *Run) build() (err error) {
+	if err := r.config.check(); err != nil {
+		return err
+	}
+	r.config.Memory = cmp.Or(r.config.Memory, DefaultMemory(r.env.Workers))
+	r.format, r.tableOptions, err = r.config.rowFormat()
+	if err != nil {
+		return err
+	}
+	r.pipeline, err = r.job.Build()
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.job.Name, err)
+	}
+	if _, err := table.NewWriter(io.Discard, table.JSONL, r.pipeline.Layout.Columns, table.Options{}); err != nil {
+		return fmt.Errorf("%s: %w", r.job.Name, err)
+	}
+	if r.config.Top > 0 {
+		r.pipeline, err = withTop(r.pipeline, r.config.Top)
+		if err != nil {
+			return account.Errorf("{top}: %s %w", r.job.Name, err)
+		}
+	}
+	return nil
+}
+
+// Shuffles reports whether the job has more than one stage.
+func (r *Run) Shuffles() bool { return len(r.pipeline.Stages) > 1 }
+
+// Resumable reports whether repeating the command would keep what is committed.
+func (r *Run) Resumable() bool {
+	return r.sink.Durable() && !slices.ContainsFunc(r.Inputs.Files, func(f input.File) bool { return f.Stream })
+}
+
+// Discarded reports whether Overwrite has started the run afresh, as it would again.
+func (r *Run) Discarded() bool { return r.discarded }
+
+// Drain lets the tasks in hand finish, and starts no other. It may be called
+// from any goroutine.
+func (r *Run) Drain() { r.draining.Store(true) }
+
+// Execute does whatever is not done yet. It may be called once.
+func (r *Run) Execute(ctx context.Context) (Result, error) {
+	defer r.env.Track(r.progress.measure)()
+	manifest, _, err := r.claim(ctx, nil)
+	if err == nil && manifest == nil {
+		err = r.complete(ctx)
+	} else if err == nil {
+		err = r.conclude(ctx, manifest)
+	}
+	r.sink.Close(err)
+	return r.result, r.withKeptWork(classify(ctx, err))
+}
+
+// claim stores the plan, or checks that the stored one is the same. The manifest is
+// nil unless the run is complete. Check, if there is one, may refuse the new plan.
+func (r *Run) claim(ctx context.Context, check func(*rundir.Plan) error) (*rundir.Manifest, *rundir.Plan, error) {
+	plan, err := r.newPlan()
+	if err == nil && check != nil {
+		err = check(plan)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	manifest, err := r.dir.Claim(ctx, plan, r.config.Output.Overwrite)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.discarded = r.config.Output.Overwrite
+	if manifest == nil {
+		return nil, plan, nil
+	}
+	if manifest.JobVersion != r.job.Version {
+		r.env.Warn(account.Errorf("%s is from version %d of %s, which has been corrected since; {overwrite} runs it again", r.dir.Output(), manifest.JobVersion, r.job.Name))
+	}
+	if err := r.checkUnchanged(ctx, manifest.Inputs, r.Inputs.Files); err != nil {
+		return nil, nil, err
+	}
+	r.result.AlreadyComplete = true
+	return manifest, plan, r.dir.CheckParts(ctx, manifest)
+}
+
+// classify tells a refusal and an interruption from other failures.
+func classify(ctx context.Context, err error) error {
+	if rundir.IsRefused(err) {
+		return account.Usage(err)
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// withKeptWork adds to a failure how to go on without losing work.
+func (r *Run) withKeptWork(err error) error {
+	files := r.result.Counters.Files
+	if !account.IsPartial(err) || !r.sink.Durable() || files == 0 {
+		return err
+	}
+	err = fmt.Errorf("%w; the work on %s is kept", err, account.Count(files, "file"))
+	switch {
+	case !errors.Is(err, warc.ErrNotArchive):
+		return fmt.Errorf("%w, and %w does the rest", err, account.SameCommand(r.discarded))
+	case r.discarded:
+		return account.Errorf("%w: replace what is no archive and repeat the command without {overwrite}, or leave it out and start afresh", err)
+	}
+	return account.Errorf("%w: replace what is no archive and repeat the command, or leave it out and start afresh with {overwrite}", err)
+}
+
+// complete runs the tasks that are left, and publishes the result.
+func (r *Run) complete(ctx context.Context) error {
+	manifest, err := r.runStages(ctx)
+	if err != nil {
+		// A process that finished first has removed the data that this one needed.
+		manifest = r.storedManifest(ctx)
+	}
+	if manifest == nil {
+		return err
+	}
+	return r.conclude(ctx, manifest)
+}
+
+// storedManifest is nil unless the run is known to be complete.
+func (r *Run) storedManifest(ctx context.Context) *rundir.Manifest {
+	manifest, _ := r.dir.Manifest(ctx)
+	return manifest
+}
+
+func (r *Run) runStages(ctx context.Context) (*rundir.Manifest, error) {
+	if n := r.dir.Plan.PassedOver; n > 0 {
+		r.result.Counters.Skip("other-file", int64(n))
+	}
+	var first, last []*rundir.Commit
+	for index := range r.pipeline.Stages {
+		s := &stageRun{run: r, index: index, before: last}
+		if err := s.complete(ctx); err != nil {
+			return nil, err
+		}
+		if !s.isLast() && r.sink.Durable() {
+			if err := r.dir.Seal(ctx, index, s.commits); err != nil {
+				return nil, err
+			}
+		}
+		last = s.commits
+		if index == 0 {
+			first = s.commits
+		}
+	}
+	return r.publish(ctx, first, last)
+}
+
+// publish takes the commits of the first stage and the last.
+func (r *Run) publish(ctx context.Context, first, last []*rundir.Commit) (m *rundir.Manifest, err error) {
+	m = &rundir.Manifest{Recipe: r.dir.Plan.Recipe, Account: r.result.Account}
+	m.Inputs = nil
+	for _, c := range first {
+		for _, in := range c.Inputs {
+			in.Captures = nil
+			m.Inputs = append(m.Inputs, in)
+		}
+	}
+	for _, c := range r.pipeline.Layout.Columns {
+		m.Columns = append(m.Columns, rundir.Column{Name: c.Name, Type: c.Type.String()})
+	}
+	m.Parts, err = r.sink.Publish(ctx, last)
+	if err != nil {
+		return nil, err
+	}
+	return r.dir.WriteManifest(ctx, m)
+}
+
+// conclude ends a run whose manifest is written.
+func (r *Run) conclude(ctx context.Context, manifest *rundir.Manifest) error {
+	r.result.Account = manifest.Account
+	r.result.Parts = manifest.Parts
+	if err := r.env.CheckStrict(manifest.Damage...); err != nil {
+		return err
+	}
+	return r.dir.Conclude(ctx)
+}
+
+func (r *Run) explainShuffle(err error) error {
+	if errors.Is(err, shuffle.ErrCorrupt) && r.sink.Durable() {
+		return account.Errorf("%s: %w; start afresh with {overwrite}", r.dir.Output(), err)
+	}
+	return err
+}

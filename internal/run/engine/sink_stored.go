@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"github.com/warcmill/warcmill/internal/ordered/shuffle"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/rows"
+)
+
+// partsSink makes a run directory, in which each task writes a part of its own.
+type partsSink struct{ run *Run }
+
+func (partsSink) Durable() bool     { return true }
+func (partsSink) Partitioned() bool { return true }
+func (partsSink) Close(error)       {}
+
+func (s partsSink) Open(ctx context.Context, c *rundir.Commit) (TaskWriter, error) {
+	attempt, err := s.run.createData(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	part, err := s.run.newTableWriter(attempt.data)
+	if err != nil {
+		_, err = attempt.End(ctx, err)
+		return nil, err
+	}
+	return &partWriter{attempt, part, s.run.pipeline.Layout.NewWriter(noteLargest(part, s.run.pipeline, &c.Largest))}, nil
+}
+
+func (s partsSink) Publish(ctx context.Context, commits []*rundir.Commit) ([]rundir.Part, error) {
+	return s.run.dir.PublishParts(ctx, commits)
+}
+
+type partWriter struct {
+	attemptData
+	part *table.FileWriter
+	rows *rows.Writer
+}
+
+func (w *partWriter) Add(_, row []byte) error {
+	w.commit.Counters.Rows++
+	return w.rows.Add(row)
+}
+
+func (w *partWriter) Finish(context.Context) error { return w.part.Close() }
+
+// fileSink makes one file. Tasks store their rows encoded, and Publish joins them.
+type fileSink struct{ run *Run }
+
+func (fileSink) Durable() bool     { return true }
+func (fileSink) Partitioned() bool { return false }
+func (fileSink) Close(error)       {}
+
+func (s fileSink) Open(ctx context.Context, c *rundir.Commit) (TaskWriter, error) {
+	attempt, err := s.run.createData(ctx, c)
+	return &encodedWriter{attempt, shuffle.NewWriter(attempt.data)}, err
+}
+
+func (s fileSink) Publish(ctx context.Context, commits []*rundir.Commit) ([]rundir.Part, error) {
+	return s.run.dir.PublishFile(ctx, s.run.result.Counters.Rows, func(dst io.Writer) error {
+		w, err := s.run.newTableWriter(dst)
+		if err != nil {
+			return err
+		}
+		out := s.run.pipeline.Layout.NewWriter(w)
+		for _, c := range commits {
+			if err := s.copyRows(ctx, out, c); err != nil {
+				return s.run.explainShuffle(err)
+			}
+		}
+		return w.Close()
+	})
+}
+
+func (s fileSink) copyRows(ctx context.Context, out *rows.Writer, c *rundir.Commit) error {
+	if c.Size == 0 {
+		return nil
+	}
+	data, err := s.run.dir.OpenData(ctx, c, 0, c.Size)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	return eachPair(data, c.Size, func(_, row []byte) error { return out.Add(row) })
+}
+
+type encodedWriter struct {
+	attemptData
+	pairs *shuffle.Writer
+}
+
+func (w *encodedWriter) Add(key, row []byte) error {
+	w.commit.Counters.Rows++
+	return w.pairs.Add(key, row)
+}
+
+func (w *encodedWriter) Finish(context.Context) error { return w.pairs.Flush() }

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/ordered"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/store/scratch"
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/rows"
+)
+
+// streamSink prints the rows of parallel tasks in task order. Its run directory
+// is temporary.
+type streamSink struct {
+	run    *Run
+	state  *scratch.Store
+	joiner *ordered.Joiner
+
+	// Only the task that is the Joiner's head uses these. The writers wait for the
+	// first row, so that a run that fails at once prints no header.
+	table   *table.FileWriter
+	rows    *rows.Writer
+	flushed time.Time
+	written int64
+}
+
+func newStreamSink(r *Run) *streamSink {
+	s := &streamSink{run: r, state: scratch.New(r.env.TmpDir)}
+	s.joiner = ordered.NewJoiner(r.env.TmpDir, 4*r.env.Streams(r.Inputs.Files), s.print)
+	r.dir = &rundir.Dir{Store: s.state, Path: "temporary"}
+	return s
+}
+
+func (*streamSink) Durable() bool     { return false }
+func (*streamSink) Partitioned() bool { return false }
+
+// Write counts the bytes on their way out.
+func (s *streamSink) Write(p []byte) (int, error) {
+	n, err := s.run.config.Output.Stdout.Write(p)
+	s.written += int64(n)
+	return n, err
+}
+
+func (s *streamSink) start() (err error) {
+	if s.table == nil {
+		s.table, err = s.run.newTableWriter(s)
+		s.rows = s.run.pipeline.Layout.NewWriter(s.table)
+	}
+	return err
+}
+
+func (s *streamSink) print(row []byte) error {
+	if err := s.start(); err != nil {
+		return err
+	}
+	return s.rows.Add(row)
+}
+
+func (s *streamSink) Open(_ context.Context, c *rundir.Commit) (TaskWriter, error) {
+	return &streamWriter{s, c, s.joiner.Part(c.Task)}, nil
+}
+
+func (s *streamSink) Publish(context.Context, []*rundir.Commit) ([]rundir.Part, error) {
+	if err := s.start(); err != nil {
+		return nil, err
+	}
+	err := s.table.Close()
+	return []rundir.Part{{Rows: s.run.result.Counters.Rows, Size: s.written}}, err
+}
+
+func (s *streamSink) Close(failure error) {
+	if s.table != nil {
+		_ = s.table.End(failure) // Publish has closed it, unless the run has failed.
+	}
+	s.joiner.Close()
+	_ = s.state.Close() // Its contents are no longer wanted.
+}
+
+type streamWriter struct {
+	sink   *streamSink
+	commit *rundir.Commit
+	part   *ordered.Part
+}
+
+func (w *streamWriter) Add(_, row []byte) error {
+	w.commit.Counters.Rows++
+	_, err := w.part.Write(row)
+	return err
+}
+
+// Flush lets a reader see rare rows soon after they are found.
+func (w *streamWriter) Flush() error {
+	const interval = 200 * time.Millisecond
+	s := w.sink
+	direct, err := w.part.CatchUp()
+	if err != nil || !direct || s.table == nil || time.Since(s.flushed) < interval {
+		return err
+	}
+	s.flushed = time.Now()
+	return account.Halt(s.table.Flush())
+}
+
+func (*streamWriter) Finish(context.Context) error { return nil }
+
+// End also prints the rows that came before a failure.
+func (w *streamWriter) End(ctx context.Context, failure error) (*rundir.Commit, error) {
+	err := w.part.End(ctx)
+	if failure != nil {
+		return nil, failure
+	}
+	return w.commit, err
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/warcmill/warcmill/internal/input/records"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+)
+
+// A task of selected records has about so many, or so many bytes of them.
+const (
+	recordsPerTask = 1000
+	bytesPerTask   = 64 << 20
+)
+
+// recordSource reads the single records that a query or a list selects.
+type recordSource struct{ sourceFiles }
+
+// Plan sizes the tasks by their records, since there may be as many files as records.
+func (s recordSource) Plan(plan *rundir.Plan) (err error) {
+	selection := s.run.Inputs.Selection
+	id := selection.Identity()
+	plan.Selection = &id
+	bySize := int(min(records.Bytes(selection.Locations)/bytesPerTask, maxMapTasks))
+	byCount := min(divideUp(len(selection.Locations), recordsPerTask), maxMapTasks)
+	plan.FilesPerTask = max(divideUp(len(plan.Inputs), max(bySize, byCount, 1)), 1)
+	if s.run.sink.Durable() {
+		plan.Records, err = selection.Encode()
+	}
+	return err
+}
+
+func (s recordSource) Weight() int {
+	const recordsPerFile = 30_000
+	return len(s.run.Inputs.Selection.Locations)/recordsPerFile + 1
+}
+
+// Read reads ahead across all the files, so that none waits for a reply of its own.
+func (s recordSource) Read(t *Task, from, to int) error {
+	var locations []records.Location
+	for _, f := range s.run.Inputs.Files[from:to] {
+		locations = append(locations, f.Records...)
+	}
+	next, stop := iter.Pull(s.run.env.Fetcher().Stored(t.ctx, locations))
+	defer stop()
+	for number := from; number < to; number++ {
+		r := s.reader(t, number)
+		if err := r.end(r.readSelected(next)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *itemReader) readSelected(next func() (*records.Stored, bool)) error {
+	r.input.Size = r.file.Size
+	for _, location := range r.file.Records {
+		if err := r.beforeWaiting(); err != nil {
+			return err
+		}
+		var stored *records.Stored
+		r.worker.wait(func() { stored, _ = next() })
+		if stored == nil {
+			return r.ctx.Err()
+		}
+		err := r.readStored(stored)
+		if bad, ok := errors.AsType[*records.BadRecordError](err); ok {
+			err = r.damage(stored.Offset, bad.Err)
+		}
+		if err != nil {
+			return err
+		}
+		r.input.Version = stored.Info.Version
+		r.run.progress.bytesRead.Add(location.Length)
+	}
+	return nil
+}
+
+func (r *itemReader) readStored(stored *records.Stored) error {
+	readers := r.worker.readers()
+	if r.run.pipeline.Records {
+		rec, err := stored.Record(r.ctx, readers.Records)
+		if err != nil {
+			return err
+		}
+		return handle(r, rec, r.record)
+	}
+	p, err := readers.Page(r.ctx, stored)
+	if err != nil {
+		return err
+	}
+	r.commit.Counters.Records++
+	if p == nil {
+		r.commit.Counters.Skip("not-a-page", 1)
+		return nil
+	}
+	return handle(r, p, r.page)
+}

@@ -1,0 +1,155 @@
+package engine_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
+	"github.com/warcmill/warcmill/jobs"
+	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
+	"github.com/warcmill/warcmill/wat"
+)
+
+var pageLanguages = mapreduce.Extract(mapreduce.Spec{Name: "languages"}, mapreduce.Pages(page.Language),
+	func(t *mapreduce.Task, p *page.Page, emit func([]string)) error {
+		languages, err := p.Languages()
+		t.Count("labels", int64(len(languages)))
+		emit(languages)
+		return err
+	})
+
+var recordTypes = mapreduce.Extract(mapreduce.Spec{Name: "types"}, mapreduce.Records(),
+	func(_ *mapreduce.Task, rec *warc.Record, emit func(string)) error {
+		emit(string(rec.Type()))
+		return nil
+	})
+
+// stored does not compress, so that gzip members in data show in the file.
+func stored(data ...[]byte) []byte {
+	var member bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&member, gzip.NoCompression)
+	_, _ = w.Write(slices.Concat(data...))
+	_ = w.Close()
+	return member.Bytes()
+}
+
+// treacherousArchive is full of places that look like boundaries and are none.
+func treacherousArchive(r *rand.Rand) (file []byte) {
+	for i, p := range fixture.Site(1, 150) {
+		const label = `languages-cld2: {"languages":[{"code-iso-639-3":"deu"}]}`
+		member := fixture.Archive(p)
+		switch r.IntN(9) {
+		case 0:
+			member = stored(fixture.Page{URL: p.URL, Type: "application/gzip", Body: string(fixture.Archive(fixture.Site(2, 1+r.IntN(20))...))}.Record())
+		case 1:
+			member = stored(p.Record(), fixture.Site(3, 1)[0].Record())
+		case 2:
+			member = append(stored(p.Record()[:90]), stored(p.Record()[90:])...)
+		case 3:
+			member[10+r.IntN(len(member)-10)] ^= byte(min(i, 1))
+		case 4:
+			member = append(member, "junk \x1f\x8b\x08"...)
+		case 5, 6:
+			member = append(member, stored(fmt.Appendf(nil, "WARC/1.0\r\nWARC-Type: metadata\r\nWARC-Target-URI: %s\r\nWARC-Date: 2026-01-05T00:00:00Z\r\n"+
+				"Content-Type: application/warc-fields\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", p.URL, len(label), label))...)
+		}
+		file = append(file, member...)
+	}
+	return file[:len(file)-r.IntN(2)*30]
+}
+
+func splitEqualsWhole(t *testing.T, job *mapreduce.Job, file string, pieceSize int64) outcome {
+	t.Helper()
+	tr := trial{job: job, inputs: []string{file}, result: "out", workers: 1, config: engine.Config{PieceSize: pieceSize}}
+	dir := t.TempDir()
+	result, err := tr.run(dir, nil)
+	want := outcomeOf(t, dir, result, err)
+
+	var opened atomic.Int64
+	tr.workers, dir = 3, t.TempDir()
+	result, err = tr.run(dir, func(op, name string, do func() error) error {
+		if op == "open" && name == file {
+			opened.Add(1)
+		}
+		return do()
+	})
+	mustEqual(t, fmt.Sprint("pieces of ", pieceSize), outcomeOf(t, dir, result, err), want)
+	if opened.Load() < 4 {
+		t.Fatalf("%s was not split", file)
+	}
+	return want
+}
+
+func TestASplitFileReadsAsAWholeOne(t *testing.T) {
+	for seed := range uint64(12) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		file := filepath.Join(t.TempDir(), "a.warc.gz")
+		if err := os.WriteFile(file, treacherousArchive(r), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		splitEqualsWhole(t, jobs.Anchors(jobs.AnchorsOptions{}), file, 300+r.Int64N(5000))
+		splitEqualsWhole(t, recordTypes, file, 300+r.Int64N(5000))
+		if c := splitEqualsWhole(t, pageLanguages, file, 300+r.Int64N(5000)).Counters; c.Job["labels"] == 0 || c.Damaged == 0 {
+			t.Fatalf("the archive tests too little: %+v", c)
+		}
+	}
+}
+
+func TestAWARCJoinedToItsWATIsRefusedWhereverThePiecesEnd(t *testing.T) {
+	archive := fixture.Archive(fixture.Site(1, 150)...)
+	joined := bytes.NewBuffer(slices.Clone(archive))
+	derived := wat.NewWriter(warc.NewWriter(joined, nil), nil)
+	for rec, err := range warc.NewReader(bytes.NewReader(archive), nil).All() {
+		if err != nil || derived.Write(rec) != nil {
+			t.Fatal("cannot derive the WAT", err)
+		}
+	}
+	file := filepath.Join(t.TempDir(), "a.warc.gz")
+	if err := errors.Join(derived.Close(), os.WriteFile(file, joined.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for size := int64(joined.Len() / 3); size > 2000; size = size * 4 / 5 {
+		tr := trial{job: jobs.Anchors(jobs.AnchorsOptions{}), inputs: []string{file}, result: "out", workers: 3, config: engine.Config{PieceSize: size}}
+		if _, err := tr.run(t.TempDir(), nil); err == nil || !strings.Contains(err.Error(), "would count twice") {
+			t.Errorf("pieces of %d: %v", size, err)
+		}
+	}
+}
+
+func TestASplitFileHasNoMoreStatesThanWorkers(t *testing.T) {
+	var made atomic.Int64
+	stateOf := mapreduce.PerWorker(func() (int64, error) { return made.Add(1), nil }, nil)
+	job := mapreduce.Extract(mapreduce.Spec{Name: "ids"}, mapreduce.Pages(0), func(t *mapreduce.Task, _ *page.Page, emit func(string)) error {
+		_, err := stateOf(t)
+		emit(fmt.Sprint(t.ItemID()))
+		return err
+	})
+	file := filepath.Join(t.TempDir(), "a.warc.gz")
+	if err := os.WriteFile(file, treacherousArchive(rand.New(rand.NewPCG(1, 1))), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	splitEqualsWhole(t, job, file, 1000)
+	if made.Load() > 1+3 {
+		t.Errorf("runs with one worker and with three have made %d states", made.Load())
+	}
+}
+
+func TestRealFilesSplit(t *testing.T) {
+	for name := range strings.FieldsSeq("samples/commoncrawl/pair-2026-12/sample.wat.gz corpus/pages-00000.warc.gz") {
+		splitEqualsWhole(t, jobs.Anchors(jobs.AnchorsOptions{}), testenv.Shared(t, name), 200_000)
+		splitEqualsWhole(t, pageLanguages, testenv.Shared(t, name), 200_000)
+	}
+}

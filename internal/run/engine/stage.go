@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/ordered"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+)
+
+// ErrDrained ends a run that has work left after Drain.
+var ErrDrained = errors.New("stopped with tasks left")
+
+// stageRun takes one stage, or one shard of it, from whatever is committed to
+// all of it.
+type stageRun struct {
+	run   *Run
+	index int
+	shard rundir.Shard
+	// tasks are those of the shard, and pending those of them without a commit.
+	tasks, pending []int
+	// before and commits hold those of the stage before and of this one, by task.
+	before, commits []*rundir.Commit
+
+	workers int
+	// cores limits how many workers compute at once. It is nil if there are no
+	// more of them than cores.
+	cores  chan struct{}
+	states statePool
+	// Each task from firstHelped on may have so many helpers.
+	helpers, firstHelped int
+}
+
+func (s *stageRun) isLast() bool { return s.index == len(s.run.pipeline.Stages)-1 }
+
+func (s *stageRun) complete(ctx context.Context) error {
+	err := s.load(ctx)
+	if err == nil {
+		err = s.runPending(ctx)
+	}
+	for _, c := range s.commits {
+		if c != nil {
+			s.run.result.Add(&c.Account)
+			s.run.result.Tasks++
+		}
+	}
+	return err
+}
+
+// load checks the tasks that are committed, and queues the others.
+func (s *stageRun) load(ctx context.Context) (err error) {
+	s.commits, err = s.run.dir.CommitsOf(ctx, s.index, s.shard)
+	if err != nil {
+		return err
+	}
+	s.tasks = s.shard.Tasks(len(s.commits))
+	s.run.progress.startStage(s)
+	for _, task := range s.tasks {
+		if c := s.commits[task]; c == nil {
+			s.pending = append(s.pending, task)
+		} else if err := s.resume(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stageRun) resume(ctx context.Context, c *rundir.Commit) error {
+	r := s.run
+	r.result.Resumed++
+	r.progress.resumeTask(s, c)
+	if s.index == 0 {
+		from, to := r.dir.Plan.InputRange(c.Task)
+		if err := r.checkUnchanged(ctx, c.Inputs, r.Inputs.Files[from:to]); err != nil {
+			return err
+		}
+	}
+	return r.checkCommit(ctx, c)
+}
+
+func (r *Run) checkCommit(ctx context.Context, c *rundir.Commit) error {
+	for _, in := range c.Inputs {
+		if err := r.overlap.add(in); err != nil {
+			r.dir.NoteFailure(ctx, rundir.Failure{Stage: c.Stage, Task: c.Task, Rejected: true, Cause: err.Error()})
+			return err
+		}
+	}
+	return r.env.CheckStrict(c.Damage...)
+}
+
+func (s *stageRun) runPending(ctx context.Context) error {
+	env := s.run.env
+	s.workers = min(env.Workers, len(s.pending))
+	if s.index == 0 {
+		s.workers = min(env.Streams(s.run.Inputs.Files), len(s.pending))
+		s.planHelpers()
+	}
+	if s.workers > env.Workers || s.helpers > 0 {
+		s.cores = make(chan struct{}, env.Workers)
+	}
+	// Of a shard, a scheduler shows only the last line, so that keeps its cause.
+	failures := &account.Failures{Observer: env.Observer, Total: len(s.tasks), Noun: "task", KeepCause: s.shard != rundir.Shard{}}
+	workers := make([]worker, s.workers)
+	var drained atomic.Bool
+	err := ordered.Each(ctx, s.workers, len(s.pending), func(ctx context.Context, number, i int) error {
+		if s.run.draining.Load() {
+			drained.Store(true)
+			return nil
+		}
+		workers[number].stage = s
+		return s.runTask(ctx, &workers[number], s.pending[i], failures)
+	})
+	for i := range workers {
+		workers[i].sorter.Close()
+		s.states.put(workers[i].state)
+	}
+	closeErr := s.states.close()
+	switch {
+	case err != nil:
+		return err
+	case closeErr != nil:
+		return closeErr
+	case drained.Load():
+		return ErrDrained
+	}
+	return failures.Err()
+}
+
+// runTask returns an error that is to stop the stage.
+func (s *stageRun) runTask(ctx context.Context, w *worker, task int, failures *account.Failures) error {
+	r := s.run
+	c, err := w.attempt(ctx, task)
+	switch {
+	case err == nil:
+		s.commits[task] = c
+		r.progress.tasksDone.Add(1)
+		_ = failures.Note(nil) // Success stops nothing.
+		return r.checkCommit(ctx, c)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case r.storedManifest(ctx) != nil:
+		return err // Another process has finished the run, so this is no news.
+	}
+	r.dir.NoteFailure(ctx, rundir.Failure{Stage: s.index, Task: task, Cause: account.WithFlags(err)})
+	if !r.sink.Durable() && !s.isLast() {
+		return err // The work on the other tasks could be neither printed nor kept.
+	}
+	return failures.Note(err)
+}

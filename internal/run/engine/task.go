@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/warcmill/warcmill/internal/run/rundir"
+)
+
+// Task is what a job's function sees of the work in hand. What it emits and
+// counts is held back until the item, a record or a key, has proved whole.
+type Task struct {
+	ctx     context.Context
+	run     *Run
+	worker  *worker
+	commit  *rundir.Commit
+	handler Handler
+	out     pairWriter
+	// reader is set while input is read.
+	reader  *itemReader
+	counts  []count
+	skipped string
+}
+
+// ItemID tells the items of a run's input apart, whatever the workers.
+type ItemID struct {
+	// Input goes by the file's name, and by how often that was given before.
+	Input uint64
+	// Ordinal counts the items before this one that share its Offset.
+	Offset, Ordinal int64
+}
+
+type count struct {
+	name string
+	n    int64
+}
+
+// FatalError fails the task, where another error of a job is damage.
+type FatalError struct{ Err error }
+
+func (e *FatalError) Error() string { return e.Err.Error() }
+func (e *FatalError) Unwrap() error { return e.Err }
+
+// Context ends when the run is interrupted.
+func (t *Task) Context() context.Context { return t.ctx }
+
+// Emit copies a pair. A row is a value without a key.
+func (t *Task) Emit(key, value []byte) { t.worker.staged.add(key, value) }
+
+// Count adds to one of the job's counters.
+func (t *Task) Count(name string, n int64) {
+	for i := range t.counts {
+		if t.counts[i].name == name {
+			t.counts[i].n += n
+			return
+		}
+	}
+	t.counts = append(t.counts, count{name, n})
+}
+
+// Skip counts the item as passed over.
+func (t *Task) Skip(reason string) { t.skipped = reason }
+
+// Location reads the item to its end and says where it is stored.
+func (t *Task) Location() (file string, offset, length int64) {
+	if t.reader == nil {
+		return "", 0, 0
+	}
+	length, _ = t.reader.item.Finish() // The engine asks again before any emit counts.
+	return t.reader.input.Name, t.reader.item.Offset(), length
+}
+
+// ItemID is zero after a shuffle.
+func (t *Task) ItemID() ItemID {
+	if t.reader == nil {
+		return ItemID{}
+	}
+	return t.reader.id
+}
+
+// beforeWaiting lets out the rows so far, unless the run has ended.
+func (t *Task) beforeWaiting() error {
+	if err := t.ctx.Err(); err != nil {
+		return err
+	}
+	return t.out.Flush()
+}
+
+// accept lets the item's emits count, with suffix after each value.
+func (t *Task) accept(suffix []byte) error {
+	counters := &t.commit.Counters
+	for _, c := range t.counts {
+		counters.Count(c.name, c.n)
+	}
+	if t.skipped != "" {
+		counters.Skip(t.skipped, 1)
+	}
+	t.endItem()
+	return t.worker.staged.drain(suffix, t.out.Add)
+}
+
+func (t *Task) reject() {
+	t.endItem()
+	t.worker.staged.discard()
+}
+
+func (t *Task) endItem() {
+	t.counts = t.counts[:0]
+	t.skipped = ""
+	t.worker.stateInUse = false
+}

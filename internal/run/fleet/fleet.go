@@ -1,0 +1,90 @@
+// Package fleet turns a plan into the commands that a scheduler runs, and tells
+// a worker its place among the others. It schedules nothing itself.
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warcmill/warcmill/internal/run/rundir"
+)
+
+// The exit codes of "work" that a scheduler must tell from a failure.
+const (
+	ExitRefused     = 2
+	ExitInterrupted = 75
+)
+
+// Fleet is a planned run, and how to spread it.
+type Fleet struct {
+	Plan *rundir.Plan
+	// Dir is the run directory, as every machine can name it.
+	Dir string
+	// Cores is for each shard. Shards, if not zero, is the most in a phase.
+	Cores, Shards int
+	// Flags go to every worker, and Env (NAME=VALUE) into its environment.
+	Flags, Env []string
+}
+
+// Step is a phase, or a round of one. It starts when the one before has ended.
+type Step struct {
+	Name  string `json:"name"`
+	Tasks int    `json:"tasks"`
+	// Args are those of the command, up to the flags that choose a shard.
+	Args []string `json:"args"`
+}
+
+// Steps returns the steps of the run, in order.
+func (f *Fleet) Steps() (steps []Step) {
+	add := func(name string, tasks int, phase ...string) {
+		args := append([]string{"work", f.Dir, "--phase"}, phase...)
+		steps = append(steps, Step{name, tasks, append(args, f.Flags...)})
+	}
+	add("map", f.Plan.Tasks[0], "map")
+	for round := 1; round < len(f.Plan.Tasks); round++ {
+		add(fmt.Sprint("reduce-", round), f.Plan.Tasks[round], "reduce", "--round", strconv.Itoa(round))
+	}
+	add("finish", 1, "finish")
+	return steps
+}
+
+// array returns a step's size and full arguments, for a scheduler that gives each
+// member of an array an index. By default every task has a core of its own, so
+// that a lost machine costs the time of one task.
+func (f *Fleet) array(step Step, limit int) (size int, args []string) {
+	size = min(cmp.Or(f.Shards, (step.Tasks+f.Cores-1)/f.Cores), step.Tasks, limit)
+	args = slices.Concat(step.Args, []string{"--workers", strconv.Itoa(f.Cores)})
+	if size == 1 {
+		return size, append(args, "--shard", "0/1")
+	}
+	return size, append(args, "--shards", strconv.Itoa(size))
+}
+
+// Name is valid as that of a job in every scheduler, with a step's name added.
+func (f *Fleet) Name() string {
+	const longest = 20
+	job := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(f.Plan.Job))
+	return fmt.Sprintf("warcmill-%.*s-%.8s", longest, job, f.Plan.ID)
+}
+
+// variable is an entry of Env, as Batch and Kubernetes both spell it.
+type variable struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func (f *Fleet) variables() (all []variable) {
+	for _, entry := range f.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		all = append(all, variable{name, value})
+	}
+	return all
+}

@@ -1,0 +1,219 @@
+// Package rows derives a table's columns from a Go type, and turns a value of
+// that type, as package codec encodes it, into cells.
+package rows
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/codec"
+)
+
+// Layout maps the fields of a row to columns.
+type Layout struct {
+	Columns []table.Column
+	// open is the first of the columns that share one list of strings, or -1.
+	open, openCount int
+	// unsigned holds the columns whose values may be too large for an int64.
+	unsigned []int
+}
+
+// Of returns the layout of t. Nested structs are flattened. The declared
+// columns, if any, name the fields in order; a field of type openType takes
+// all those that are left over.
+func Of(t reflect.Type, declared []table.Column, openType reflect.Type) (Layout, error) {
+	l := Layout{open: -1}
+	if err := l.addField(t, table.Column{Name: "value"}, openType); err != nil {
+		return Layout{}, err
+	}
+	if l.open >= 0 {
+		l.openCount = max(len(declared)-len(l.Columns), 0)
+		l.Columns = slices.Insert(l.Columns, l.open, make([]table.Column, l.openCount)...)
+		for i, column := range l.unsigned {
+			if column >= l.open {
+				l.unsigned[i] += l.openCount
+			}
+		}
+	}
+	if len(declared) > 0 && len(declared) != len(l.Columns) {
+		return Layout{}, fmt.Errorf("%d columns are declared, but a row of type %v has %d", len(declared), t, len(l.Columns))
+	}
+	for i, d := range declared {
+		c := &l.Columns[i]
+		c.Name, c.Doc = cmp.Or(d.Name, c.Name), cmp.Or(d.Doc, c.Doc)
+		if l.open <= i && i < l.open+l.openCount {
+			c.Type = d.Type
+		}
+	}
+	return l, nil
+}
+
+func (l *Layout) addField(t reflect.Type, c table.Column, openType reflect.Type) error {
+	zero := reflect.Zero(t)
+	switch {
+	case t == openType && l.open >= 0:
+		return errors.New("a row can have only one field of run-time columns")
+	case t == openType:
+		l.open = len(l.Columns)
+		return nil
+	case t == reflect.TypeFor[time.Time]():
+		c.Type = table.Time
+	case t == reflect.TypeFor[json.RawMessage]():
+		c.Type = table.JSON
+	case t.Kind() == reflect.Struct:
+		for f := range t.Fields() {
+			column := table.Column{Name: cmp.Or(f.Tag.Get("col"), Words(f.Name, '_')), Doc: f.Tag.Get("doc")}
+			if err := l.addField(f.Type, column, openType); err != nil {
+				return err
+			}
+		}
+		return nil
+	case t.Kind() == reflect.String, t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		c.Type = table.String
+	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.String:
+		c.Type = table.Strings
+	case t.Kind() == reflect.Bool:
+		c.Type = table.Bool
+	case zero.CanInt():
+		c.Type = table.Int
+	case zero.CanUint():
+		c.Type = table.Int
+		l.unsigned = append(l.unsigned, len(l.Columns))
+	case zero.CanFloat():
+		c.Type = table.Float
+	default:
+		return fmt.Errorf("column %s cannot have type %v; use string, int64, float64, bool, time.Time, []string or json.RawMessage", c.Name, t)
+	}
+	l.Columns = append(l.Columns, c)
+	return nil
+}
+
+// Words spells a Go name in lower case with a separator: "TargetURL" becomes
+// "target_url", and "URLs" becomes "urls".
+func Words(name string, separator rune) string {
+	var b strings.Builder
+	runes := []rune(name)
+	for i, r := range runes {
+		if i > 0 && unicode.IsUpper(r) {
+			endsAcronym := i+2 < len(runes) && unicode.IsLower(runes[i+1])
+			if !unicode.IsUpper(runes[i-1]) || endsAcronym {
+				b.WriteRune(separator)
+			}
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return b.String()
+}
+
+// Index returns the position of the named column, or -1.
+func (l *Layout) Index(name string) int {
+	return slices.IndexFunc(l.Columns, func(c table.Column) bool { return c.Name == name })
+}
+
+// Decode fills one cell per column. The cells share memory with row.
+func (l *Layout) Decode(row []byte, cells []table.Cell) (err error) {
+	for i := 0; i <= len(cells); i++ {
+		if i == l.open {
+			if row, err = l.cutOpen(row, cells[i:i+l.openCount]); err != nil {
+				return err
+			}
+			i += l.openCount
+		}
+		if i < len(cells) {
+			row = cut(row, l.Columns[i].Type, &cells[i])
+		}
+	}
+	for _, i := range l.unsigned {
+		if cells[i].Int < 0 {
+			return fmt.Errorf("column %s holds signed 64-bit integers, and %d is too large", l.Columns[i].Name, uint64(cells[i].Int))
+		}
+	}
+	return nil
+}
+
+// Writer writes encoded rows to a table.
+type Writer struct {
+	layout *Layout
+	dst    table.Writer
+	cells  []table.Cell
+}
+
+// NewWriter returns a Writer to dst, which must have the layout's columns.
+func (l *Layout) NewWriter(dst table.Writer) *Writer {
+	return &Writer{l, dst, make([]table.Cell, len(l.Columns))}
+}
+
+// Add writes one row.
+func (w *Writer) Add(row []byte) error {
+	if err := w.layout.Decode(row, w.cells); err != nil {
+		return err
+	}
+	return w.dst.Write(w.cells)
+}
+
+func cut(row []byte, t table.Type, c *table.Cell) (rest []byte) {
+	switch t {
+	case table.Int:
+		c.Int, rest = codec.CutInt(row)
+	case table.Float:
+		c.Float, rest = codec.CutFloat(row)
+	case table.Bool:
+		c.Bool, rest = codec.CutBool(row)
+	case table.Time:
+		c.Time, rest = codec.CutTime(row)
+	case table.Strings:
+		c.List = c.List[:0]
+		var more bool
+		for more, rest = codec.CutBool(row); more; more, rest = codec.CutBool(rest) {
+			c.Text, rest = codec.CutBytes(rest)
+			c.List = append(c.List, string(c.Text))
+		}
+	default:
+		c.Text, rest = codec.CutBytes(row)
+	}
+	return rest
+}
+
+// cutOpen makes null the cells for which the list is too short.
+func (l *Layout) cutOpen(row []byte, cells []table.Cell) ([]byte, error) {
+	more, row := codec.CutBool(row)
+	for i := range cells {
+		cells[i] = table.Cell{Null: !more}
+		if more {
+			cells[i].Text, row = codec.CutBytes(row)
+			more, row = codec.CutBool(row)
+			if column := l.Columns[l.open+i]; !parse(&cells[i], column.Type) {
+				return nil, fmt.Errorf("column %s has type %v, which %.40q is not", column.Name, column.Type, cells[i].Text)
+			}
+		}
+	}
+	if more {
+		return nil, fmt.Errorf("a row has more cells than its %d run-time columns", len(cells))
+	}
+	return row, nil
+}
+
+func parse(c *table.Cell, t table.Type) bool {
+	var err error
+	switch {
+	case t == table.String:
+	case len(c.Text) == 0:
+		c.Null = true
+	case t == table.Int:
+		c.Int, err = strconv.ParseInt(string(c.Text), 10, 64)
+	case t == table.Float:
+		c.Float, err = strconv.ParseFloat(string(c.Text), 64)
+	case t == table.Bool:
+		c.Bool, err = strconv.ParseBool(string(c.Text))
+	}
+	return err == nil
+}
