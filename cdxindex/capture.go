@@ -60,8 +60,10 @@ var (
 
 	// ErrNotSeekable means that a record has no offset of its own, as in a file
 	// that was compressed whole.
-	ErrNotSeekable = account.Isolated(errors.New("records share a compressed member, so no offset leads to one"))
+	ErrNotSeekable = errNotSeekable
 )
+
+var errNotSeekable = account.Isolated(errors.New("records share a compressed member, so no offset leads to one"))
 
 // CaptureOf reads a response, revisit or resource record to its end, and returns
 // its line but for the Filename. It computes the digest only if the record has none.

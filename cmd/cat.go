@@ -64,8 +64,8 @@ func (f *catFlags) registerParts(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.payload, "payload", false, "only the payload, without chunking and compression")
 }
 
-func (f *catFlags) recordQuery(byOffset bool) (q archive.Query, err error) {
-	q = archive.Query{Offset: -1, IDs: f.ids, URLs: f.urls}
+func (f *catFlags) recordQuery(byOffset bool) (q archive.CatOptions, err error) {
+	q = archive.CatOptions{Offset: -1, IDs: f.ids, URLs: f.urls}
 	switch {
 	case f.headers && f.payload:
 		return q, errors.New("give either --headers or --payload; without them both are printed")

@@ -47,7 +47,7 @@ func (a *app) catalog(ctx context.Context, env *input.Env, f *commonFlags, paths
 	case len(args) > 0:
 		selection.Crawl = args[0]
 	}
-	if !selection.HasSource() && (paths || len(args) > 0 || selection != commoncrawl.Selection{}) {
+	if !selection.HasSource() && (paths || len(args) > 0 || selection != commoncrawl.FileSpec{}) {
 		return account.Usagef("name a crawl, or a period with --news, to list its files")
 	}
 	if _, _, err := f.target.RowFormat(); err != nil {
@@ -71,7 +71,7 @@ func (a *app) catalog(ctx context.Context, env *input.Env, f *commonFlags, paths
 	return err
 }
 
-func listCrawls(ctx context.Context, source *commoncrawl.Source, f *commonFlags) error {
+func listCrawls(ctx context.Context, source *commoncrawl.Client, f *commonFlags) error {
 	crawls, err := source.Crawls(ctx)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func listCrawls(ctx context.Context, source *commoncrawl.Source, f *commonFlags)
 	})
 }
 
-func listFiles(ctx context.Context, result *commoncrawl.Result, f *commonFlags) error {
+func listFiles(ctx context.Context, result *commoncrawl.FileList, f *commonFlags) error {
 	if f.target.IsTerminal() {
 		f.target.Width = max(f.target.Width, 300) // An address is no use cut short.
 	}

@@ -20,7 +20,7 @@ file for each input; those that are there already are skipped.`
 // convertFlags are those of convert and filter.
 type convertFlags struct {
 	archiveFlags
-	archive archive.Target
+	archive archive.ConvertOptions
 }
 
 func (a *app) convertCommand() *cobra.Command {

@@ -51,7 +51,7 @@ func (a *app) download(ctx context.Context, env *input.Env, f *commonFlags, path
 	}
 	started := time.Now()
 	// A crawl's own Result brings its listings along.
-	files := cmp.Or(set.Crawl, &commoncrawl.Result{Files: input.Names(set.Files)})
+	files := cmp.Or(set.Crawl, &commoncrawl.FileList{Files: input.Names(set.Files)})
 	counts, err := env.Crawls.Download(ctx, files, f.target.Name, commoncrawl.DownloadOptions{Files: env.Connections, Observer: env.Observer})
 	if counts.Fetched+counts.Kept > 0 {
 		env.Inform(fmt.Sprintf("%s (%s) fetched%s, %d already there", account.Count(int64(counts.Fetched), "file"), account.Bytes(counts.Bytes), since(started), counts.Kept))

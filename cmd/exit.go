@@ -45,10 +45,10 @@ func (a *app) report(ctx context.Context, command *cobra.Command, err error) (ex
 		a.console.Notice("interrupted" + a.resumeHint(command))
 		return exitInterrupted
 	case !fromAction:
-		a.console.Notice(fmt.Sprintf("%s (see '%s --help')", oneLine(err), command.CommandPath()))
+		a.console.Warn(fmt.Errorf("%w (see '%s --help')", err, command.CommandPath()))
 		return exitUsage
 	}
-	a.console.Notice(oneLine(err))
+	a.console.Warn(err)
 	if account.IsUsage(err) {
 		return exitUsage
 	}

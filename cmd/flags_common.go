@@ -28,7 +28,8 @@ func (a *app) action(f *commonFlags, do func(ctx context.Context, env *input.Env
 		f.target.Width = a.width
 		f.request.OrStdin = true
 		f.env.Stdin = a.stdin
-		f.env.Observer = &observer{console: a.console, quiet: f.quiet}
+		a.console.Quiet = f.quiet
+		f.env.Observer = a.console
 		env, err := input.NewEnv(f.env)
 		if err == nil {
 			err = do(c.Context(), env, args)

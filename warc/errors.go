@@ -11,7 +11,7 @@ import (
 var (
 	// ErrNotArchive means that the input is empty or of some other kind. The
 	// error that wraps it says what the input looks like.
-	ErrNotArchive = account.Isolated(errors.New("not a WARC or ARC file"))
+	ErrNotArchive = errNotArchive
 
 	// ErrNotHTTP means that a record's block is not the HTTP message asked for.
 	ErrNotHTTP = errors.New("record holds no such HTTP message")
@@ -47,3 +47,5 @@ var (
 	errNoLength    = errors.New("record header has no valid length")
 	errLongHeader  = fmt.Errorf("record header %w of %d MiB", ErrTooLarge, maxHeader>>20)
 )
+
+var errNotArchive = account.Isolated(errors.New("not a WARC or ARC file"))

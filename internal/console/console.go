@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,8 +15,12 @@ import (
 	"github.com/warcmill/warcmill/internal/safetext"
 )
 
-// Console is safe for concurrent use.
+// Console is the account.Observer of the command line. It is safe for concurrent use.
 type Console struct {
+	// Quiet leaves only warnings, damage and what is given to Line.
+	Quiet bool
+
+	named sync.Map // of account.Damage
 	w     io.Writer
 	width func() int
 
@@ -51,6 +56,30 @@ func (c *Console) Line(text string) {
 // Notice prints a warning or an error under the program's name.
 func (c *Console) Notice(text string) { c.Line("warcmill: " + text) }
 
+// Warn spells options as flags, and undoes the line breaks of errors.Join.
+func (c *Console) Warn(err error) { c.Notice(strings.ReplaceAll(account.WithFlags(err), "\n", "; ")) }
+
+// Advise is Warn, unless the Console is Quiet.
+func (c *Console) Advise(err error) {
+	if !c.Quiet {
+		c.Warn(err)
+	}
+}
+
+// Inform is Line, unless the Console is Quiet.
+func (c *Console) Inform(text string) {
+	if !c.Quiet {
+		c.Line(text)
+	}
+}
+
+// Damage names each place once.
+func (c *Console) Damage(d account.Damage) {
+	if _, known := c.named.LoadOrStore(d, true); !known {
+		c.Notice(d.String())
+	}
+}
+
 func (c *Console) clearBar() {
 	if c.barShown {
 		fmt.Fprint(c.w, "\r\x1b[K")
@@ -78,6 +107,9 @@ func (s shared) Write(p []byte) (int, error) {
 
 // Track shows what measure returns until stop is called.
 func (c *Console) Track(measure func() account.Progress) (stop func()) {
+	if c.Quiet {
+		return func() {}
+	}
 	interval, show := 30*time.Second, func(m *meter, p account.Progress) { c.Notice(m.describe(p, time.Now(), 0)) }
 	if c.width() > 0 && os.Getenv("TERM") != "dumb" {
 		interval, show = 200*time.Millisecond, c.drawBar

@@ -41,7 +41,7 @@ type Options struct {
 type Env struct {
 	Options
 	Store  store.Store
-	Crawls *commoncrawl.Source
+	Crawls *commoncrawl.Client
 	Finder *lookup.Finder
 }
 
@@ -64,8 +64,8 @@ func NewEnv(o Options) (*Env, error) {
 	}
 	client := polite.New(polite.Options{Rate: o.Rate, Connections: o.Connections, Warn: func(text string) { o.Warn(errors.New(text)) }})
 	e := &Env{Options: o, Store: store.NewWith(client)}
-	e.Crawls = &commoncrawl.Source{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, Warn: o.Warn}
-	e.Finder = &lookup.Finder{Source: e.Crawls, Client: client, Fetcher: e.Fetcher(), Observer: o.Observer}
+	e.Crawls = &commoncrawl.Client{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, Warn: o.Warn}
+	e.Finder = &lookup.Finder{CommonCrawl: e.Crawls, Client: client, Fetcher: e.Fetcher(), Observer: o.Observer}
 	return e, nil
 }
 

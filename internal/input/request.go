@@ -22,7 +22,7 @@ type Request struct {
 	Paths []string
 	// Files picks Common Crawl's files, or narrows Paths. Its Crawl is also the
 	// one that Query searches.
-	Files commoncrawl.Selection
+	Files commoncrawl.FileSpec
 	// Query has its Crawl and Filter set from here. URLLists name files of more
 	// patterns for it.
 	Query    lookup.Query
@@ -38,8 +38,8 @@ type Request struct {
 	OrStdin bool
 }
 
-// Job is what a Request needs to know of the job that will read its input.
-type Job struct {
+// JobNeeds is what a Request must know of the job that will read its input.
+type JobNeeds struct {
 	Name string
 	// Records says that it reads raw records, and not pages with Need.
 	Records bool
@@ -56,7 +56,7 @@ type Set struct {
 	// Selection is nil unless single records are read. It may be empty.
 	Selection *records.Selection
 	// Crawl is nil unless Common Crawl's listings gave the files.
-	Crawl *commoncrawl.Result
+	Crawl *commoncrawl.FileList
 	// PassedOver counts the files in directories that are no archives.
 	PassedOver int
 	// Unsampled is the number of files there would be without a sample.
@@ -94,7 +94,7 @@ func (r Request) Resolve(ctx context.Context, env *Env) (Set, error) {
 
 // ResolveFor finds the input of a job: single records if any are asked for, and
 // else whole files, of the smallest kind that serves it.
-func (r Request) ResolveFor(ctx context.Context, env *Env, job Job) (Set, error) {
+func (r Request) ResolveFor(ctx context.Context, env *Env, job JobNeeds) (Set, error) {
 	compiled, err := r.loadFilter(ctx, env)
 	if err != nil {
 		return Set{}, err
@@ -138,7 +138,7 @@ func (r *Request) loadFilter(ctx context.Context, env *Env) (*filter.Filter, err
 
 // chooseKind picks the smallest kind of a crawl's files that serves the job, and
 // says what reading that in place of WARC costs.
-func (r *Request) chooseKind(env *Env, job Job) {
+func (r *Request) chooseKind(env *Env, job JobNeeds) {
 	files := &r.Files
 	if files.Crawl == "" {
 		return
@@ -191,7 +191,7 @@ func (r *Request) findFiles(ctx context.Context, env *Env, compiled *filter.Filt
 	return set, set.narrow(r.Files)
 }
 
-func (s *Set) narrow(selection commoncrawl.Selection) error {
+func (s *Set) narrow(selection commoncrawl.FileSpec) error {
 	picked, total, err := selection.Narrow(Names(s.Files))
 	s.Unsampled = total
 	s.Files = slices.DeleteFunc(s.Files, func(f File) bool {

@@ -33,7 +33,7 @@ func (r *Request) checkNoFiles() error {
 	switch {
 	case len(r.Paths) > 0:
 		return account.Usagef("give either INPUT or a query, not both; {index} searches your own archives, and {domain} or {where} filters INPUT")
-	case files != commoncrawl.Selection{}:
+	case files != commoncrawl.FileSpec{}:
 		return account.Usagef("{segments}, {kind}, {news}, {max-files}, {sample} and {seed} choose whole files, and a query chooses records; {limit} takes fewer")
 	}
 	return nil

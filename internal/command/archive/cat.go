@@ -22,23 +22,23 @@ import (
 	"github.com/warcmill/warcmill/warc"
 )
 
-// Query says which records Cat shows, and how. A record must fit every field
+// CatOptions say which records Cat shows, and how. A record must fit every field
 // that is set, and one value of each list.
-type Query struct {
+type CatOptions struct {
 	// Offset is negative for any. Length, if positive, bounds what is fetched.
 	Offset, Length int64
 	IDs, URLs      []string
 
-	Part Part
+	Part RecordPart
 }
 
 // Cat writes the records that q asks for. It is an error if there is none, or
 // none for one of its ids or URLs.
-func Cat(ctx context.Context, p *pass.Pass, target output.Target, q Query) error {
+func Cat(ctx context.Context, p *pass.Pass, target output.Target, q CatOptions) error {
 	if q.Offset >= 0 && len(p.Files) != 1 {
 		return account.Usagef("{offset} needs one file, not %d", len(p.Files))
 	}
-	s := &recordSearch{Query: q, terminal: target.IsTerminal()}
+	s := &recordSearch{CatOptions: q, terminal: target.IsTerminal()}
 	s.ids.init(q.IDs, idKeys)
 	s.urls.init(q.URLs, urlKeys)
 	return target.Write(ctx, p.Store, input.Names(p.Files), func(dst io.Writer) error {
@@ -62,9 +62,9 @@ func (s *recordSearch) checkFound(shown int64) error {
 	return nil
 }
 
-// recordSearch is a Query under way.
+// recordSearch is one Cat under way.
 type recordSearch struct {
-	Query
+	CatOptions
 	terminal      bool
 	ids, urls     wanted
 	lackedPayload atomic.Bool

@@ -36,7 +36,7 @@ func concatenate(ctx context.Context, p *pass.Pass, dst io.Writer, work func(con
 
 // Convert writes the chosen records to one archive, or to one for each file.
 // Files that lie below one of roots keep that place in a directory.
-func Convert(ctx context.Context, p *pass.Pass, t Target, roots []string) error {
+func Convert(ctx context.Context, p *pass.Pass, t ConvertOptions, roots []string) error {
 	f, err := t.format()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func WriteEmpty(dst io.Writer, compression warc.Compression, description string)
 	return written.Length, err
 }
 
-func convertEach(ctx context.Context, p *pass.Pass, t Target, f format, roots []string) error {
+func convertEach(ctx context.Context, p *pass.Pass, t ConvertOptions, f format, roots []string) error {
 	names, err := planNames(p, t, f, roots)
 	if err != nil {
 		return err

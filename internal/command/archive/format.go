@@ -21,15 +21,15 @@ const (
 	kindWET  = "wet"
 )
 
-// Target is the archives that Convert writes. As, Compress and Level are the
+// ConvertOptions say which archives Convert writes. As, Compress and Level are the
 // flags as typed, and may be zero.
-type Target struct {
+type ConvertOptions struct {
 	output.Target
 	As, Compress string
 	Level        int
 }
 
-// format is a Target once checked.
+// format is ConvertOptions once checked.
 type format struct {
 	kind        string // empty to copy whatever comes
 	compression warc.Compression
@@ -58,7 +58,7 @@ func isWritable(kind string) bool { return kind == kindWARC || kind == kindWAT |
 
 // Outputs checks t, and returns what to leave out when paths are expanded: a
 // directory of results, unless its own files are asked for.
-func (t Target) Outputs(paths []string) ([]string, error) {
+func (t ConvertOptions) Outputs(paths []string) ([]string, error) {
 	f, err := t.format()
 	if err != nil || !f.directory || slices.ContainsFunc(paths, func(path string) bool { return store.IsWithin(t.Name, path) }) {
 		return nil, err
@@ -66,7 +66,7 @@ func (t Target) Outputs(paths []string) ([]string, error) {
 	return []string{t.Name}, nil
 }
 
-func (t Target) format() (format, error) {
+func (t ConvertOptions) format() (format, error) {
 	f := format{kind: strings.ToLower(t.As), level: t.Level}
 	var known bool
 	if f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]; !known {
@@ -89,7 +89,7 @@ func (t Target) format() (format, error) {
 	return f, nil
 }
 
-func (t Target) applyName(f *format) error {
+func (t ConvertOptions) applyName(f *format) error {
 	_, kind, suffix := splitName(t.Name)
 	compression, known := compressions[cmp.Or(suffix, "none")]
 	_, holdsRows := table.FormatOfName(t.Name)

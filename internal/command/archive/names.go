@@ -15,7 +15,7 @@ import (
 )
 
 // planNames returns the output of each file by its name.
-func planNames(p *pass.Pass, t Target, f format, roots []string) (map[string]string, error) {
+func planNames(p *pass.Pass, t ConvertOptions, f format, roots []string) (map[string]string, error) {
 	names, derived := map[string]string{}, map[string]bool{}
 	for _, file := range p.Files {
 		if file.Stream {

@@ -16,14 +16,14 @@ import (
 	"github.com/warcmill/warcmill/warc"
 )
 
-// Part is what is shown of a record.
-type Part int
+// RecordPart is what is shown of a record.
+type RecordPart int
 
 // The parts.
 const (
-	Whole   Part = iota
-	Headers      // of the record, and of the HTTP message in it
-	Payload      // decoded
+	Whole   RecordPart = iota
+	Headers            // of the record, and of the HTTP message in it
+	Payload            // decoded
 )
 
 // sniffSize is how much of a body tells text from binary.
@@ -33,12 +33,12 @@ const sniffSize = 1024
 type printer struct {
 	file     *pass.File
 	dst      io.Writer
-	part     Part
+	part     RecordPart
 	terminal *safetext.Writer // nil for other destinations
 	whole    *warc.Writer
 }
 
-func newPrinter(file *pass.File, dst io.Writer, part Part, terminal bool) *printer {
+func newPrinter(file *pass.File, dst io.Writer, part RecordPart, terminal bool) *printer {
 	p := &printer{file: file, dst: dst, part: part}
 	if terminal {
 		p.terminal = safetext.NewWriter(dst)

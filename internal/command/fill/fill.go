@@ -162,7 +162,7 @@ func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 	return ctx.Err()
 }
 
-func (f *Filler) copy(wants []*want, result records.Result) error {
+func (f *Filler) copy(wants []*want, result records.Fetched) error {
 	each := func(state frontier.State, why string) (err error) {
 		for _, w := range wants {
 			err = cmp.Or(err, f.note(w, state, why))

@@ -3,11 +3,11 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/cdxindex"
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/capture"
 	"github.com/warcmill/warcmill/internal/input/pass"
 	"github.com/warcmill/warcmill/internal/ordered/shuffle"
@@ -32,7 +32,7 @@ type lineReader struct {
 func (r *lineReader) read(ctx context.Context) error {
 	err := r.file.Chosen(ctx, r.add)
 	if errors.Is(err, cdxindex.ErrNotSeekable) {
-		return fmt.Errorf("%w; `warcmill convert %s -o NEW.warc.gz` compresses each record on its own", cdxindex.ErrNotSeekable, r.file.Label())
+		return account.Errorf("%w; `warcmill convert %s {output} NEW.warc.gz` compresses each record on its own", cdxindex.ErrNotSeekable, r.file.Label())
 	}
 	if err != nil {
 		return err

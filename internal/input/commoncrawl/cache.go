@@ -26,11 +26,11 @@ var errTooLarge = errors.New("larger than 1 GiB, which is the limit for a listin
 // cacheFile is the place of a remote file in the cache. The zero value, for a
 // file that is not cached, holds nothing and keeps nothing.
 type cacheFile struct {
-	source *Source
+	source *Client
 	path   string
 }
 
-func (s *Source) cacheFile(url string) cacheFile {
+func (s *Client) cacheFile(url string) cacheFile {
 	dir := cmp.Or(s.CacheDir, os.Getenv("WARCMILL_CACHE_DIR"))
 	if user, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(user, "warcmill")
@@ -73,7 +73,7 @@ func (c cacheFile) write(ctx context.Context, data []byte) {
 	}
 }
 
-func (s *Source) fetch(ctx context.Context, name string) ([]byte, error) {
+func (s *Client) fetch(ctx context.Context, name string) ([]byte, error) {
 	r, err := s.Store.Open(ctx, name, 0, -1)
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ type listing struct {
 }
 
 // load fills in a listing, from the cache if it can.
-func (s *Source) load(ctx context.Context, l *listing) (err error) {
+func (s *Client) load(ctx context.Context, l *listing) (err error) {
 	url := store.Join(s.Data(), l.key)
 	// Common Crawl all but never changes a listing; a mirror's owner may.
 	maxAge := time.Hour
@@ -142,7 +142,7 @@ func (l *listing) parse(data []byte) error {
 }
 
 // scan stands in for the listing of a local mirror that another tool made.
-func (s *Source) scan(ctx context.Context, l *listing, missing error) error {
+func (s *Client) scan(ctx context.Context, l *listing, missing error) error {
 	data, dir := s.Data(), path.Dir(l.key)
 	for info, err := range s.Store.List(ctx, store.Join(data, dir)) {
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 
 func TestLocalMirrorHasItsOwnCatalog(t *testing.T) {
 	t.Setenv("WARCMILL_INDEX_URL", "")
-	s := Source{DataURL: t.TempDir()}
+	s := Client{DataURL: t.TempDir()}
 	own := filepath.Join(s.DataURL, catalogKey)
 	if check(t, os.WriteFile(own, nil, 0o666)); s.catalogURL() != own {
 		t.Error(s.catalogURL())
@@ -66,7 +66,7 @@ func (s *site) cached(t *testing.T) []string {
 }
 
 func TestCache(t *testing.T) {
-	s, selection := newSite(t), Selection{Crawl: crawl}
+	s, selection := newSite(t), FileSpec{Crawl: crawl}
 	keys := s.AddCrawl(crawl, mirror.WARC, segments(3, 200, 1)...)
 	whole := mirror.Listing(keys)
 	for want, bad := range map[string][]byte{

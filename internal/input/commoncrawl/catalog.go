@@ -33,14 +33,14 @@ type Crawl struct {
 
 // Crawls returns the catalogue, newest first. It is cached for a day, and an
 // older copy is used, with a warning, when the index server fails.
-func (s *Source) Crawls(ctx context.Context) ([]Crawl, error) {
+func (s *Client) Crawls(ctx context.Context) ([]Crawl, error) {
 	crawls, _, err := s.catalog(ctx)
 	return crawls, err
 }
 
 // catalogURL prefers a local mirror's own copy to the default index server, so
 // that "latest" still means the crawl that was downloaded.
-func (s *Source) catalogURL() string {
+func (s *Client) catalogURL() string {
 	if own := store.Join(s.Data(), catalogKey); s.Index() == DefaultIndexURL && store.IsLocal(own) {
 		if _, err := os.Stat(own); err == nil {
 			return own
@@ -49,7 +49,7 @@ func (s *Source) catalogURL() string {
 	return store.Join(s.Index(), catalogKey)
 }
 
-func (s *Source) catalog(ctx context.Context) ([]Crawl, []byte, error) {
+func (s *Client) catalog(ctx context.Context) ([]Crawl, []byte, error) {
 	url := s.catalogURL()
 	cache := s.cacheFile(url)
 	cached, age := cache.read()
@@ -106,7 +106,7 @@ func parseTime(text string) time.Time {
 
 // CrawlIDs returns the ids that a value of --crawl stands for, without repeats,
 // in the order given. A year or last:N yields its crawls newest first.
-func (s *Source) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
+func (s *Client) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
 	terms, err := parseList("crawl", crawl, parseCrawlTerm)
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (s *Source) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
 }
 
 // crawlIDs also returns the catalogue, if it was needed.
-func (s *Source) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string, catalog []byte, err error) {
+func (s *Client) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string, catalog []byte, err error) {
 	var crawls []Crawl
 	for _, term := range terms {
 		if term.id != "" {

@@ -32,14 +32,14 @@ type Downloaded struct {
 }
 
 // Download copies files to their keys below dir, a directory or an s3:// URL.
-// It copies the whole listings too, so that the same Selection gives the same
-// files with dir as the data URL. Files from elsewhere go in a Result of their own.
+// It copies the whole listings too, so that the same FileSpec gives the same
+// files with dir as the data URL. Files from elsewhere go in a FileList of their own.
 //
 // A file appears only when it is whole, and is then never fetched again; a local
 // one that was interrupted goes on at the byte. A failure does not stop the
 // other files, unless [account.Failures] says so.
-func (s *Source) Download(ctx context.Context, files *Result, dir string, opts DownloadOptions) (Downloaded, error) {
-	d := &downloader{Source: s, dir: dir}
+func (s *Client) Download(ctx context.Context, files *FileList, dir string, opts DownloadOptions) (Downloaded, error) {
+	d := &downloader{Client: s, dir: dir}
 	switch {
 	case dir == "" || !store.IsLocal(dir) && !store.IsS3(dir):
 		return Downloaded{}, account.Usagef("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
@@ -63,7 +63,7 @@ func (s *Source) Download(ctx context.Context, files *Result, dir string, opts D
 }
 
 type downloader struct {
-	*Source
+	*Client
 	dir string
 	// root confines writes to a local dir, even past symbolic links. It is nil for S3.
 	root *os.Root

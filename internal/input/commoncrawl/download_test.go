@@ -43,7 +43,7 @@ func TestDownloadMakesADataURL(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, dir, contents := newSite(t), destination(t), segments(3, 2, 1000)
 			keys := s.AddCrawl(crawl, mirror.WET, contents...)
-			selection := Selection{Crawl: "latest", Kind: "wet", Segments: "1-2"}
+			selection := FileSpec{Crawl: "latest", Kind: "wet", Segments: "1-2"}
 			s.Remove(keys[3])
 			got, err := s.Download(t.Context(), s.resolve(t, selection), dir, DownloadOptions{Observer: account.Silent{}})
 			if wantFailure(t, err, keys[3]); got != (Downloaded{Fetched: 3, Bytes: 3000}) {
@@ -93,7 +93,7 @@ func TestDownloadResumes(t *testing.T) {
 	for _, replaced := range []bool{false, true} {
 		s, dir, contents := newSite(t), t.TempDir(), segments(2, 1, 1<<20)
 		key, want := s.AddCrawl(crawl, mirror.WARC, contents[0])[0], contents[0][0]
-		files := s.resolve(t, Selection{Crawl: crawl})
+		files := s.resolve(t, FileSpec{Crawl: crawl})
 		s.Inject(mirror.Fault{Cut: mirror.Stall, After: 400_000})
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := s.Download(ctx, files, dir, DownloadOptions{Observer: stopAt{bytes: 400_000, cancel: cancel}})
@@ -124,7 +124,7 @@ func TestDownloadStartsAgainAfterAChange(t *testing.T) {
 	s, dir, contents := newSite(t), t.TempDir(), segments(1, 1, 1<<20)
 	key := s.AddCrawl(crawl, mirror.WARC, contents...)[0]
 	s.Inject(mirror.Fault{Key: key, Cut: mirror.Hangup, After: 1000, Times: 1}, mirror.Fault{Key: key, ChangeETag: true})
-	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), dir, DownloadOptions{Observer: account.Silent{}})
+	got, err := s.Download(t.Context(), s.resolve(t, FileSpec{Crawl: crawl}), dir, DownloadOptions{Observer: account.Silent{}})
 	if check(t, err); got.Bytes != 1<<20+1000 || !bytes.Equal(readFile(t, filepath.Join(dir, key)), contents[0][0]) {
 		t.Errorf("%+v", got)
 	}
@@ -134,7 +134,7 @@ func TestDownloadStopsWhenBlocked(t *testing.T) {
 	s := newSite(t)
 	s.AddCrawl(crawl, mirror.WARC, segments(1, 100, 1)...)
 	s.Inject(mirror.Fault{Skip: 3, Status: 403})
-	got, err := s.Download(t.Context(), s.resolve(t, Selection{Crawl: crawl}), t.TempDir(), DownloadOptions{Files: 1, Observer: account.Silent{}})
+	got, err := s.Download(t.Context(), s.resolve(t, FileSpec{Crawl: crawl}), t.TempDir(), DownloadOptions{Files: 1, Observer: account.Silent{}})
 	if !errors.Is(err, store.ErrBlocked) || got.Fetched != 2 || len(s.Requests("")) > 10 {
 		t.Errorf("%+v by %d requests, %v", got, len(s.Requests("")), err)
 	}
@@ -149,16 +149,16 @@ func TestDownloadStaysInItsTree(t *testing.T) {
 		files = append(files, s.Put(key, []byte("x")))
 		s.Put(WARC.listingKey(crawl), mirror.Listing([]string{key}))
 		s.CacheDir = t.TempDir()
-		if _, err := s.Resolve(t.Context(), Selection{Crawl: crawl}); err == nil && !strings.HasPrefix(key, "link") {
+		if _, err := s.Resolve(t.Context(), FileSpec{Crawl: crawl}); err == nil && !strings.HasPrefix(key, "link") {
 			t.Errorf("a listing may name %q", key)
 		}
 	}
 	files = append(files, s.DataURL+"/%2e%2e/x", filepath.Join(top, "elsewhere.warc"))
-	got, err := s.Download(t.Context(), &Result{Files: files}, dir, DownloadOptions{Observer: account.Silent{}})
+	got, err := s.Download(t.Context(), &FileList{Files: files}, dir, DownloadOptions{Observer: account.Silent{}})
 	if err == nil || got != (Downloaded{}) || !strings.Contains(err.Error(), fmt.Sprintf("%d of %[1]d files failed", len(files))) || len(s.tree(t, top)) > 0 {
 		t.Errorf("%+v wrote %q, %v", got, s.tree(t, top), err)
 	}
-	_, err = s.Download(t.Context(), &Result{}, s.DataURL, DownloadOptions{Observer: account.Silent{}})
+	_, err = s.Download(t.Context(), &FileList{}, s.DataURL, DownloadOptions{Observer: account.Silent{}})
 	wantUsage(t, err, "directory")
 }
 
@@ -167,7 +167,7 @@ func TestDownloadsShareATree(t *testing.T) {
 	keys := s.AddCrawl(crawl, mirror.WARC, segments(8, 1, 10)...)
 	var downloads errgroup.Group
 	for segment := range keys {
-		files := s.resolve(t, Selection{Crawl: crawl, Segments: strconv.Itoa(segment)})
+		files := s.resolve(t, FileSpec{Crawl: crawl, Segments: strconv.Itoa(segment)})
 		downloads.Go(func() error {
 			_, err := s.Download(t.Context(), files, dir, DownloadOptions{Observer: account.Silent{}})
 			return err
@@ -181,7 +181,7 @@ func TestDownloadsShareATree(t *testing.T) {
 func TestTwoFilesForOneKey(t *testing.T) {
 	s := newSite(t)
 	url := s.Put("file", []byte("x"))
-	got, err := s.Download(t.Context(), &Result{Files: []string{url, url, url + "?part=2"}}, t.TempDir(), DownloadOptions{Observer: account.Silent{}})
+	got, err := s.Download(t.Context(), &FileList{Files: []string{url, url, url + "?part=2"}}, t.TempDir(), DownloadOptions{Observer: account.Silent{}})
 	if wantFailure(t, err, "same file"); got != (Downloaded{Fetched: 1, Kept: 1, Bytes: 1}) {
 		t.Errorf("%+v", got)
 	}
@@ -192,16 +192,16 @@ func TestMirrorWithoutListings(t *testing.T) {
 	keys := s.AddCrawl(crawl, mirror.WAT, segments(2, 2, 1)...)
 	files, err := s.ReadListing(t.Context(), s.DataURL+"/"+WAT.listingKey(crawl))
 	check(t, err)
-	_, err = s.Download(t.Context(), &Result{Files: files[1:]}, dir, DownloadOptions{Observer: account.Silent{}})
+	_, err = s.Download(t.Context(), &FileList{Files: files[1:]}, dir, DownloadOptions{Observer: account.Silent{}})
 	check(t, err)
 
 	s.DataURL = dir
-	if got := s.keys(s.resolve(t, Selection{Crawl: crawl, Kind: "wat"}).Files); !slices.Equal(got, keys[1:]) || len(s.warnings) != 1 {
+	if got := s.keys(s.resolve(t, FileSpec{Crawl: crawl, Kind: "wat"}).Files); !slices.Equal(got, keys[1:]) || len(s.warnings) != 1 {
 		t.Errorf("%q, with warnings %q", got, s.warnings)
 	}
-	_, err = s.Resolve(t.Context(), Selection{Crawl: crawl, Kind: "wat", Segments: "1"})
+	_, err = s.Resolve(t.Context(), FileSpec{Crawl: crawl, Kind: "wat", Segments: "1"})
 	wantUsage(t, err, "use names")
-	if _, err = s.Resolve(t.Context(), Selection{Crawl: crawl}); !errors.Is(err, fs.ErrNotExist) {
+	if _, err = s.Resolve(t.Context(), FileSpec{Crawl: crawl}); !errors.Is(err, fs.ErrNotExist) {
 		t.Error(err)
 	}
 }
@@ -211,8 +211,8 @@ func TestDownloadFromAHardPressedServer(t *testing.T) {
 	m, contents, dir := mirror.New(t, mirror.Options{RequestsPerSecond: 15}), segments(2, 8, 300_000), t.TempDir()
 	keys := m.AddCrawl(crawl, mirror.WARC, contents...)
 	m.Inject(mirror.Fault{Skip: 2, Times: 4, Status: 503}, mirror.Fault{Times: 6, Cut: mirror.Reset, After: 100_000})
-	s := Source{Store: store.New(store.Options{Backoff: 10 * time.Millisecond}), DataURL: m.URL, IndexURL: m.URL, CacheDir: t.TempDir()}
-	files, err := s.Resolve(t.Context(), Selection{Crawl: crawl})
+	s := Client{Store: store.New(store.Options{Backoff: 10 * time.Millisecond}), DataURL: m.URL, IndexURL: m.URL, CacheDir: t.TempDir()}
+	files, err := s.Resolve(t.Context(), FileSpec{Crawl: crawl})
 	check(t, err)
 	_, err = s.Download(t.Context(), files, dir, DownloadOptions{Observer: account.Silent{}})
 	check(t, err)

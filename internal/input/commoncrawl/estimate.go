@@ -31,7 +31,7 @@ type Estimate struct {
 // Estimate measures a few files of each kind and scales up. For a kind of which
 // none can be measured it takes the mean of a recent crawl. It never fails, and
 // gives the server ten seconds.
-func (s *Source) Estimate(ctx context.Context, files []string) Estimate {
+func (s *Client) Estimate(ctx context.Context, files []string) Estimate {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	type class struct {
@@ -64,7 +64,7 @@ func (s *Source) Estimate(ctx context.Context, files []string) Estimate {
 }
 
 // measure adds up the sizes of n evenly spaced files, or of those that answer.
-func (s *Source) measure(ctx context.Context, files []string, n int) (sum int64, measured int) {
+func (s *Client) measure(ctx context.Context, files []string, n int) (sum int64, measured int) {
 	var mu sync.Mutex
 	var probes errgroup.Group
 	probes.SetLimit(remoteProbes)

@@ -14,9 +14,9 @@ import (
 
 const crawl = "CC-MAIN-2025-05"
 
-// site is a Source that reads from a mirror.
+// site is a Client that reads from a mirror.
 type site struct {
-	*Source
+	*Client
 	*mirror.Server
 	warnings []string
 }
@@ -24,7 +24,7 @@ type site struct {
 func newSite(t testing.TB) *site {
 	m := mirror.New(t, mirror.Options{})
 	s := &site{Server: m}
-	s.Source = &Source{
+	s.Client = &Client{
 		Store:   store.New(store.Options{Backoff: time.Millisecond, Patience: time.Nanosecond}),
 		DataURL: m.URL, IndexURL: m.URL, CacheDir: t.TempDir(),
 		Warn: func(err error) { s.warnings = append(s.warnings, account.WithFlags(err)) },
@@ -47,7 +47,7 @@ func segments(count, files, size int) [][][]byte {
 	return all
 }
 
-func (s *site) resolve(t *testing.T, selection Selection) *Result {
+func (s *site) resolve(t *testing.T, selection FileSpec) *FileList {
 	t.Helper()
 	result, err := s.Resolve(t.Context(), selection)
 	check(t, err)

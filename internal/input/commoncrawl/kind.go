@@ -9,7 +9,7 @@ import (
 // Kind is one of the sets of files that make up a crawl.
 type Kind string
 
-// The kinds of archive, which a Selection can name.
+// The kinds of archive, which a FileSpec can name.
 const (
 	WARC      Kind = "warc"
 	WAT       Kind = "wat"
@@ -18,7 +18,7 @@ const (
 	Non200    Kind = "non200"
 )
 
-// The files of the two indexes, which only Source.Keys lists.
+// The files of the two indexes, which only Client.Keys lists.
 const (
 	Index      Kind = "cc-index"
 	IndexTable Kind = "cc-index-table"

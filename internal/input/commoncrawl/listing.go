@@ -68,7 +68,7 @@ func IsListing(name string) bool {
 // ReadListing returns the files that a listing names, as URLs or paths. Keys are
 // looked for under the data URL, and so are URLs at Common Crawl if a data URL
 // was chosen. A local listing may also name local files.
-func (s *Source) ReadListing(ctx context.Context, name string) ([]string, error) {
+func (s *Client) ReadListing(ctx context.Context, name string) ([]string, error) {
 	if err := s.checkData(); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (s *Source) ReadListing(ctx context.Context, name string) ([]string, error)
 	return files, nil
 }
 
-func (s *Source) locate(entry, listingName string) (string, error) {
+func (s *Client) locate(entry, listingName string) (string, error) {
 	if key, ok := cutBase(entry, obsoleteBases); ok {
 		return s.URL(key)
 	}
@@ -122,7 +122,7 @@ func (s *Source) locate(entry, listingName string) (string, error) {
 }
 
 // keyOf returns the key of a file below the data URL or in Common Crawl's layout.
-func (s *Source) keyOf(file string) (string, error) {
+func (s *Client) keyOf(file string) (string, error) {
 	key, found := cutBase(file, knownBases)
 	if !found {
 		key = store.Rel(s.Data(), file)

@@ -68,7 +68,7 @@ func TestListingOfOtherFiles(t *testing.T) {
 	}
 	t.Setenv("WARCMILL_DATA_URL", "")
 	for entry, want := range map[string]string{"s3://commoncrawl/crawl-data/a": "s3://commoncrawl/crawl-data/a", "d.warc": filepath.Join(dir, "d.warc")} {
-		if got, err := new(Source).locate(entry, filepath.Join(dir, "warc.paths")); got != want {
+		if got, err := new(Client).locate(entry, filepath.Join(dir, "warc.paths")); got != want {
 			t.Errorf("with no data URL, %s is %s, %v", entry, got, err)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 // Narrow applies Kind, Segments, MaxFiles and Sample to names from elsewhere, such
 // as a listing. It keeps their order. total is their number before sampling.
-func (s Selection) Narrow(names []string) (picked []string, total int, err error) {
+func (s FileSpec) Narrow(names []string) (picked []string, total int, err error) {
 	p, err := s.parse()
 	if err == nil && s.Kind != "" {
 		names, err = ofKind(names, p.kind)

@@ -74,7 +74,7 @@ func (p period) holds(key string) bool {
 // newsSettles is how long after its end a month's listing may still grow.
 const newsSettles = 3 * 24 * time.Hour
 
-func (s *Source) resolveNews(ctx context.Context, p period, result *Result) (keys []string, err error) {
+func (s *Client) resolveNews(ctx context.Context, p period, result *FileList) (keys []string, err error) {
 	month := time.Date(p.from.Year(), p.from.Month(), 1, 0, 0, 0, 0, time.UTC)
 	for ; month.Before(p.until); month = month.AddDate(0, 1, 0) {
 		l := listing{key: newsDirectory + month.Format("2006/01") + "/warc.paths.gz", kind: WARC}

@@ -21,19 +21,19 @@ func realSite(t testing.TB) *site {
 
 func TestRealListings(t *testing.T) {
 	s := realSite(t)
-	all := s.resolve(t, Selection{Crawl: realCrawl})
+	all := s.resolve(t, FileSpec{Crawl: realCrawl})
 	if len(all.Files) != 90_000 || len(s.Requests("")) != 1 {
 		t.Errorf("%d files by %d requests", len(all.Files), len(s.Requests("")))
 	}
 	if e := s.Estimate(t.Context(), all.Files); e.Bytes>>40 != 93 || len(s.Requests("")) != 1+remoteProbes {
 		t.Errorf("%+v by %d requests", e, len(s.Requests("")))
 	}
-	last := s.resolve(t, Selection{Crawl: realCrawl, Kind: "non200", Segments: "99"})
+	last := s.resolve(t, FileSpec{Crawl: realCrawl, Kind: "non200", Segments: "99"})
 	if len(last.Files) != 900 || !strings.Contains(last.Files[0], "/1700679518883.99/crawldiagnostics/") {
 		t.Errorf("%d files from %s", len(last.Files), last.Files[0])
 	}
 
-	warc, wet := s.resolve(t, Selection{Crawl: realCrawl, Sample: "0.1%"}), s.resolve(t, Selection{Crawl: realCrawl, Sample: "0.1%", Kind: "wet"})
+	warc, wet := s.resolve(t, FileSpec{Crawl: realCrawl, Sample: "0.1%"}), s.resolve(t, FileSpec{Crawl: realCrawl, Sample: "0.1%", Kind: "wet"})
 	spread := map[segmentID]bool{}
 	for i, file := range warc.Files {
 		if spread[segmentOf(file)] = true; strings.NewReplacer("/warc/", "/wet/", ".gz", ".wet.gz").Replace(file) != wet.Files[i] {
@@ -63,7 +63,7 @@ func BenchmarkResolve(b *testing.B) {
 	s := realSite(b)
 	for b.Loop() {
 		s.CacheDir = b.TempDir()
-		_, err := s.Resolve(b.Context(), Selection{Crawl: realCrawl, Segments: "0-99", Sample: "100%"})
+		_, err := s.Resolve(b.Context(), FileSpec{Crawl: realCrawl, Segments: "0-99", Sample: "100%"})
 		check(b, err)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 )
 
-// Selection picks files. Its fields hold the flags of the same names, as typed.
-type Selection struct {
+// FileSpec picks files. Its fields hold the flags of the same names, as typed.
+type FileSpec struct {
 	// Crawl is a comma-separated list of ids, years, "latest" and "last:N".
 	Crawl string
 	// Segments is a comma-separated list of positions from 0, ranges of them
@@ -30,12 +30,12 @@ type Selection struct {
 	Seed   uint64
 }
 
-// HasSource reports whether s names files itself, for Source.Resolve. Otherwise
+// HasSource reports whether s names files itself, for Client.Resolve. Otherwise
 // it can only Narrow a list that comes from elsewhere.
-func (s Selection) HasSource() bool { return s.Crawl != "" || s.News != "" }
+func (s FileSpec) HasSource() bool { return s.Crawl != "" || s.News != "" }
 
 // Validate finds the usage errors that can be found without a request.
-func (s Selection) Validate() error {
+func (s FileSpec) Validate() error {
 	_, err := s.parse()
 	return err
 }
@@ -50,7 +50,7 @@ type parsedSelection struct {
 	seed     uint64
 }
 
-func (s Selection) parse() (p parsedSelection, err error) {
+func (s FileSpec) parse() (p parsedSelection, err error) {
 	p = parsedSelection{kind: WARC, maxFiles: s.MaxFiles, seed: s.Seed}
 	if s.Kind != "" {
 		if p.kind, err = ParseKind(s.Kind); err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestUsageErrors(t *testing.T) {
-	for selection, want := range map[Selection]string{
+	for selection, want := range map[FileSpec]string{
 		{Crawl: "2025-05"}:                   "week",
 		{Crawl: "CC-MAIN-2025-05/../x"}:      "use an id",
 		{Crawl: "CC-NEWS-2024-01"}:           "--news",
@@ -60,7 +60,7 @@ func TestResolve(t *testing.T) {
 	warc := s.AddCrawl(crawl, mirror.WARC, segments(12, 2, 1)...)
 	non200 := s.AddCrawl(crawl, mirror.Non200, segments(2, 1, 1)...)
 	older := s.AddCrawl("CC-MAIN-2024-51", mirror.WARC, segments(2, 1, 1)...)
-	for selection, want := range map[Selection][]string{
+	for selection, want := range map[FileSpec][]string{
 		{Crawl: crawl}: warc,
 		{Crawl: "cc-main-2025-05, " + crawl, Segments: "0"}:      warc[:2],
 		{Crawl: crawl, Segments: "11,1-2,2"}:                     slices.Concat(warc[2:6], warc[22:]),
@@ -76,7 +76,7 @@ func TestResolve(t *testing.T) {
 	if log := s.Requests(""); len(log) != 3 {
 		t.Errorf("want one request for each listing, got %+v", log)
 	}
-	for selection, want := range map[Selection]string{
+	for selection, want := range map[FileSpec]string{
 		{Crawl: crawl, Segments: "0-12"}:            "has 0-11",
 		{Crawl: crawl, Segments: "1736703361941.9"}: "no segment",
 		{Kind: "wet"}: "--crawl",
@@ -85,20 +85,20 @@ func TestResolve(t *testing.T) {
 		wantUsage(t, err, want)
 	}
 	for id, want := range map[string]string{"CC-MAIN-2025-06": "week", "CC-MAIN-2012": "ARC", "latest": "an id needs no list"} {
-		_, err := s.Resolve(t.Context(), Selection{Crawl: id})
+		_, err := s.Resolve(t.Context(), FileSpec{Crawl: id})
 		wantFailure(t, err, want)
 	}
 	for _, s.DataURL = range []string{filepath.Join(t.TempDir(), "absent"), "ftp://127.0.0.1/"} {
-		_, err := s.Resolve(t.Context(), Selection{Crawl: crawl})
+		_, err := s.Resolve(t.Context(), FileSpec{Crawl: crawl})
 		wantUsage(t, err, "--data-url")
 	}
-	wantUsage(t, (&Source{DataURL: "https://commoncrawl.s3.amazonaws.com"}).checkData(), "no longer")
+	wantUsage(t, (&Client{DataURL: "https://commoncrawl.s3.amazonaws.com"}).checkData(), "no longer")
 }
 
 func TestURLsFromTheEnvironment(t *testing.T) {
 	t.Setenv("WARCMILL_DATA_URL", "s3://mine/cc/")
 	t.Setenv("WARCMILL_INDEX_URL", "index")
-	var s Source
+	var s Client
 	if url, err := s.URL("crawl-data/a"); url != "s3://mine/cc/crawl-data/a" || err != nil || s.Index() != "index" {
 		t.Errorf("%s, %s, %v", url, s.Index(), err)
 	}
@@ -112,19 +112,19 @@ func TestNews(t *testing.T) {
 		"2024-01": january, "CC-NEWS-2024-01": january, "2023-12..2024/1": slices.Concat(december, january),
 		"2023-12-03..2024-01-02": {december[2], january[0], january[1]}, "..2016-08": first, "2010..2016-08-01": first[:1],
 	} {
-		if got := s.keys(s.resolve(t, Selection{News: text}).Files); !slices.Equal(got, want) {
+		if got := s.keys(s.resolve(t, FileSpec{News: text}).Files); !slices.Equal(got, want) {
 			t.Errorf("%s: %q", text, got)
 		}
 	}
 	for text, want := range map[string]string{"2023-11..2024-01": "2023/11", "2024-01-20": "no file"} {
-		_, err := s.Resolve(t.Context(), Selection{News: text})
+		_, err := s.Resolve(t.Context(), FileSpec{News: text})
 		wantFailure(t, err, want)
 	}
 	now := time.Now().UTC()
 	for range 2 {
 		s.Reset()
 		s.AddNews(now.Year(), now.Month(), days...)
-		if _, _ = s.Resolve(t.Context(), Selection{News: now.Format("2006-01..")}); len(s.Requests("")) != 1 {
+		if _, _ = s.Resolve(t.Context(), FileSpec{News: now.Format("2006-01..")}); len(s.Requests("")) != 1 {
 			t.Error("the running month's listing came from the cache")
 		}
 	}
@@ -140,7 +140,7 @@ func TestSampleIsFairAndSeeded(t *testing.T) {
 	const seeds = 2000
 	taken := map[string]int{}
 	for seed := range uint64(seeds) {
-		picked, total, err := Selection{Sample: "25%", Seed: seed}.Narrow(names)
+		picked, total, err := FileSpec{Sample: "25%", Seed: seed}.Narrow(names)
 		if len(picked) != 5 || total != 20 || err != nil || !slices.IsSorted(picked) {
 			t.Fatalf("%q of %d, %v", picked, total, err)
 		}
@@ -154,11 +154,11 @@ func TestSampleIsFairAndSeeded(t *testing.T) {
 		}
 	}
 	// A plan made by one release is resumed by the next.
-	picked, _, _ := Selection{Sample: "10%"}.Narrow(names)
+	picked, _, _ := FileSpec{Sample: "10%"}.Narrow(names)
 	if got := fmt.Sprint(slices.Index(names, picked[0]), slices.Index(names, picked[1])); got != "5 10" {
 		t.Errorf("seed 0 takes %s", got)
 	}
-	_, _, err := Selection{Segments: "0"}.Narrow([]string{"a.warc.gz"})
+	_, _, err := FileSpec{Segments: "0"}.Narrow([]string{"a.warc.gz"})
 	wantUsage(t, err, "in no segment")
 }
 
@@ -166,7 +166,7 @@ func TestEstimate(t *testing.T) {
 	s := newSite(t)
 	s.AddCrawl(crawl, mirror.WARC, segments(10, 10, 300)...)
 	s.AddCrawl(crawl, mirror.WET, segments(1, 2, 7)...)
-	warc, wet := s.resolve(t, Selection{Crawl: crawl}).Files, s.resolve(t, Selection{Crawl: crawl, Kind: "wet"}).Files
+	warc, wet := s.resolve(t, FileSpec{Crawl: crawl}).Files, s.resolve(t, FileSpec{Crawl: crawl, Kind: "wet"}).Files
 	got := s.Estimate(t.Context(), slices.Concat(warc, wet, []string{s.DataURL + "/absent"}))
 	if want := (Estimate{Bytes: 30_014, Measured: remoteProbes + 2, Unknown: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -21,8 +21,8 @@ const (
 	DefaultIndexURL = "https://index.commoncrawl.org"
 )
 
-// Source is where a copy of Common Crawl is found. Only Store is required.
-type Source struct {
+// Client is where a copy of Common Crawl is found. Only Store is required.
+type Client struct {
 	Store store.Store
 	// DataURL is an HTTP(S) URL, an s3:// URL or a directory. Empty means
 	// $WARCMILL_DATA_URL, else DefaultDataURL.
@@ -38,33 +38,33 @@ type Source struct {
 }
 
 // chosenDataURL is empty if the user has not chosen one.
-func (s *Source) chosenDataURL() string { return cmp.Or(s.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
+func (s *Client) chosenDataURL() string { return cmp.Or(s.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
 
 // Data returns the data URL in force.
-func (s *Source) Data() string { return cmp.Or(s.chosenDataURL(), DefaultDataURL) }
+func (s *Client) Data() string { return cmp.Or(s.chosenDataURL(), DefaultDataURL) }
 
 // Index returns the index URL in force.
-func (s *Source) Index() string {
+func (s *Client) Index() string {
 	return cmp.Or(s.IndexURL, os.Getenv("WARCMILL_INDEX_URL"), DefaultIndexURL)
 }
 
 // URL returns where the file with a bucket-relative key is, such as one that an
 // index names. It refuses a key that leads out of the data URL.
-func (s *Source) URL(key string) (string, error) {
+func (s *Client) URL(key string) (string, error) {
 	if err := checkKey(key); err != nil {
 		return "", err
 	}
 	return store.Join(s.Data(), key), nil
 }
 
-func (s *Source) warn(err error) {
+func (s *Client) warn(err error) {
 	if s.Warn != nil {
 		s.Warn(err)
 	}
 }
 
 // checkData finds the mistakes in a data URL that would show as missing files.
-func (s *Source) checkData() error {
+func (s *Client) checkData() error {
 	data := s.Data()
 	switch {
 	case store.IsLocal(data):
@@ -81,8 +81,8 @@ func (s *Source) checkData() error {
 	return nil
 }
 
-// Result is what a Selection comes to.
-type Result struct {
+// FileList is what a FileSpec comes to.
+type FileList struct {
 	// Files are URLs or paths, in the order of the listings.
 	Files []string
 	// Total is the number of files that would be selected without Sample.
@@ -95,7 +95,7 @@ type Result struct {
 	extras map[string][]byte
 }
 
-func (r *Result) add(l listing) {
+func (r *FileList) add(l listing) {
 	if l.data != nil {
 		r.extras[l.key] = l.data
 	}
@@ -103,7 +103,7 @@ func (r *Result) add(l listing) {
 
 // Resolve returns the files of a selection that HasSource. It reads one listing
 // for each crawl or month, and the catalogue unless every crawl is given by id.
-func (s *Source) Resolve(ctx context.Context, selection Selection) (*Result, error) {
+func (s *Client) Resolve(ctx context.Context, selection FileSpec) (*FileList, error) {
 	p, err := selection.parse()
 	if err == nil && !selection.HasSource() {
 		err = account.Usagef("no files are selected; use {crawl} or {news}")
@@ -111,7 +111,7 @@ func (s *Source) Resolve(ctx context.Context, selection Selection) (*Result, err
 	if err = cmp.Or(err, s.checkData()); err != nil {
 		return nil, err
 	}
-	result := &Result{Kind: p.kind, extras: map[string][]byte{}}
+	result := &FileList{Kind: p.kind, extras: map[string][]byte{}}
 	var keys []string
 	if p.crawls == nil {
 		keys, err = s.resolveNews(ctx, p.news, result)
@@ -135,7 +135,7 @@ func (s *Source) Resolve(ctx context.Context, selection Selection) (*Result, err
 	return result, nil
 }
 
-func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *Result) (keys []string, err error) {
+func (s *Client) resolveCrawls(ctx context.Context, p parsedSelection, result *FileList) (keys []string, err error) {
 	var catalog []byte
 	if result.Crawls, catalog, err = s.crawlIDs(ctx, p.crawls); err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (s *Source) resolveCrawls(ctx context.Context, p parsedSelection, result *R
 }
 
 // Keys returns the bucket-relative keys of one kind of a crawl's files.
-func (s *Source) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
+func (s *Client) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
 	if !crawlID().MatchString(crawl) {
 		return nil, account.Usagef("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
 	}
@@ -167,7 +167,7 @@ func (s *Source) Keys(ctx context.Context, crawl string, kind Kind) ([]string, e
 	return l.keys, err
 }
 
-func (s *Source) crawlListing(ctx context.Context, id string, kind Kind) (listing, error) {
+func (s *Client) crawlListing(ctx context.Context, id string, kind Kind) (listing, error) {
 	l := listing{key: kind.listingKey(id), kind: kind}
 	err := s.load(ctx, &l)
 	if !errors.Is(err, os.ErrNotExist) {
@@ -189,7 +189,7 @@ func (s *Source) crawlListing(ctx context.Context, id string, kind Kind) (listin
 }
 
 // exists is only good for a hint, since it takes any failure for absence.
-func (s *Source) exists(ctx context.Context, key string) bool {
+func (s *Client) exists(ctx context.Context, key string) bool {
 	_, err := s.Store.Stat(ctx, store.Join(s.Data(), key))
 	return err == nil
 }

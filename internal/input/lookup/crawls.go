@@ -34,7 +34,7 @@ type search struct {
 func newSearch(f *Finder, q *checkedQuery) *search {
 	return &search{
 		Finder: f, checkedQuery: q, shares: 1,
-		cache: rangecache.New(f.Source.Store, f.Source.CacheDir),
+		cache: rangecache.New(f.CommonCrawl.Store, f.CommonCrawl.CacheDir),
 		slots: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 8)),
 	}
 }
@@ -61,10 +61,10 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 		return nil, err
 	}
 	via, fallback := s.Via, ""
-	hasServer := store.IsHTTP(s.Source.Index())
+	hasServer := store.IsHTTP(s.CommonCrawl.Index())
 	switch {
 	case via == ViaServer && !hasServer:
-		return nil, account.Usagef("{via} server: {index-url} %q is no http(s):// URL", s.Source.Index())
+		return nil, account.Usagef("{via} server: {index-url} %q is no http(s):// URL", s.CommonCrawl.Index())
 	case via != ViaAuto:
 	case slices.ContainsFunc(s.patterns, isBroad) && len(s.Filter.MediaTypes)+len(s.Filter.Languages) > 0:
 		via, fallback = ViaColumnar, ViaZipNum
@@ -99,9 +99,9 @@ func describe(names []string, noun string) string {
 func (s *search) crawlSource(id, via string) source {
 	switch via {
 	case ViaZipNum:
-		return s.zipNum(store.Join(s.Source.Data(), "cc-index/collections", id, "indexes", clusterName))
+		return s.zipNum(store.Join(s.CommonCrawl.Data(), "cc-index/collections", id, "indexes", clusterName))
 	case ViaServer:
-		return source{via, s.server(store.Join(s.Source.Index(), id+"-index")).Search}
+		return source{via, s.server(store.Join(s.CommonCrawl.Index(), id+"-index")).Search}
 	case ViaColumnar:
 		return source{via, func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
 			files, err := s.tableFiles(ctx, id)
@@ -124,14 +124,14 @@ func (s *search) zipNum(name string) source {
 
 // tableFiles lists a crawl's Parquet files, also in a mirror that lacks the listing.
 func (s *search) tableFiles(ctx context.Context, id string) (files []string, err error) {
-	keys, err := s.Source.Keys(ctx, id, commoncrawl.IndexTable)
+	keys, err := s.CommonCrawl.Keys(ctx, id, commoncrawl.IndexTable)
 	for _, key := range keys {
 		if isParquet(key) {
-			files = append(files, store.Join(s.Source.Data(), key))
+			files = append(files, store.Join(s.CommonCrawl.Data(), key))
 		}
 	}
-	if errors.Is(err, fs.ErrNotExist) && !store.IsHTTP(s.Source.Data()) {
-		if found, listErr := s.list(ctx, store.Join(s.Source.Data(), "cc-index/table/cc-main/warc/crawl="+id)); listErr == nil {
+	if errors.Is(err, fs.ErrNotExist) && !store.IsHTTP(s.CommonCrawl.Data()) {
+		if found, listErr := s.list(ctx, store.Join(s.CommonCrawl.Data(), "cc-index/table/cc-main/warc/crawl="+id)); listErr == nil {
 			files = slices.DeleteFunc(found, func(name string) bool { return !isParquet(name) })
 		}
 	}
@@ -146,9 +146,9 @@ func (s *search) tableFiles(ctx context.Context, id string) (files []string, err
 
 func (s *search) columnar(files []string) source {
 	table := columnar.Table{
-		Store: s.Source.Store, Files: files, Cache: s.cache, Slots: s.slots,
+		Store: s.CommonCrawl.Store, Files: files, Cache: s.cache, Slots: s.slots,
 		Memory: s.sortMemory(), TmpDir: s.Fetcher.TmpDir,
-		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.Source.Data(), "/")),
+		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.CommonCrawl.Data(), "/")),
 	}
 	if spec := s.coarseFilter(); !spec.IsZero() {
 		coarse, _ := filter.Compile(spec) // the whole filter has compiled

@@ -43,7 +43,7 @@ func (f *Finder) locate(row Row) (string, error) {
 	case name == "":
 		return "", errors.New("the index does not say which file has the record")
 	case row.Crawl != "":
-		return f.Source.URL(name)
+		return f.CommonCrawl.URL(name)
 	case store.IsHTTP(name) || store.IsS3(name):
 		return name, nil
 	case !store.IsLocal(name):
@@ -69,8 +69,8 @@ func (f *Finder) locate(row Row) (string, error) {
 	}
 	top, _, _ := strings.Cut(name, "/")
 	isCrawled := top == "crawl-data" || top == "crawl-001" || top == "crawl-002" || top == "parse-output"
-	if isCrawled || cmp.Or(f.Source.DataURL, os.Getenv("WARCMILL_DATA_URL")) != "" {
-		return f.Source.URL(name)
+	if isCrawled || cmp.Or(f.CommonCrawl.DataURL, os.Getenv("WARCMILL_DATA_URL")) != "" {
+		return f.CommonCrawl.URL(name)
 	}
 	return store.Join(dir, name), nil
 }

@@ -18,8 +18,8 @@ import (
 
 // Finder is the way to the indexes.
 type Finder struct {
-	// Source is where crawls are. Its Store reads all files.
-	Source *commoncrawl.Source
+	// CommonCrawl is where crawls are. Its Store reads all files.
+	CommonCrawl *commoncrawl.Client
 	// Client makes the requests to index servers.
 	Client *polite.Client
 	// Fetcher reads records whose rows lack a language, and has the TmpDir.
@@ -87,7 +87,7 @@ func (f *Finder) Crawls(ctx context.Context, q Query) ([]string, error) {
 	if len(q.Indexes) > 0 {
 		return nil, nil
 	}
-	return f.Source.CrawlIDs(ctx, cmp.Or(q.Crawl, "latest"))
+	return f.CommonCrawl.CrawlIDs(ctx, cmp.Or(q.Crawl, "latest"))
 }
 
 // server returns the index behind a CDX API, which is asked within Client's budget.

@@ -47,7 +47,7 @@ func TestFilledHolesLoseAndRepeatNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newSearch(&Finder{Source: &commoncrawl.Source{}, Observer: account.Silent{}}, q)
+	s := newSearch(&Finder{CommonCrawl: &commoncrawl.Client{}, Observer: account.Silent{}}, q)
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		// Runs of one key and time lie across the edges of holes.
@@ -119,7 +119,7 @@ func TestLocate(t *testing.T) {
 		{"CC-MAIN-2012", "", "mirror", "parse-output/1.arc.gz", "mirror/parse-output/1.arc.gz"},
 		{"CC-MAIN-2012", "", "mirror", "../here.warc", ""},
 	} {
-		f := Finder{Source: &commoncrawl.Source{DataURL: c.dataURL}}
+		f := Finder{CommonCrawl: &commoncrawl.Client{DataURL: c.dataURL}}
 		got, err := f.locate(Row{cdxindex.Capture{Filename: c.file}, c.crawl, c.index})
 		if filepath.ToSlash(got) != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%+v gives %q, %v", c, got, err)

@@ -70,7 +70,7 @@ func (s *search) isCluster(ctx context.Context, name string) (bool, error) {
 	if strings.EqualFold(path.Base(filepath.ToSlash(withoutQuery(name))), clusterName) {
 		return true, nil
 	}
-	r, err := s.Source.Store.Open(ctx, name, 0, 4<<10)
+	r, err := s.CommonCrawl.Store.Open(ctx, name, 0, 4<<10)
 	if err != nil {
 		return false, err
 	}
@@ -94,7 +94,7 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 		}
 		return []string{name}, nil
 	}
-	info, err := s.Source.Store.Stat(ctx, name)
+	info, err := s.CommonCrawl.Store.Stat(ctx, name)
 	maybePrefix := store.IsS3(name) && (errors.Is(err, fs.ErrNotExist) || strings.Count(name, "/") == 2 || strings.HasSuffix(name, "/"))
 	switch {
 	case err == nil && !info.IsDir && info.Size < 0 && store.IsLocal(name):
@@ -124,7 +124,7 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 // findCluster looks for cluster.idx on a web server, which cannot be listed.
 func (s *search) findCluster(ctx context.Context, dir string) ([]string, error) {
 	for _, name := range []string{store.Join(dir, clusterName), store.Join(dir, "indexes", clusterName), dir} {
-		if _, err := s.Source.Store.Stat(ctx, name); err == nil {
+		if _, err := s.CommonCrawl.Store.Stat(ctx, name); err == nil {
 			return []string{name}, nil
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -134,7 +134,7 @@ func (s *search) findCluster(ctx context.Context, dir string) ([]string, error) 
 }
 
 func (s *search) list(ctx context.Context, dir string) (names []string, err error) {
-	for info, err := range s.Source.Store.List(ctx, dir) {
+	for info, err := range s.CommonCrawl.Store.List(ctx, dir) {
 		if err != nil {
 			return nil, err
 		}

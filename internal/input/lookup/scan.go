@@ -70,7 +70,7 @@ func (s *search) scan(name string) func(context.Context, ...cdxindex.Pattern) ca
 
 // collect reports whether to go on, as report does.
 func (s *search) collect(ctx context.Context, name string, wanted keyrange.Set, sorter *shuffle.Lines, report func(error) bool) bool {
-	r, err := s.Source.Store.Open(ctx, name, 0, -1)
+	r, err := s.CommonCrawl.Store.Open(ctx, name, 0, -1)
 	if err != nil {
 		return report(&cdxindex.HoleError{Part: name, Err: err})
 	}

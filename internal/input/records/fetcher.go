@@ -27,25 +27,25 @@ type Fetcher struct {
 	TmpDir      string
 }
 
-// Result is the record at a location, or why there is none.
-type Result struct {
+// Fetched is the record at a location, or why there is none.
+type Fetched struct {
 	// Index is the place of the location among those asked for.
 	Index int
-	// Record has passed its checks, and is valid until the next Result.
+	// Record has passed its checks, and is valid until the next Fetched.
 	Record *warc.Record
 	// Err is a *BadRecordError, or else a failure to read the file.
 	Err error
 }
 
-// Records yields a Result for each location, in their order, and goes on after
+// Records yields a Fetched for each location, in their order, and goes on after
 // one that failed. Neighbours that lie close together in a file share a request,
 // so sort them by file and offset. It ends early if ctx does.
-func (f *Fetcher) Records(ctx context.Context, locations []Location) iter.Seq[Result] {
-	return func(yield func(Result) bool) {
+func (f *Fetcher) Records(ctx context.Context, locations []Location) iter.Seq[Fetched] {
+	return func(yield func(Fetched) bool) {
 		var reader warc.Reader
 		for s := range f.Stored(ctx, locations) {
 			rec, err := s.Record(ctx, &reader)
-			if !yield(Result{s.Index, rec, err}) {
+			if !yield(Fetched{s.Index, rec, err}) {
 				return
 			}
 		}

@@ -12,21 +12,21 @@ import (
 // ErrNoRun says that a directory has neither a manifest nor a plan.
 var ErrNoRun = errors.New("holds no run")
 
-// Result is a complete run, as an input.
-type Result struct {
+// Finished is a complete run, as an input.
+type Finished struct {
 	*Manifest
 	dir *Dir
 }
 
 // OpenResult returns the run in a directory. One that is not complete is an error.
-func OpenResult(ctx context.Context, s store.Store, path string) (*Result, error) {
+func OpenResult(ctx context.Context, s store.Store, path string) (*Finished, error) {
 	dir := &Dir{Store: s, Path: path}
 	m, err := dir.Manifest(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if m != nil {
-		return &Result{Manifest: m, dir: dir}, nil
+		return &Finished{Manifest: m, dir: dir}, nil
 	}
 	if err := dir.Load(ctx); err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func OpenResult(ctx context.Context, s store.Store, path string) (*Result, error
 }
 
 // Open reads a part. If it differs from the manifest, an error takes the place of io.EOF.
-func (r *Result) Open(ctx context.Context, part Part) (io.ReadCloser, error) {
+func (r *Finished) Open(ctx context.Context, part Part) (io.ReadCloser, error) {
 	src, err := r.dir.Store.Open(ctx, r.dir.name(part.Name), 0, -1)
 	if err != nil {
 		return nil, err
