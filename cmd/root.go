@@ -63,7 +63,7 @@ func needSubcommand(c *cobra.Command) {
 		noun = "job"
 	}
 	c.Args, c.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
-	c.FParseErrWhitelist.UnknownFlags = c.HasParent() // the unknown job is the news
+	c.FParseErrWhitelist.UnknownFlags = c.HasParent() // The error is to name the job, and not its flags.
 	c.RunE = func(c *cobra.Command, args []string) error {
 		switch {
 		case len(args) > 0 && len(c.SuggestionsFor(args[0])) > 0:

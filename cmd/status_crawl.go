@@ -40,7 +40,8 @@ func (f *crawlStatusFlags) question() (q crawl.Question, err error) {
 	case f.url != "" && f.byHost:
 		err = errors.New("give either --url or --by-host")
 	case f.url != "":
-		if q.URL, err = userlist.URL(f.url); err == nil {
+		q.URL, err = userlist.URL(f.url)
+		if err == nil {
 			q.URL, err = crawl.Canonical(q.URL)
 		}
 	case f.byHost:

@@ -113,7 +113,8 @@ func layOut[R any](p *engine.Pipeline, spec Spec) (err error) {
 	if spec.RankBy != "" && p.Layout.Index(spec.RankBy) < 0 {
 		return fmt.Errorf("there is no column %q to rank by", spec.RankBy)
 	}
-	if p.Locate = len(p.Stages) == 1 && p.Layout.Index("file") < 0; p.Locate {
+	p.Locate = len(p.Stages) == 1 && p.Layout.Index("file") < 0
+	if p.Locate {
 		location, err := rows.Of(reflect.TypeFor[Location](), nil, cells)
 		p.Layout.Columns = slices.Concat(p.Layout.Columns, location.Columns)
 		return err

@@ -52,8 +52,8 @@ type ItemID struct {
 // ItemID returns that of the present page or record, or the zero ItemID after a
 // shuffle.
 func (t *Task) ItemID() ItemID {
-	id := t.engine.ItemID()
-	return ItemID{Input: id.Input, Offset: id.Offset, Ordinal: id.Ordinal}
+	input, offset, ordinal := t.engine.ItemID()
+	return ItemID{input, offset, ordinal}
 }
 
 // Fatal marks an error that is not the input's fault. It fails the task, where

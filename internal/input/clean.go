@@ -22,7 +22,7 @@ func clean(name string) string {
 		}
 		target, err := filepath.EvalSymlinks(head)
 		if err != nil {
-			return name // for opening it to fail
+			return name // Opening it will say what is wrong.
 		}
 		return filepath.Join(target, filepath.Join(elements[i+1:]...))
 	}

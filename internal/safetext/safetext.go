@@ -19,7 +19,8 @@ func Line(s string) string {
 // Short is like [Line], but puts an ellipsis for all after so many characters of s.
 func Short(s string, characters int) string {
 	for i := range s {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return Line(s[:i]) + "…"
 		}
 	}

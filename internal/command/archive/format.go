@@ -69,7 +69,8 @@ func (t ConvertOptions) Outputs(paths []string) ([]string, error) {
 func (t ConvertOptions) format() (format, error) {
 	f := format{kind: strings.ToLower(t.As), level: t.Level}
 	var known bool
-	if f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]; !known {
+	f.compression, known = compressions[strings.ToLower(cmp.Or(t.Compress, "gzip"))]
+	if !known {
 		return f, account.Usagef("{compress} %q: use gzip, zstd or none", t.Compress)
 	}
 	if f.kind != "" && !isWritable(f.kind) {

@@ -10,7 +10,7 @@ import (
 	"github.com/warcmill/warcmill/warc"
 )
 
-type listedRecord struct {
+type listRow struct {
 	mapreduce.Location
 	Type, URL string
 	Date      time.Time
@@ -38,8 +38,8 @@ warcmill ls crawl/ --status 404 --format csv`,
 			{Name: "mime", Doc: "the media type of the response, or else of the record"},
 		},
 	}
-	return mapreduce.Extract(spec, mapreduce.Records(), func(t *mapreduce.Task, rec *warc.Record, emit func(listedRecord)) error {
-		row := listedRecord{Type: string(rec.Type()), URL: rec.URL(), Date: rec.Date()}
+	return mapreduce.Extract(spec, mapreduce.Records(), func(t *mapreduce.Task, rec *warc.Record, emit func(listRow)) error {
+		row := listRow{Type: string(rec.Type()), URL: rec.URL(), Date: rec.Date()}
 		switch resp, err := rec.Response(); {
 		case err == nil:
 			row.Status, row.Mime = mapreduce.Cells{strconv.Itoa(resp.Status())}, resp.MediaType()

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,11 +29,11 @@ func eachAt(ctx context.Context, in *pass.File, offset, length int64, use func(*
 	if in.Stream {
 		return scanTo(ctx, in, offset, use)
 	}
-	file := &ranges{ctx: ctx, store: in.Store, name: in.Name, offset: offset, length: length, size: in.Size}
+	file := &rangeReader{ctx: ctx, store: in.Store, name: in.Name, offset: offset, length: length, size: in.Size}
 	defer file.close()
 	rec, err := warc.ReadAt(file, offset)
 	if err == nil && rec.Size() > lend.MaxBlock {
-		rec, err = rec.Keep() // which shows whether its member ends with it
+		rec, err = rec.Keep() // Reading it whole shows whether its member ends with it.
 	}
 	_, damaged := errors.AsType[*warc.DamageError](err)
 	switch {
@@ -85,9 +84,9 @@ func scanTo(ctx context.Context, in *pass.File, offset int64, use func(*warc.Rec
 	return err
 }
 
-// ranges reads a file by offset, with one request for each stretch that is read
+// rangeReader reads a file by offset, with one request for each stretch that is read
 // in sequence.
-type ranges struct {
+type rangeReader struct {
 	ctx   context.Context
 	store store.Store
 	name  string
@@ -96,14 +95,14 @@ type ranges struct {
 	size           int64 // negative until it is known
 
 	open     store.Reader
-	at, end  int64 // of open; end is negative for the end of the file
+	at, end  int64 // where open is and ends; end is negative for the end of the file
 	version  string
 	err      error
 	start    []byte // the file's first bytes, if they were needed
-	atOffset []byte // the record's
+	atOffset []byte // the record's first bytes
 }
 
-func (f *ranges) ReadAt(p []byte, at int64) (n int, err error) {
+func (f *rangeReader) ReadAt(p []byte, at int64) (n int, err error) {
 	if at == 0 && len(p) <= len(f.start) {
 		return copy(p, f.start), nil
 	}
@@ -111,7 +110,8 @@ func (f *ranges) ReadAt(p []byte, at int64) (n int, err error) {
 		var more int
 		more, err = f.read(p[n:], at+int64(n))
 		// Asking for more than the reader needs would cost a request.
-		if n += more; n > maxExactRead && f.at == f.end {
+		n += more
+		if n > maxExactRead && f.at == f.end {
 			break
 		}
 	}
@@ -121,8 +121,8 @@ func (f *ranges) ReadAt(p []byte, at int64) (n int, err error) {
 	if at == f.offset {
 		f.atOffset = bytes.Clone(p[:min(n, pass.MagicSize)])
 	}
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
-		f.err = cmp.Or(f.err, err)
+	if f.err == nil && err != io.EOF { //nolint:errorlint // A wrapped EOF is a fault.
+		f.err = err
 	}
 	return n, err
 }
@@ -130,7 +130,7 @@ func (f *ranges) ReadAt(p []byte, at int64) (n int, err error) {
 // maxExactRead is the size up to which a read is met in full.
 const maxExactRead = 16
 
-func (f *ranges) read(p []byte, at int64) (int, error) {
+func (f *rangeReader) read(p []byte, at int64) (int, error) {
 	if f.size >= 0 && at >= f.size || f.length > 0 && at >= f.offset+f.length {
 		return 0, io.EOF
 	}
@@ -140,13 +140,14 @@ func (f *ranges) read(p []byte, at int64) (int, error) {
 		}
 	}
 	n, err := f.open.Read(p)
-	if f.at += int64(n); err == io.EOF && f.at == f.end { //nolint:errorlint // a wrapped EOF is a fault
+	f.at += int64(n)
+	if err == io.EOF && f.at == f.end { //nolint:errorlint // a wrapped EOF is a fault
 		err = nil
 	}
 	return n, err
 }
 
-func (f *ranges) reopen(at, wanted int64) (err error) {
+func (f *rangeReader) reopen(at, wanted int64) (err error) {
 	switch {
 	case at < f.offset:
 		f.end = at + wanted
@@ -169,16 +170,16 @@ func (f *ranges) reopen(at, wanted int64) (err error) {
 	return nil
 }
 
-func (f *ranges) close() {
+func (f *rangeReader) close() {
 	if f.open != nil {
 		_ = f.open.Close() // it was only read
 		f.open = nil
 	}
 }
 
-func (f *ranges) isZIP() bool {
+func (f *rangeReader) isZIP() bool {
 	_, _ = f.ReadAt(make([]byte, pass.MagicSize), 0) // a failure is kept in f.err
 	return string(f.start) == zipMagic
 }
 
-func (f *ranges) startsMember() bool { return unpack.Sniff(f.atOffset) != unpack.Plain }
+func (f *rangeReader) startsMember() bool { return unpack.Sniff(f.atOffset) != unpack.Plain }

@@ -3,7 +3,6 @@ package archive
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,16 +55,17 @@ func (p *printer) record(rec *warc.Record) (err error) {
 	case p.part == Payload:
 		err = p.payload(rec)
 	case p.terminal != nil && isBinary(bufio.NewReader(contentOf(rec, message.Payload))):
-		if err = p.headers(rec); err == nil {
+		err = p.headers(rec)
+		if err == nil {
 			_, err = fmt.Fprintf(p.dst, "[binary content in a block of %s is not shown; use --payload, -o or a pipe]\n\n", account.Bytes(rec.Size()))
 		}
 	default:
 		_, err = p.whole.Copy(rec)
 	}
-	if p.terminal != nil {
-		err = cmp.Or(err, p.terminal.Close())
+	if err != nil || p.terminal == nil {
+		return err
 	}
-	return err
+	return p.terminal.Close()
 }
 
 func (p *printer) headers(rec *warc.Record) error {
@@ -101,7 +101,8 @@ func (p *printer) payload(rec *warc.Record) (err error) {
 	content := contentOf(rec, message.Decoded)
 	if p.terminal != nil {
 		buffered := bufio.NewReader(content)
-		if content = buffered; isBinary(buffered) {
+		content = buffered
+		if isBinary(buffered) {
 			return account.Halt(account.Usagef("the payload at offset %d of %s is binary, and not for a terminal; use {output} or a pipe", rec.Offset(), p.file.Describe()))
 		}
 	}
@@ -114,7 +115,7 @@ func (p *printer) payload(rec *warc.Record) (err error) {
 		p.file.Warn(fmt.Errorf("the payload at offset %d of %s was probably cut short when it was captured", rec.Offset(), p.file.Describe()))
 	}
 	if watjson.Holds(rec) {
-		_, err = io.WriteString(p.dst, "\n") // which makes JSON lines of a WAT file
+		_, err = io.WriteString(p.dst, "\n") // This makes JSON lines of a WAT file.
 	}
 	return err
 }

@@ -31,7 +31,8 @@ func batchesOf(locations []records.Location) (batches []batch) {
 	maxRecords, maxBytes := max(batchRecords, len(locations)/enoughBatches), max(batchBytes, records.Bytes(locations)/enoughBatches)
 	from, size := 0, int64(0)
 	for i := range locations {
-		if size += records.Bytes(locations[i : i+1]); i+1-from == maxRecords || size >= maxBytes || i+1 == len(locations) {
+		size += records.Bytes(locations[i : i+1])
+		if i+1-from == maxRecords || size >= maxBytes || i+1 == len(locations) {
 			batches, from, size = append(batches, batch{from, i + 1}), i+1, 0
 		}
 	}
@@ -87,7 +88,7 @@ func writeOutcome(w *bufio.Writer, o outcome) error {
 	if o.kind != saved {
 		o.data, o.size = strings.NewReader(o.cause), int64(len(o.cause))
 	}
-	_, _ = w.Write(binary.BigEndian.AppendUint64(append(w.AvailableBuffer(), byte(o.kind)), uint64(o.size))) // an error comes again
+	_, _ = w.Write(binary.BigEndian.AppendUint64(append(w.AvailableBuffer(), byte(o.kind)), uint64(o.size))) // The next write returns the same error.
 	_, err := io.CopyN(w, o.data, o.size)
 	return err
 }

@@ -52,7 +52,8 @@ func (t *transfer) savePayload(ctx context.Context, stored *records.Stored, rec 
 		if resp, err := rec.Response(); err == nil {
 			body, truncated = resp.Decoded, resp.Truncated
 		}
-		if row.Size, err = t.writeFile(ctx, store.Join(t.Dir, path), body()); errors.Is(err, warc.ErrTooLarge) {
+		row.Size, err = t.writeFile(ctx, store.Join(t.Dir, path), body())
+		if errors.Is(err, warc.ErrTooLarge) {
 			return &records.BadRecordError{Location: stored.Location, Err: err}
 		} else if err != nil {
 			return err

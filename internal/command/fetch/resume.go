@@ -87,7 +87,7 @@ func (t *transfer) claim(ctx context.Context, s *state, now *descriptor) error {
 			return err
 		}
 	case t.Overwrite && same && was.Report == nil && t.Dir == "":
-		return nil // the old file is there until the end, so resuming needs the flag too
+		return nil // The old file is there until the end, so resuming needs Overwrite too.
 	case t.Overwrite:
 	case was != nil && !same && (exists || len(batches) > 0):
 		return account.Usagef("%s belongs to a different fetch: %w; choose another name, or start afresh with {overwrite}", name, was.difference(now))
@@ -138,7 +138,7 @@ func (t *transfer) discard(ctx context.Context, s *state, was *descriptor) error
 	}
 	for _, dir := range slices.Compact(dirs) {
 		if store.IsLocal(dir) {
-			_ = os.Remove(dir) // which leaves one that holds other files
+			_ = os.Remove(dir) // One that holds other files stays.
 		}
 	}
 	return nil
@@ -197,7 +197,8 @@ func (t *transfer) join(ctx context.Context, s *state, batches []batch, now *des
 	if t.Overwrite {
 		return file.Replace()
 	}
-	if err = file.Commit(); errors.Is(err, fs.ErrExist) {
+	err = file.Commit()
+	if errors.Is(err, fs.ErrExist) {
 		// It may be this very file, after a lost reply, or that of the same command elsewhere.
 		if other, sumErr := checksumOf(ctx, t.Store, s.output); sumErr == nil && other == now.Checksum {
 			return nil

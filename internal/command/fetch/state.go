@@ -27,7 +27,7 @@ type state struct {
 	id string
 }
 
-// descriptor says which download the state is of.
+// descriptor says which fetch the state is of.
 type descriptor struct {
 	Version   int              `json:"version"`
 	Selection records.Identity `json:"selection"`
@@ -63,7 +63,7 @@ func (s *state) load(ctx context.Context) (*descriptor, error) {
 	}
 	n := new(descriptor)
 	if json.Unmarshal(data, n) != nil {
-		return new(descriptor), nil // which is unlike any download
+		return new(descriptor), nil // An empty one differs from that of any fetch.
 	}
 	return n, nil
 }

@@ -28,7 +28,7 @@ func Query(ctx context.Context, env *input.Env, request input.Request, target ou
 	if err != nil {
 		return account.Counters{}, err
 	}
-	a := &answer{Env: env, query: q}
+	a := &queryRun{Env: env, query: q}
 	err = target.Write(ctx, env.Store, slices.Concat(q.Indexes, request.URLLists), func(dst io.Writer) error {
 		if countOnly {
 			return a.writeCount(ctx, dst)
@@ -42,15 +42,15 @@ func Query(ctx context.Context, env *input.Env, request input.Request, target ou
 	return account.Counters{Rows: a.rows.Load(), Damaged: a.badLines}, err
 }
 
-// answer is what has come of a query so far.
-type answer struct {
+// queryRun is a Query under way.
+type queryRun struct {
 	*input.Env
 	query           lookup.Query
 	rows            atomic.Int64
 	holes, badLines int64
 }
 
-func (a *answer) writeCount(ctx context.Context, dst io.Writer) error {
+func (a *queryRun) writeCount(ctx context.Context, dst io.Writer) error {
 	if err := a.each(ctx, func(*cdxindex.Capture, string) error { return nil }); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (a *answer) writeCount(ctx context.Context, dst io.Writer) error {
 }
 
 // each gives use the rows. An incomplete answer is an error.
-func (a *answer) each(ctx context.Context, use func(c *cdxindex.Capture, crawl string) error) error {
+func (a *queryRun) each(ctx context.Context, use func(c *cdxindex.Capture, crawl string) error) error {
 	rows, err := a.Finder.Find(ctx, a.query)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (a *answer) each(ctx context.Context, use func(c *cdxindex.Capture, crawl s
 }
 
 // passOver returns an error that is to end the search.
-func (a *answer) passOver(err error) error {
+func (a *queryRun) passOver(err error) error {
 	switch {
 	case !lookup.IsHole(err) && !lookup.IsBadLine(err):
 		return err

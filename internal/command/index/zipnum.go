@@ -2,15 +2,15 @@ package index
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"regexp"
 
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/output"
 )
 
 // writeZipNum writes a cluster to dir. Its cluster.idx appears last, and that of
@@ -22,27 +22,16 @@ func (b *builder) writeZipNum(ctx context.Context) error {
 	if !store.IsLocal(dir) && !store.IsS3(dir) {
 		return account.Usagef("{zipnum} takes a directory or an s3:// URL")
 	}
-	switch _, err := s.Stat(ctx, name); {
-	case err == nil && !b.Overwrite:
-		return account.Usagef("%s exists; {overwrite} replaces it", name)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return err
-	}
-	cluster, err := s.Create(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
 	shards := &shardFiles{ctx: ctx, store: s, dir: dir, cluster: name, written: map[string]bool{}}
 	defer shards.discard()
-	w := cdxindex.NewZipNumWriter(cluster, shards.create, &cdxindex.ZipNumWriterOptions{BlockLines: b.BlockLines})
-	if err := b.sortedLines(ctx, w.WriteLine); err != nil {
-		return err
-	}
-	if err := w.Close(); err != nil {
-		return err
-	}
-	if err := cluster.Replace(); err != nil || !b.Overwrite {
+	err := output.Target{Name: name, Overwrite: b.Overwrite}.Write(ctx, s, input.Names(b.pass.Files), func(cluster io.Writer) error {
+		w := cdxindex.NewZipNumWriter(cluster, shards.create, &cdxindex.ZipNumWriterOptions{BlockLines: b.BlockLines})
+		if err := b.sortedLines(ctx, w.WriteLine); err != nil {
+			return err
+		}
+		return w.Close()
+	})
+	if err != nil || !b.Overwrite {
 		return err
 	}
 	return shards.removeOthers()
@@ -65,7 +54,7 @@ func (f *shardFiles) create(name string) (w io.WriteCloser, err error) {
 	}
 	f.written[name] = true
 	f.open, err = f.store.Create(f.ctx, store.Join(f.dir, name))
-	return shard{f.open}, err
+	return shardWriter{f.open}, err
 }
 
 func (f *shardFiles) discard() {
@@ -89,10 +78,10 @@ func (f *shardFiles) removeOthers() error {
 	return f.store.Remove(f.ctx, stale...)
 }
 
-// shard appears when it is closed.
-type shard struct{ store.Writer }
+// shardWriter makes its shard appear when it is closed.
+type shardWriter struct{ store.Writer }
 
-func (s shard) Close() error {
+func (s shardWriter) Close() error {
 	defer s.Writer.Close()
 	return s.Replace()
 }

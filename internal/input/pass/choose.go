@@ -28,11 +28,11 @@ type chooser struct {
 	viewer viewer
 	seen   int
 	// queue starts with an undecided record, and holds all that may follow it.
-	queue       []*member
+	queue       []*candidate
 	queuedBytes int64
 	// The verdicts of recent records by id, in two generations.
 	recent, older map[string]*verdict
-	last          *member // the latest response
+	last          *candidate // the latest response
 }
 
 // verdict is shared by the records of a capture.
@@ -45,23 +45,26 @@ type verdict struct {
 
 var companionTypes = []warc.Type{warc.TypeRequest, warc.TypeMetadata, warc.TypeConversion, warc.TypeContinuation}
 
-// member is a record on its way through the chooser.
-type member struct {
+// candidate is a record on its way through the chooser.
+type candidate struct {
 	view
 	position int
 	verdict  *verdict // nil while it belongs to no capture
 }
 
-func (m *member) decided() bool { return m.verdict != nil && m.verdict.decided }
+func (m *candidate) decided() bool { return m.verdict != nil && m.verdict.decided }
 
-func (m *member) kept() bool { return m.verdict.keep != slices.Contains(m.verdict.exceptions, m.kind) }
+func (m *candidate) kept() bool {
+	return m.verdict.keep != slices.Contains(m.verdict.exceptions, m.kind)
+}
 
 func (c *chooser) add(rec *warc.Record) (err error) {
-	m := &member{position: c.seen}
+	m := &candidate{position: c.seen}
 	if m.view, err = c.viewer.view(rec); err != nil {
 		return err
 	}
-	if c.seen++; c.seen%reachRecords == 1 {
+	c.seen++
+	if c.seen%reachRecords == 1 {
 		c.recent, c.older = map[string]*verdict{}, c.recent
 	}
 	switch {
@@ -91,9 +94,9 @@ func (c *chooser) add(rec *warc.Record) (err error) {
 	return nil
 }
 
-func (c *chooser) addResponse(m *member) error {
+func (c *chooser) addResponse(m *candidate) error {
 	if c.last != nil && !c.last.decided() {
-		if err := c.judge(c.last, true); err != nil { // no label came
+		if err := c.judge(c.last, true); err != nil { // No label has come for it.
 			return err
 		}
 	}
@@ -110,7 +113,7 @@ func (c *chooser) addResponse(m *member) error {
 	return c.judge(m, false)
 }
 
-func (c *chooser) addCompanion(m *member) error {
+func (c *chooser) addCompanion(m *candidate) error {
 	if m.kind == warc.TypeWarcinfo {
 		return c.judge(m, true)
 	}
@@ -122,7 +125,8 @@ func (c *chooser) addCompanion(m *member) error {
 		}
 		return c.judge(m, true)
 	case m.verdict != nil && m.verdict == last.verdict && !last.decided() && m.kind == warc.TypeMetadata:
-		if last.label = c.viewer.label(&m.view); len(last.label) > 0 {
+		last.label = c.viewer.label(&m.view)
+		if len(last.label) > 0 {
 			return c.judge(last, true)
 		}
 	}
@@ -131,7 +135,7 @@ func (c *chooser) addCompanion(m *member) error {
 
 // adopt gives m to its capture, if that is known. Links run either way. Records
 // without any go by their URL.
-func (c *chooser) adopt(m *member) {
+func (c *chooser) adopt(m *candidate) {
 	m.verdict = c.recall(m.id)
 	for _, id := range m.links {
 		if m.verdict == nil {
@@ -163,7 +167,7 @@ func (c *chooser) recall(id string) *verdict {
 
 // judge decides on m by its own fields. Unless final, a verdict that turns on
 // its languages stays open, since the crawler's label may follow.
-func (c *chooser) judge(m *member, final bool) error {
+func (c *chooser) judge(m *candidate, final bool) error {
 	judged, err := c.viewer.forFilter(&m.view, final)
 	if err != nil {
 		return err

@@ -101,7 +101,8 @@ func (s *Stored) verifyDigest(r *warc.Reader) error {
 	if err != nil || len(mismatches) == 0 {
 		return err
 	}
-	if rec, err = s.first(r); err != nil || hasSHA1(rec, (*warc.Response).Decoded, s.Digest) {
+	rec, err = s.first(r)
+	if err != nil || hasSHA1(rec, (*warc.Response).Decoded, s.Digest) {
 		return err
 	}
 	return fmt.Errorf("the payload of %q does not have the listed digest %s", rec.URL(), s.Digest)

@@ -103,7 +103,7 @@ func ReadList(name string, r io.Reader, tmpDir string) iter.Seq2[Location, error
 				return yield(l, nil)
 			})
 		}
-		if err == nil && empty { // as a failed export or pipe leaves it
+		if err == nil && empty { // That is what a failed export or pipe leaves.
 			err = errors.New(name + " lists no records")
 		}
 		if err != nil {
@@ -189,7 +189,7 @@ func readCDX(name string, r io.Reader, yield func(Location) bool) error {
 				return
 			}
 		}
-		_ = w.Close() // which cannot fail
+		_ = w.Close() // Closing a pipe cannot fail.
 	}()
 	for c, err := range cdxindex.Read(lines) {
 		if err == nil && c.Filename == "" {

@@ -62,7 +62,8 @@ func spans(f *Fetcher, locations []Location) iter.Seq[*span] {
 			for i++; i < len(locations) && s.reaches(&locations[i]); i++ {
 				s.end = max(s.end, locations[i].end())
 			}
-			if s.locations = locations[s.first:i]; !yield(s) {
+			s.locations = locations[s.first:i]
+			if !yield(s) {
 				return
 			}
 		}

@@ -27,18 +27,19 @@ type itemReader struct {
 	file  input.File
 	input rundir.Input
 	// stream is nil for selected records.
-	stream *inputStream
-	// item is the one in hand.
-	item     item
-	id       ItemID
-	location []byte
+	stream  *inputStream
+	inputID uint64
+	// item is the one in hand, and ordinal counts those before it at its offset.
+	item            item
+	offset, ordinal int64
+	location        []byte
 	// guessing says that this is a helper's piece, which may yet be dropped.
 	guessing bool
 	guessed  []captureID // of every page, for the task to note in their order
 }
 
 func newItemReader(t *Task, file input.File, inputID uint64) *itemReader {
-	t.reader = &itemReader{Task: t, file: file, input: rundir.Input{Name: file.Label()}, id: ItemID{Input: inputID, Offset: -1}}
+	t.reader = &itemReader{Task: t, file: file, input: rundir.Input{Name: file.Label()}, inputID: inputID, offset: -1}
 	return t.reader
 }
 
@@ -82,10 +83,10 @@ func handleAll[T item](r *itemReader, next func() (T, error), use func(T) error)
 
 func handle[T item](r *itemReader, it T, use func(T) error) error {
 	r.item = it
-	r.id.Ordinal++
-	if offset := it.Offset(); offset != r.id.Offset {
-		r.id.Offset = offset
-		r.id.Ordinal = 0
+	r.ordinal++
+	if offset := it.Offset(); offset != r.offset {
+		r.offset = offset
+		r.ordinal = 0
 	}
 	return r.finishItem(guard(func() error { return use(it) }))
 }
@@ -153,14 +154,14 @@ func (r *itemReader) finishItem(jobErr error) error {
 		if damage, ok := errors.AsType[*warc.DamageError](jobErr); ok {
 			jobErr = damage.Err
 		}
-		return r.damage(r.item.Offset(), jobErr)
+		return r.damage(r.offset, jobErr)
 	}
 	if r.handler.Page != nil && r.skipped == "" {
 		r.commit.Counters.Pages++
 	}
 	if r.run.pipeline.Locate {
 		r.location = codec.AppendString(r.location[:0], r.input.Name)
-		r.location = codec.AppendInt(r.location, r.item.Offset())
+		r.location = codec.AppendInt(r.location, r.offset)
 		r.location = codec.AppendInt(r.location, length)
 	}
 	return r.accept(r.location)

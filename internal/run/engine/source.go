@@ -35,7 +35,7 @@ func newSource(r *Run) Source {
 // sourceFiles is what every Source has.
 type sourceFiles struct {
 	run *Run
-	// ids holds the ItemID.Input of each file.
+	// ids go by each file's name, and by how often that was given before.
 	ids []uint64
 }
 

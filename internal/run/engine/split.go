@@ -130,7 +130,7 @@ func (r *itemReader) startHelpers(info store.Info) (helpers []*helper, stop func
 	ctx, cancel := context.WithCancel(r.ctx)
 	var running sync.WaitGroup
 	for i, w := range own.helpers {
-		h := &helper{worker: w, file: r.file, inputID: r.id.Input, info: info, guesses: make(chan *guess), taken: make(chan struct{})}
+		h := &helper{worker: w, file: r.file, inputID: r.inputID, info: info, guesses: make(chan *guess), taken: make(chan struct{})}
 		h.held = staging{tmpDir: r.run.env.TmpDir, limit: heldPieceMemory}
 		helpers = append(helpers, h)
 		running.Go(func() { h.run(ctx, i+1, len(own.helpers)) })

@@ -63,7 +63,8 @@ func (s *staging) drain(suffix []byte, take func(key, value []byte) error) error
 		}
 	}
 	if s.file != nil && s.err == nil {
-		if s.err = s.older.Flush(); s.err == nil {
+		s.err = s.older.Flush()
+		if s.err == nil {
 			s.err = eachPair(io.NewSectionReader(s.file, 0, s.older.Size()), s.older.Size(), pass)
 		}
 	}

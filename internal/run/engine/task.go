@@ -21,14 +21,6 @@ type Task struct {
 	skipped string
 }
 
-// ItemID tells the items of a run's input apart, whatever the workers.
-type ItemID struct {
-	// Input goes by the file's name, and by how often that was given before.
-	Input uint64
-	// Ordinal counts the items before this one that share its Offset.
-	Offset, Ordinal int64
-}
-
 type count struct {
 	name string
 	n    int64
@@ -69,12 +61,12 @@ func (t *Task) Location() (file string, offset, length int64) {
 	return t.reader.input.Name, t.reader.item.Offset(), length
 }
 
-// ItemID is zero after a shuffle.
-func (t *Task) ItemID() ItemID {
+// ItemID returns the fields of a mapreduce.ItemID.
+func (t *Task) ItemID() (input uint64, offset, ordinal int64) {
 	if t.reader == nil {
-		return ItemID{}
+		return 0, 0, 0
 	}
-	return t.reader.id
+	return t.reader.inputID, t.reader.offset, t.reader.ordinal
 }
 
 // beforeWaiting lets out the rows so far, unless the run has ended.

@@ -45,10 +45,10 @@ type ranker struct {
 	cells    []table.Cell
 	key      []byte
 	length   [1]byte
-	// ranks holds recent ranks. No row below bar can be among the first.
-	ranks []float64
-	bar   float64
-	full  bool
+	// ranks holds recent ranks. No row below threshold can be among the first.
+	ranks     []float64
+	threshold float64
+	full      bool
 }
 
 // maxRemembered bounds a ranker's memory. A larger --top sorts every row.
@@ -69,7 +69,7 @@ func (r *ranker) Add(_, row []byte) error {
 	} else {
 		r.key = codec.AppendFloat(r.key[:0], -rank)
 	}
-	if r.full && rank < r.bar {
+	if r.full && rank < r.threshold {
 		return nil
 	}
 	r.remember(rank)
@@ -79,12 +79,13 @@ func (r *ranker) Add(_, row []byte) error {
 }
 
 func (r *ranker) remember(rank float64) {
-	if r.keep > maxRemembered || r.full && rank == r.bar {
+	if r.keep > maxRemembered || r.full && rank == r.threshold {
 		return
 	}
-	if r.ranks = append(r.ranks, rank); len(r.ranks) == 2*r.keep {
+	r.ranks = append(r.ranks, rank)
+	if len(r.ranks) == 2*r.keep {
 		slices.Sort(r.ranks)
 		r.ranks = slices.Delete(r.ranks, 0, r.keep)
-		r.bar, r.full = r.ranks[0], true
+		r.threshold, r.full = r.ranks[0], true
 	}
 }

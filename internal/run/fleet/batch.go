@@ -56,7 +56,7 @@ type (
 var batchRetries = batchRetry{Attempts: 10, Rules: []batchRule{
 	{StatusReason: "Host EC2*", Action: "RETRY"},
 	{ExitCode: strconv.Itoa(ExitInterrupted), Action: "RETRY"},
-	{Reason: "Cannot*", Action: "RETRY"}, // pull, start or inspect the container
+	{Reason: "Cannot*", Action: "RETRY"}, // Batch could not pull, start or inspect the container.
 	{Reason: "*", Action: "EXIT"},
 }}
 
@@ -68,7 +68,7 @@ func (t *Target) batchRun(f *Fleet) batchRun {
 	for _, step := range f.Steps() {
 		size, args := f.array(step, arrayLimits[Batch])
 		job := batchJob{Name: f.Name() + "-" + step.Name, Queue: t.Queue, Definition: f.Name(), Overrides: batchContainer{Command: args}}
-		if size > 1 { // there is no array of one
+		if size > 1 { // Batch has no arrays of one.
 			job.Array.Size = size
 		}
 		run.Jobs = append(run.Jobs, job)

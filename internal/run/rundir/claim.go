@@ -145,8 +145,8 @@ func (d *Dir) checkVacant(ctx context.Context, overwrite bool) error {
 	return nil
 }
 
-// checkOurs accepts a directory with other files in it if a rival has just
-// started a run there, or one was discarded.
+// checkOurs accepts a directory with other files in it if another process has just
+// started a run there, or if a run there was discarded.
 func (d *Dir) checkOurs(ctx context.Context, other string) error {
 	if err := d.Load(ctx); err != nil || d.Plan != nil {
 		return err

@@ -1,17 +1,6 @@
 // Package rundir is the stored state of a run, and the protocol that lets any
 // process stop at any moment. It rests on one primitive: create if absent.
-//
-//	part-00000.jsonl ...
-//	_manifest.json
-//	_SUCCESS
-//	_run/plan.json
-//	_run/ID/data/STAGE-TASK-ATTEMPT   what an attempt wrote
-//	_run/ID/commit/STAGE-TASK         the attempt that counts
-//	_run/ID/failure/STAGE-TASK        why the last attempt failed
-//	_run/ID/sealed/STAGE              all commits of a stage
-//	_run/ID/sealed/STAGE-offsets      the same, for reducers in other processes
-//	_run/ID/terms                     the plan's Execution, if it was changed
-//	_run/ID/discarded                 the run is being removed
+// docs/architecture.md gives the layout and the steps.
 package rundir
 
 import (
@@ -83,7 +72,8 @@ func load[T any](ctx context.Context, s store.Store, name string) (*T, error) {
 }
 
 func read(ctx context.Context, s store.Store, name string) (data []byte, present bool, err error) {
-	if data, err = store.ReadAll(ctx, s, name); errors.Is(err, fs.ErrNotExist) {
+	data, err = store.ReadAll(ctx, s, name)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
 	}
 	return data, err == nil, err
@@ -107,7 +97,8 @@ func create[T any](ctx context.Context, s store.Store, name string, value *T, in
 	if err != nil {
 		return nil, err
 	}
-	if err = store.Put(ctx, s, name, append(data, '\n')); err == nil {
+	err = store.Put(ctx, s, name, append(data, '\n'))
+	if err == nil {
 		return value, nil
 	}
 	if stored, _ := load[T](ctx, s, name); stored != nil {

@@ -27,7 +27,7 @@ type Execution struct {
 	WhyLocal string `json:"obstacle,omitempty"`
 }
 
-// Join reads the plan, with its latest Execution, for one who did not make it.
+// Join reads the plan, with its latest Execution, for a process that did not make it.
 func (d *Dir) Join(ctx context.Context) error {
 	if err := d.loadExisting(ctx); err != nil {
 		return err

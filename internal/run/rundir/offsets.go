@@ -52,7 +52,7 @@ func (d *Dir) SealOffsets(ctx context.Context, stage int, commits []*Commit) (er
 	return nil
 }
 
-// Unseal undoes SealOffsets, for one who finds that the run ended meanwhile.
+// Unseal undoes SealOffsets, for a process that finds that the run has ended meanwhile.
 func (d *Dir) Unseal(ctx context.Context, stage int) error {
 	return d.removeAndPrune(ctx, d.sealedName(stage), d.offsetsName(stage))
 }

@@ -105,8 +105,10 @@ func (d *Dir) PublishFile(ctx context.Context, rows int64, write func(io.Writer)
 	}
 	part := Part{Name: path.Base(filepath.ToSlash(d.File)), Rows: rows, Size: file.Size, CRC32C: file.CRC32C()}
 	if d.Plan.Replace {
-		err = file.Replace()
-	} else if err = file.Commit(); errors.Is(err, fs.ErrExist) {
+		return []Part{part}, file.Replace()
+	}
+	err = file.Commit()
+	if errors.Is(err, fs.ErrExist) {
 		err = d.checkSame(ctx, d.File, part)
 	}
 	return []Part{part}, err

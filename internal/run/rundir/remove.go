@@ -8,7 +8,8 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// discardIfDue removes the stored run if that is asked for, or was begun. The
+// discardIfDue removes the stored run on overwrite, or if its removal was begun.
+// The
 // marker comes first and stays until the next run concludes, so that a
 // half-removed run is neither resumed nor taken for somebody else's files.
 func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
@@ -48,7 +49,7 @@ func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 
 // removeState removes what runs keep under _run/ID, and unfinished objects.
 func (d *Dir) removeState(ctx context.Context, keep func(name string) bool) error {
-	_ = store.AbortUploads(ctx, d.Store, d.name(stateDir)) // a user may lack the right to
+	_ = store.AbortUploads(ctx, d.Store, d.name(stateDir)) // A user may lack the right to abort them.
 	names, err := d.list(ctx, d.Path)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (d *Dir) removeAndPrune(ctx context.Context, names ...string) error {
 	}
 	slices.Sort(parents)
 	for _, parent := range slices.Backward(slices.Compact(parents)) {
-		_ = d.Store.Remove(ctx, parent) // one that is not empty stays
+		_ = d.Store.Remove(ctx, parent) // One that is not empty stays.
 	}
 	return nil
 }

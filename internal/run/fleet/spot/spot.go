@@ -79,8 +79,11 @@ func (w *Watcher) ask(ctx context.Context) (*Notice, error) {
 	renewed := w.token == ""
 	if renewed {
 		status, token, err := w.request(ctx, http.MethodPut, tokenPath, "X-aws-ec2-metadata-token-ttl-seconds", "21600")
-		if err != nil || status != http.StatusOK {
-			return nil, cmp.Or(err, fmt.Errorf("status %d in place of a token", status))
+		if err != nil {
+			return nil, err
+		}
+		if status != http.StatusOK {
+			return nil, fmt.Errorf("status %d in place of a token", status)
 		}
 		w.token = string(token)
 	}
@@ -95,10 +98,14 @@ func (w *Watcher) ask(ctx context.Context) (*Notice, error) {
 		}
 		return &notice, nil
 	}
-	if w.token = ""; status == http.StatusUnauthorized && !renewed {
+	w.token = ""
+	if status == http.StatusUnauthorized && !renewed {
 		return w.ask(ctx)
 	}
-	return nil, cmp.Or(err, fmt.Errorf("status %d", status))
+	if err == nil {
+		err = fmt.Errorf("status %d", status)
+	}
+	return nil, err
 }
 
 // direct uses no proxy, which the service refuses, and follows no redirect.
