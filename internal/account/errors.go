@@ -53,7 +53,7 @@ func fieldName(option string) (name string) {
 	for word := range strings.FieldsFuncSeq(option, func(r rune) bool { return r == '-' }) {
 		name += strings.ToUpper(word[:1]) + word[1:]
 	}
-	return name
+	return strings.ReplaceAll(name, "Url", "URL")
 }
 
 func flagName(option string) string {
