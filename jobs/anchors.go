@@ -45,8 +45,7 @@ warcmill run anchors 'crawl/*.warc.gz' --external --by-target -o anchors/`,
 
 func countAnchors[K any](spec mapreduce.Spec, o AnchorsOptions, key func(text, target string) K) *mapreduce.Job {
 	return mapreduce.Aggregate(spec, mapreduce.Pages(page.Links), func(t *mapreduce.Task, p *page.Page, emit func(K, int64)) error {
-		if !p.IsHTML() {
-			t.Skip("not-html")
+		if skipUnlessHTML(t, p) {
 			return nil
 		}
 		count := func(text, target string) {

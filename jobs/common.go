@@ -2,8 +2,10 @@ package jobs
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -26,10 +28,10 @@ func skipUnlessText(t *mapreduce.Task, p *page.Page) bool {
 	return !hasText
 }
 
-// scratch returns a function that gives each worker an S of its own, which
-// starts as the zero value.
-func scratch[S any]() func(*mapreduce.Task) *S {
-	state := mapreduce.PerWorker(func() (*S, error) { return new(S), nil }, nil)
+// perWorker returns a function that gives each worker its own copy of initial,
+// for memory that is reused from page to page.
+func perWorker[S any](initial S) func(*mapreduce.Task) *S {
+	state := mapreduce.PerWorker(func() (*S, error) { return new(initial), nil }, nil)
 	return func(t *mapreduce.Task) *S {
 		s, _ := state(t) // only setup can fail
 		return s
@@ -40,7 +42,8 @@ func scratch[S any]() func(*mapreduce.Task) *S {
 // once, or else the fallback.
 func listed(given []string, fallback ...string) (values []string) {
 	for value := range strings.SplitSeq(strings.Join(given, ","), ",") {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			values = append(values, value)
 		}
 	}
@@ -48,6 +51,18 @@ func listed(given []string, fallback ...string) (values []string) {
 		return fallback
 	}
 	return distinct(values)
+}
+
+// cutName splits NAME=VALUE. The = in a[href=x] or a == b ends no name, and then
+// the name is empty.
+func cutName(text string) (name, value string) {
+	name, value, found := strings.Cut(text, "=")
+	name = strings.TrimSpace(name)
+	isOdd := func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if !found || name == "" || strings.HasPrefix(value, "=") || strings.ContainsFunc(name, isOdd) {
+		return "", strings.TrimSpace(text)
+	}
+	return name, strings.TrimSpace(value)
 }
 
 // distinct returns values without their repeats.
@@ -66,11 +81,13 @@ type pageCells struct {
 	Fields mapreduce.Cells
 }
 
-// locationColumns are added to each row that is drawn from one page.
-var locationColumns = []mapreduce.Column{
-	{Name: "file", Doc: "the archive"},
-	{Name: "offset", Doc: "where the record starts in the archive as stored", Type: mapreduce.Int},
-	{Name: "length", Doc: "its stored length", Type: mapreduce.Int},
+// locationColumns returns those that are added to each row that is drawn from one page.
+func locationColumns() (columns []mapreduce.Column) {
+	types := map[reflect.Kind]mapreduce.ColumnType{reflect.String: mapreduce.Text, reflect.Int64: mapreduce.Int}
+	for f := range reflect.TypeFor[mapreduce.Location]().Fields() {
+		columns = append(columns, mapreduce.Column{Name: strings.ToLower(f.Name), Doc: f.Tag.Get("doc"), Type: types[f.Type.Kind()]})
+	}
+	return columns
 }
 
 // checkNames refuses columns that SQL would not tell apart from each other or
@@ -87,10 +104,10 @@ func checkNames(columns []mapreduce.Column, added ...mapreduce.Column) error {
 	return nil
 }
 
-// withRequiredOptions is WithOptions for a job that its defaults cannot build.
-// Help then shows the declared columns, so it is given the location's too.
+// withRequiredOptions is WithOptions for a job that cannot be built from its
+// defaults. Help then shows only the declared columns, so the location's are added.
 func withRequiredOptions[O any](spec mapreduce.Spec, defaults O, build func(mapreduce.Spec, O) (*mapreduce.Job, error)) *mapreduce.Job {
 	shown := spec
-	shown.Columns = slices.Concat(spec.Columns, locationColumns)
+	shown.Columns = slices.Concat(spec.Columns, locationColumns())
 	return mapreduce.WithOptions(shown, defaults, func(_ mapreduce.Spec, o O) (*mapreduce.Job, error) { return build(spec, o) })
 }

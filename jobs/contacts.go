@@ -65,28 +65,21 @@ warcmill run contacts crawl/ --suppress opt-outs.csv -o contacts/`,
 }
 
 func contactsOfPage(o ContactsOptions) (_ func(*mapreduce.Task, *page.Page, func(siteContact, sighting)) error, err error) {
-	var region string
-	var list *contact.List
-	if o.PhoneRegion != "" {
-		if region, err = contact.ParseRegion(o.PhoneRegion); err != nil {
-			return nil, fmt.Errorf("--phone-region: %w", err)
-		}
+	template := contact.Finder{Region: contact.RegionOf(o.PhoneRegion)}
+	if o.PhoneRegion != "" && template.Region == "" {
+		return nil, fmt.Errorf("--phone-region: %q is not a country's two-letter code, such as US or DE", o.PhoneRegion)
 	}
 	if o.Suppress.Name != "" || o.Suppress.Data != nil {
-		if list, err = contact.ParseList(cmp.Or(o.Suppress.Name, "--suppress"), o.Suppress.Data); err != nil {
+		if template.Suppress, err = contact.ParseSuppressList(cmp.Or(o.Suppress.Name, "--suppress"), o.Suppress.Data); err != nil {
 			return nil, err
 		}
 	}
-	finderOf := mapreduce.PerWorker(func() (*contact.Finder, error) { return &contact.Finder{Region: region, Suppress: list}, nil }, nil)
+	finders := perWorker(template)
 	return func(t *mapreduce.Task, p *page.Page, emit func(siteContact, sighting)) error {
 		if skipUnlessText(t, p) {
 			return nil
 		}
-		finder, err := finderOf(t)
-		if err != nil {
-			return err
-		}
-		found, err := finder.Find(p)
+		found, err := finders(t).Find(p)
 		for reason, n := range found.LeftOut {
 			t.Count(reason, n)
 		}

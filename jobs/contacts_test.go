@@ -1,10 +1,20 @@
 package jobs
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/warcmill/warcmill/jobs/internal/contact"
 )
+
+func TestAnUnknownPhoneRegionIsRefused(t *testing.T) {
+	for name, known := range map[string]bool{"de": true, "UK": true, "US": true, "EU": false, "Germany": false, "49": false} {
+		_, err := contactsOfPage(ContactsOptions{PhoneRegion: name})
+		if (err == nil) != known || err != nil && !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
 
 func TestSightingsMergeAlikeInAnyOrder(t *testing.T) {
 	var all []sighting

@@ -1,8 +1,9 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/warcmill/warcmill/jobs/internal/pagekey"
 	"github.com/warcmill/warcmill/mapreduce"
@@ -35,7 +36,7 @@ warcmill run count crawl/ --by 'year=date.Year()' --by tld`,
 }
 
 func buildCount(spec mapreduce.Spec, o CountOptions) (*mapreduce.Job, error) {
-	keys, err := pagekey.Parse(o.By...)
+	keys, err := parseKeys(o.By...)
 	if err != nil {
 		return nil, fmt.Errorf("--by: %w", err)
 	}
@@ -49,7 +50,7 @@ func buildCount(spec mapreduce.Spec, o CountOptions) (*mapreduce.Job, error) {
 	if o.Distinct == "" {
 		spec.Columns = append(spec.Columns, mapreduce.Column{Name: "count", Doc: "pages, or elements, with these keys"})
 	} else {
-		last, err := pagekey.Parse(o.Distinct)
+		last, err := parseKeys(o.Distinct)
 		if err != nil {
 			return nil, fmt.Errorf("--distinct: %w", err)
 		} else if len(last) != 1 {
@@ -61,9 +62,14 @@ func buildCount(spec mapreduce.Spec, o CountOptions) (*mapreduce.Job, error) {
 	if err := checkNames(spec.Columns); err != nil {
 		return nil, fmt.Errorf("--by: %w, as in NAME=KEY", err)
 	}
-	spec.AnyStatus = slices.ContainsFunc(keys, func(key pagekey.Key) bool { return key.UsesStatus })
-	readers, pages := scratch[pagekey.Reader](), mapreduce.Pages(pagekey.Need(keys))
-	byTag := slices.ContainsFunc(keys, func(key pagekey.Key) bool { return key.IsTag })
+	var need page.Need
+	byTag := false
+	for _, key := range keys {
+		need |= key.Need
+		byTag = byTag || key.IsTag
+		spec.AnyStatus = spec.AnyStatus || key.UsesStatus
+	}
+	readers, pages := perWorker(pagekey.Reader{}), mapreduce.Pages(need)
 	countPage := func(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, int64)) error {
 		if byTag && skipUnlessHTML(t, p) {
 			return nil
@@ -74,6 +80,27 @@ func buildCount(spec mapreduce.Spec, o CountOptions) (*mapreduce.Job, error) {
 		return mapreduce.Aggregate(spec, pages, countPage, mapreduce.Sum), nil
 	}
 	return countDistinct(spec, mapreduce.Combined(pages, countPage, mapreduce.Sum)), nil
+}
+
+// parseKeys reads the values of a flag. Each is KEY or NAME=KEY, or several of
+// those between commas if none is an expression.
+func parseKeys(values ...string) (keys []pagekey.Key, err error) {
+	for _, value := range values {
+		items := []string{value}
+		if !strings.ContainsAny(value, "([{\"'`") { // an expression has commas only inside these
+			items = strings.Split(value, ",")
+		}
+		for _, item := range items {
+			name, text := cutName(item)
+			key, err := pagekey.Parse(text)
+			if err != nil {
+				return nil, err
+			}
+			key.Name = cmp.Or(name, key.Name, text)
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
 }
 
 type distinctCounts struct{ Count, Total int64 }

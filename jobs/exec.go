@@ -56,25 +56,28 @@ func buildExec(spec mapreduce.Spec, o ExecOptions) (*mapreduce.Job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--columns: %w", err)
 	}
-	program, err := child.NewProgram(child.Config{
+	if o.Sum && len(columns) == 0 {
+		columns = []mapreduce.Column{{Name: "key"}}
+	}
+	program := &child.Program{
 		Script: o.Script, Interpreter: o.Interpreter, Args: o.Args, Send: listed(o.Send, "text"),
 		Columns: columns, Sum: o.Sum, Timeout: o.Timeout, ShowStderr: o.ShowStderr,
-	})
+	}
+	need, err := program.Prepare()
 	if err != nil {
 		return nil, err
 	}
-	children, pages := mapreduce.PerWorker(program.Start, (*child.Child).Close), mapreduce.Pages(program.Need())
+	// Pages that are neither HTML nor plain text have only headers and a body.
+	textOnly := need != 0 && need&(page.Headers|page.Body) == 0
+	children, pages := mapreduce.PerWorker(program.Start, (*child.Child).Close), mapreduce.Pages(need)
 	ask := func(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, int64)) error {
 		c, err := children(t)
-		if err != nil || program.OnlyForText() && skipUnlessText(t, p) {
+		if err != nil || textOnly && skipUnlessText(t, p) {
 			return err
 		}
 		return c.Ask(t, p, emit)
 	}
 	if o.Sum {
-		if len(columns) == 0 {
-			columns = []mapreduce.Column{{Name: "key"}}
-		}
 		spec.Columns = slices.Concat(columns, []mapreduce.Column{{Name: "count"}})
 		return mapreduce.Aggregate(spec, pages, ask, mapreduce.Sum), checkNames(spec.Columns)
 	}
@@ -83,5 +86,5 @@ func buildExec(spec mapreduce.Spec, o ExecOptions) (*mapreduce.Job, error) {
 	}
 	return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(pageCells)) error {
 		return ask(t, p, func(cells mapreduce.Cells, _ int64) { emit(pageCells{p.URL(), cells}) })
-	}), checkNames(spec.Columns, locationColumns...)
+	}), checkNames(spec.Columns, locationColumns()...)
 }

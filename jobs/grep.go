@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,30 +63,28 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	var parts []match.Part
+	parts, textOnly := listed(o.In, "html"), true
 	var need page.Need
-	for _, name := range listed(o.In, "html") {
-		part, err := match.PartNamed(name)
-		if err != nil {
-			return nil, fmt.Errorf("--in: %w", err)
+	for _, part := range parts {
+		partNeed, ok := grepNeeds[part]
+		if !ok {
+			return nil, fmt.Errorf("--in: %q is not html, text, headers, url or body", part)
 		}
-		parts, need = append(parts, part), need|part.Need
+		need |= partNeed
+		textOnly = textOnly && (part == "html" || part == "text")
 	}
-	textOnly := !slices.ContainsFunc(parts, func(part match.Part) bool { return !part.OfText })
-	searchers := mapreduce.PerWorker(func() (*match.Searcher, error) { return set.NewSearcher(), nil }, nil)
-	buffers := scratch[[]byte]()
+	searchers, buffers := perWorker(match.Searcher{Set: set}), perWorker([]byte(nil))
 	return mapreduce.Extract(spec, mapreduce.Pages(need), func(t *mapreduce.Task, p *page.Page, emit func(grepRow)) error {
-		searcher, err := searchers(t)
-		if err != nil || textOnly && skipUnlessText(t, p) {
-			return err
+		if textOnly && skipUnlessText(t, p) {
+			return nil
 		}
-		found := map[int]int{}
+		searcher, found := searchers(t), map[int]int{}
 		for _, part := range parts {
-			err := part.View(p, buffers(t), func(text []byte) {
+			err := viewPart(p, part, buffers(t), func(text []byte) {
 				for _, m := range searcher.Find(text) {
 					found[m.Pattern]++
 					if o.MaxCount == 0 || found[m.Pattern] <= o.MaxCount {
-						emit(grepRow{p.URL(), part.Name, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
+						emit(grepRow{p.URL(), part, patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
 					}
 				}
 			})
@@ -95,6 +94,41 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 		}
 		return nil
 	}), nil
+}
+
+// grepNeeds holds what pages must serve for each value of --in.
+var grepNeeds = map[string]page.Need{"html": page.HTML, "text": page.Text, "headers": page.Headers, "url": 0, "body": page.Body}
+
+// viewPart calls use with a part of p, which is valid until use returns. The buffer
+// is memory that the caller keeps from page to page.
+func viewPart(p *page.Page, part string, buffer *[]byte, use func([]byte)) (err error) {
+	text := (*buffer)[:0]
+	switch {
+	case part == "url":
+		text = append(text, p.URL()...)
+	case part == "body":
+		text, err = p.Body()
+	case part == "headers":
+		for name, value := range p.Header().All() {
+			text = append(text, name...)
+			text = append(text, ": "...)
+			text = append(text, value...)
+			text = append(text, '\n')
+		}
+		text = bytes.TrimSuffix(text, []byte("\n"))
+	case part == "text" || p.IsText():
+		text, err = p.AppendText(text)
+	default:
+		return p.ViewHTML(use)
+	}
+	if err != nil {
+		return err
+	}
+	if cap(text) > cap(*buffer) {
+		*buffer = text
+	}
+	use(text)
+	return nil
 }
 
 func (o *GrepOptions) allPatterns() ([]string, error) {

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -37,9 +38,7 @@ warcmill run hostgraph crawl/ --by domain --skip-nofollow --top 20`,
 			{Name: "count", Doc: "how many links there are"},
 		},
 	}
-	if defaults.By == "" {
-		defaults.By = "host"
-	}
+	defaults.By = cmp.Or(defaults.By, "host")
 	return mapreduce.WithOptions(spec, defaults, buildHostgraph)
 }
 

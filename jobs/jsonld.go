@@ -41,35 +41,35 @@ warcmill run jsonld crawl/ --schema-type Offer --nested -o offers.parquet`,
 }
 
 func buildJSONLD(spec mapreduce.Spec, o JSONLDOptions) (*mapreduce.Job, error) {
-	wanted, finders := listed(o.SchemaTypes), scratch[jsonld.Finder]()
+	wanted, finders := listed(o.SchemaTypes), perWorker(jsonld.Finder{})
 	isWanted := func(name string) bool {
 		return len(wanted) == 0 || slices.ContainsFunc(wanted, func(w string) bool { return strings.EqualFold(jsonld.TypeName(w), name) })
 	}
-	items := jsonld.Value.Items
+	walk := jsonld.Value.WalkItems
 	if o.Nested {
-		items = jsonld.Value.Objects
+		walk = jsonld.Value.WalkObjects
 	}
 	return mapreduce.Extract(spec, mapreduce.Pages(page.HTML), func(t *mapreduce.Task, p *page.Page, emit func(jsonldRow)) error {
 		if skipUnlessHTML(t, p) {
 			return nil
 		}
 		return p.ViewHTML(func(html []byte) {
-			for block := range finders(t).Blocks(html) {
+			finders(t).WalkBlocks(html, func(block jsonld.Block) {
 				if block.Value == nil {
 					t.Count("broken-scripts", 1)
 				} else if block.Repaired {
 					t.Count("repaired-scripts", 1)
 				}
-				for item := range items(block.Value) {
+				walk(block.Value, func(item jsonld.Value) {
 					row := jsonldRow{URL: p.URL(), Types: item.Types(), Item: json.RawMessage(item), Repaired: block.Repaired}
 					if i := slices.IndexFunc(row.Types, isWanted); i >= 0 {
 						row.Type = row.Types[i]
 					} else if len(wanted) > 0 || o.Nested {
-						continue
+						return
 					}
 					emit(row)
-				}
-			}
+				})
+			})
 		})
 	}), nil
 }

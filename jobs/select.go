@@ -2,7 +2,12 @@ package jobs
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
 
 	"github.com/warcmill/warcmill/jobs/internal/selector"
 	"github.com/warcmill/warcmill/mapreduce"
@@ -35,25 +40,31 @@ warcmill run select shop.warc.gz --each .product --css name=h2 --xpath 'images=c
 }
 
 func buildSelect(spec mapreduce.Spec, o SelectOptions) (*mapreduce.Job, error) {
-	compile := func() (*selector.Query, error) { return selector.Compile(o.Each, o.CSS, o.XPath) }
-	query, err := compile()
-	if err != nil {
+	if len(o.CSS)+len(o.XPath) == 0 {
+		return nil, errors.New("name a column with --css NAME=SELECTOR or --xpath NAME=EXPRESSION")
+	}
+	each, err := cascadia.Compile(o.Each)
+	if err != nil && o.Each != "" {
+		return nil, fmt.Errorf("--each %q: %w", o.Each, err)
+	}
+	if _, err := o.compileFields(); err != nil {
 		return nil, err
 	}
 	spec.Columns = slices.Clone(spec.Columns)
-	for _, name := range query.Names() {
+	for _, text := range slices.Concat(o.CSS, o.XPath) {
+		name, _ := cutName(text)
 		column := mapreduce.Column{Name: name}
 		if o.All {
 			column.Type = mapreduce.JSON
 		}
 		spec.Columns = append(spec.Columns, column)
 	}
-	if err := checkNames(spec.Columns, locationColumns...); err != nil {
+	if err := checkNames(spec.Columns, locationColumns()...); err != nil {
 		return nil, err
 	}
-	queries := mapreduce.PerWorker(compile, nil)
+	fieldsOf := mapreduce.PerWorker(o.compileFields, nil) // XPath expressions cannot be shared
 	return mapreduce.Extract(spec, mapreduce.Pages(page.HTML), func(t *mapreduce.Task, p *page.Page, emit func(pageCells)) error {
-		query, err := queries(t)
+		fields, err := fieldsOf(t)
 		if err != nil || skipUnlessHTML(t, p) {
 			return err
 		}
@@ -61,8 +72,12 @@ func buildSelect(spec mapreduce.Spec, o SelectOptions) (*mapreduce.Job, error) {
 		if err != nil {
 			return err
 		}
-		for fields := range query.Rows(document, o.All) {
-			if cells, filled := cellsOf(fields, o.All); filled || o.KeepEmpty {
+		roots := document.Nodes
+		if o.Each != "" {
+			roots = document.FindMatcher(each).Nodes
+		}
+		for _, root := range roots {
+			if cells, filled := cellsOf(fields, root, o.All); filled || o.KeepEmpty {
 				emit(pageCells{p.URL(), cells})
 			}
 		}
@@ -70,11 +85,32 @@ func buildSelect(spec mapreduce.Spec, o SelectOptions) (*mapreduce.Job, error) {
 	}), nil
 }
 
-func cellsOf(fields [][]string, asLists bool) (cells mapreduce.Cells, filled bool) {
+func (o SelectOptions) compileFields() (fields []selector.Field, err error) {
+	compiler := new(selector.Compiler)
+	for i, text := range slices.Concat(o.CSS, o.XPath) {
+		flag, compile := "--css", compiler.CSS
+		if i >= len(o.CSS) {
+			flag, compile = "--xpath", compiler.XPath
+		}
+		name, pattern := cutName(text)
+		if name == "" || pattern == "" {
+			return nil, fmt.Errorf("%s %q: expected a column's name, = and what to select", flag, text)
+		}
+		field, err := compile(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("%s %q: %w", flag, text, err)
+		}
+		fields = append(fields, field)
+	}
+	return fields, nil
+}
+
+func cellsOf(fields []selector.Field, root *html.Node, all bool) (cells mapreduce.Cells, filled bool) {
 	cells = make(mapreduce.Cells, len(fields))
-	for i, values := range fields {
+	for i, field := range fields {
+		values := field(root, all)
 		filled = filled || slices.ContainsFunc(values, func(value string) bool { return value != "" })
-		if asLists {
+		if all {
 			list, _ := json.Marshal(values) // strings always encode
 			cells[i] = string(list)
 		} else if len(values) > 0 {

@@ -3,7 +3,7 @@ package jobs
 import (
 	"strings"
 
-	"github.com/warcmill/warcmill/jobs/internal/derive"
+	"github.com/warcmill/warcmill/jobs/internal/sitemap"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -39,7 +39,7 @@ warcmill run sitemaps --crawl CC-MAIN-2025-33 --max-files 10 --any-url -o sitema
 				return nil
 			}
 			body, err := p.Body()
-			urls, invalid := derive.Sitemaps(p.URL(), body)
+			urls, invalid := sitemap.URLs(p.URL(), body)
 			if invalid > 0 {
 				t.Count("invalid-sitemaps", invalid)
 			}

@@ -41,7 +41,7 @@ warcmill run text site.warc.gz --detect-language -o text.jsonl.zst`,
 }
 
 func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
-	buffers, need, appendText := scratch[[]byte](), page.Text|page.Language, textOf(o.Main)
+	buffers, need, appendText := perWorker([]byte(nil)), page.Text|page.Language, textOf(o.Main)
 	if o.Main {
 		need |= page.HTML
 	}
@@ -62,8 +62,11 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 		languages, err := p.Languages()
 		if len(languages) > 0 && !o.DetectLanguage {
 			row.Language = languages[0]
-		} else if row.Language = langdetect.Detect(row.Text); row.Language != "" {
-			t.Count("languages-detected", 1)
+		} else {
+			row.Language = langdetect.Detect(row.Text)
+			if row.Language != "" {
+				t.Count("languages-detected", 1)
+			}
 		}
 		emit(row)
 		return err

@@ -44,13 +44,13 @@ warcmill run words crawl/ --min-pages 5 -o vocabulary.parquet`,
 }
 
 func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
-	counters := scratch[wordcount.Counter]()
+	counters := perWorker(wordcount.Counter{KeepCase: o.KeepCase, Numbers: o.Numbers})
 	words := mapreduce.Combined(mapreduce.Pages(page.Text), func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
 		if skipUnlessText(t, p) {
 			return nil
 		}
 		text, err := p.Text()
-		for word, n := range counters(t).Count(text, wordcount.Options{KeepCase: o.KeepCase, Numbers: o.Numbers}) {
+		for word, n := range counters(t).Count(text) {
 			if len(word) > wordcount.MaxLength {
 				t.Count("overlong-words", n)
 			} else {

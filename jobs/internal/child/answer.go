@@ -38,7 +38,7 @@ type answer struct {
 	Error  string            `json:"error"`
 }
 
-// parseAnswer insists on seq, since one stray line would otherwise give the
+// parseAnswer checks seq, since one stray line would otherwise give the
 // rows of every later page to its neighbour.
 func (p *Program) parseAnswer(line []byte, seq int64) (a answer, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(line))
@@ -48,9 +48,9 @@ func (p *Program) parseAnswer(line []byte, seq int64) (a answer, err error) {
 		return a, fmt.Errorf("wrote %.200q, which is not one JSON object of seq and a list of rows, counts, skip or error (messages belong on standard error)", line)
 	case a.Seq != seq:
 		return a, fmt.Errorf("wrote %.200q when \"seq\": %d was due (each page takes exactly one line)", line, seq)
-	case p.config.Sum && a.Rows != nil:
+	case p.Sum && a.Rows != nil:
 		return a, errors.New("returned rows, but --sum takes counts")
-	case !p.config.Sum && a.Counts != nil:
+	case !p.Sum && a.Counts != nil:
 		return a, errors.New("returned counts, which need --sum")
 	}
 	return a, nil
@@ -68,10 +68,7 @@ func (p *Program) emitAnswer(a *answer, emit func(mapreduce.Cells, int64)) error
 	if err != nil {
 		return fmt.Errorf("returned the counts %.200s, which are neither {KEY: NUMBER} nor [[KEY, ..., NUMBER]]", a.Counts)
 	}
-	keys := p.config.Columns
-	if len(keys) == 0 {
-		keys = []mapreduce.Column{{Name: "key"}}
-	}
+	keys := p.Columns
 	for _, count := range counts {
 		if len(count) != len(keys)+1 {
 			return fmt.Errorf("returned the count %.200s, but --columns calls for %d keys and a number", count, len(keys))
@@ -110,7 +107,7 @@ func listCounts(counts json.RawMessage) (list [][]json.RawMessage, err error) {
 }
 
 func (p *Program) cellsOfRow(row json.RawMessage) (mapreduce.Cells, error) {
-	columns := p.config.Columns
+	columns := p.Columns
 	if len(columns) == 0 {
 		return cellsOf([]json.RawMessage{row}, []mapreduce.Column{{Type: mapreduce.JSON}})
 	}
@@ -139,17 +136,19 @@ func cellsOf(values []json.RawMessage, columns []mapreduce.Column) (mapreduce.Ce
 	cells := make(mapreduce.Cells, len(values))
 	for i, value := range values {
 		var ok bool
-		if cells[i], ok = cellOf(value, columns[i].Type); !ok {
+		cells[i], ok = cellOf(value, columns[i].Type)
+		if !ok {
 			return nil, fmt.Errorf("column %s has type %s, which %.100s is not", columns[i].Name, typeNames[columns[i].Type], value)
 		}
 	}
 	return cells, nil
 }
 
-// cellOf gives equal numbers one spelling, since a cell may be a key. Numbers
+// cellOf gives equal numbers one form, since a cell may be a key. Numbers
 // may come in quotes, as they do from the keys of an object.
 func cellOf(value json.RawMessage, t mapreduce.ColumnType) (cell string, ok bool) {
-	if cell = string(value); cell == "" || cell == "null" {
+	cell = string(value)
+	if cell == "" || cell == "null" {
 		return "", true
 	}
 	if t != mapreduce.JSON && value[0] == '"' && json.Unmarshal(value, &cell) != nil {

@@ -21,7 +21,7 @@ const (
 	grace = 2 * time.Second
 )
 
-// Child is a running Program. It serves one goroutine.
+// Child is a running Program. It serves one goroutine at a time.
 type Child struct {
 	*Program
 	dir           string
@@ -65,7 +65,7 @@ func (c *Child) start() (err error) {
 	}
 	defer theirOut.Close()
 	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = theirIn, theirOut, &c.stderr, grace/2
-	if c.config.ShowStderr {
+	if c.ShowStderr {
 		c.cmd.Stderr = io.MultiWriter(&c.stderr, safetext.NewWriter(os.Stderr))
 	}
 	isolate(c.cmd)
@@ -76,41 +76,44 @@ func (c *Child) start() (err error) {
 	c.answers.Buffer(make([]byte, 64<<10), maxAnswer)
 	go func() {
 		_ = c.cmd.Wait()    // the outcome is in ProcessState
-		kill(c.cmd.Process) // what it left behind would keep the pipes open
+		kill(c.cmd.Process) // its own children would keep the pipes open
 		close(c.exited)
 	}()
 	return nil
 }
 
 func (c *Child) release() {
-	_, _, _ = c.stdin.Close(), c.stdout.Close(), os.RemoveAll(c.dir)
+	_ = c.stdin.Close()
+	_ = c.stdout.Close()
+	_ = os.RemoveAll(c.dir)
 }
 
-// stop ends the child and whatever waits on it.
+// stop kills the child, and unblocks any read or write of its pipes.
 func (c *Child) stop() {
 	select {
 	case <-c.exited:
 	default:
 		kill(c.cmd.Process)
 	}
-	_, _ = c.stdin.Close(), c.stdout.Close()
+	_ = c.stdin.Close()
+	_ = c.stdout.Close()
 }
 
 // watch stops the child at its timeout or the end of ctx. The function that it
 // returns ends the watch, and reports whether it came too late.
 func (c *Child) watch(ctx context.Context) (end func() (late bool)) {
 	cancel := func() {}
-	if c.config.Timeout > 0 {
-		ctx, cancel = context.WithTimeout(ctx, c.config.Timeout)
+	if c.Timeout > 0 {
+		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 	}
-	spare := context.AfterFunc(ctx, c.stop)
+	unwatch := context.AfterFunc(ctx, c.stop)
 	return func() bool {
 		defer cancel()
-		return !spare()
+		return !unwatch()
 	}
 }
 
-// exchange sends the request, and returns the answer until the next call.
+// exchange sends the request, and returns the answer, which is valid until the next call.
 func (c *Child) exchange(ctx context.Context) ([]byte, error) {
 	end := c.watch(ctx)
 	_, err := c.stdin.Write(c.request.Bytes())
@@ -119,7 +122,7 @@ func (c *Child) exchange(ctx context.Context) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case late:
-		return nil, fmt.Errorf("gave no answer in %v (it must write and flush one line for each page; --timeout allows it longer)", c.config.Timeout)
+		return nil, fmt.Errorf("gave no answer in %v (it must write and flush one line for each page; --timeout allows it longer)", c.Timeout)
 	case answered:
 		return c.answers.Bytes(), nil
 	case errors.Is(c.answers.Err(), bufio.ErrTooLong):
@@ -133,7 +136,7 @@ func (c *Child) exchange(ctx context.Context) ([]byte, error) {
 	}
 }
 
-// fail stops the child, and adds its last words to the cause.
+// fail stops the child, and adds the end of its standard error to the cause.
 func (c *Child) fail(cause error) error {
 	c.failed = true
 	c.stop()
@@ -148,7 +151,7 @@ func (c *Child) fail(cause error) error {
 func (c *Child) Close() error {
 	defer c.release()
 	if c.failed {
-		return nil // which was reported
+		return nil // the failure has been reported
 	}
 	end := c.watch(context.Background())
 	_ = c.stdin.Close()
@@ -161,7 +164,7 @@ func (c *Child) Close() error {
 	<-c.exited
 	switch {
 	case end():
-		return c.fail(fmt.Errorf("did not exit within %v of the end of its input", c.config.Timeout))
+		return c.fail(fmt.Errorf("did not exit within %v of the end of its input", c.Timeout))
 	case !c.cmd.ProcessState.Success():
 		return c.fail(fmt.Errorf("failed at the end of its input (%v)", c.cmd.ProcessState))
 	}

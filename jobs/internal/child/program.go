@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,54 +19,51 @@ import (
 	"github.com/warcmill/warcmill/page"
 )
 
-// Config holds the options of the exec job.
-type Config struct {
+// Program is a script, and how to run it.
+type Program struct {
 	Script      mapreduce.File
 	Interpreter string
 	Args, Send  []string
 	// Columns are those of a row, or the keys of a sum. Without any, a row is
-	// one JSON value and a key is one text.
+	// one JSON value.
 	Columns    []mapreduce.Column
 	Sum        bool
 	Timeout    time.Duration
 	ShowStderr bool
-}
 
-// Program is a checked Config.
-type Program struct {
-	config Config
 	// name is what messages call the script.
 	name string
 	// interpreter is empty for a compiled program.
 	interpreter []string
-	parts       []part
 }
 
-// NewProgram checks a Config. Its errors are usage errors.
-func NewProgram(c Config) (*Program, error) {
-	p := &Program{config: c, name: path.Base(filepath.ToSlash(c.Script.Name)), interpreter: strings.Fields(c.Interpreter)}
+// Prepare must be called before Start. It returns what pages must serve, or a
+// usage error.
+func (p *Program) Prepare() (need page.Need, err error) {
+	p.name = path.Base(filepath.ToSlash(p.Script.Name))
 	if !filepath.IsLocal(p.name) || p.name == "." {
 		p.name = "script"
 	}
-	if c.Timeout < 0 {
-		return nil, errors.New("--timeout cannot be negative")
+	if p.Timeout < 0 {
+		return 0, errors.New("--timeout cannot be negative")
 	}
-	for _, name := range c.Send {
-		part, ok := parts[name]
+	for _, name := range p.Send {
+		partNeed, ok := needs[name]
 		if !ok {
-			return nil, fmt.Errorf("--send: %q is not text, title, html, body, links, headers, languages or url", name)
+			return 0, fmt.Errorf("--send: %q is not text, title, html, body, links, headers, languages or url", name)
 		}
-		p.parts = append(p.parts, part)
+		need |= partNeed
 	}
+	p.interpreter = strings.Fields(p.Interpreter)
 	if len(p.interpreter) == 0 {
-		p.interpreter = interpreterOf(c.Script.Data)
+		p.interpreter = interpreterOf(p.Script.Data)
 	}
 	if len(p.interpreter) > 0 {
 		if _, err := exec.LookPath(p.interpreter[0]); err != nil {
-			return nil, fmt.Errorf("%s needs %s, which cannot be run; name another command with --interpreter", p.name, p.interpreter[0])
+			return 0, fmt.Errorf("%s needs %s, which cannot be run; name another command with --interpreter", p.name, p.interpreter[0])
 		}
 	}
-	return p, nil
+	return need, nil
 }
 
 // interpreterOf goes by the content, since that is what a plan holds. Reading
@@ -85,29 +83,15 @@ func interpreterOf(script []byte) []string {
 	return []string{"python3"}
 }
 
-// Need returns what pages must serve.
-func (p *Program) Need() (need page.Need) {
-	for _, part := range p.parts {
-		need |= part.need
-	}
-	return need
-}
-
-// OnlyForText reports whether a page that is neither HTML nor plain text has
-// nothing of what is sent.
-func (p *Program) OnlyForText() bool {
-	return p.Need() != 0 && p.Need()&(page.Headers|page.Body) == 0
-}
-
 // command writes the script into dir. It is this copy that runs, so the
 // original may change, or be on another machine.
 func (p *Program) command(dir string) (*exec.Cmd, error) {
 	script := filepath.Join(dir, p.name)
 	// A process forked meanwhile would hold the file open, and so unrunnable.
 	syscall.ForkLock.RLock()
-	err := os.WriteFile(script, p.config.Script.Data, 0o700)
+	err := os.WriteFile(script, p.Script.Data, 0o700)
 	syscall.ForkLock.RUnlock()
-	words := append(append(append([]string{}, p.interpreter...), script), p.config.Args...)
+	words := slices.Concat(p.interpreter, []string{script}, p.Args)
 	cmd := exec.Command(words[0], words[1:]...)
 	// Python then neither holds answers back nor depends on the locale.
 	cmd.Env = append(os.Environ(), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8")

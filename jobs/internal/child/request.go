@@ -37,38 +37,38 @@ type link struct {
 	Element string `json:"element"`
 }
 
-// part is something that --send names.
-type part struct {
-	need page.Need
-	fill func(*request, *page.Page) error
+// needs holds what pages must serve for each value of --send.
+var needs = map[string]page.Need{
+	"url": 0, "headers": page.Headers, "links": page.Links, "title": page.Title,
+	"text": page.Text, "html": page.HTML, "body": page.Body, "languages": page.Language,
 }
 
-var parts = map[string]part{
-	"url":     {0, func(*request, *page.Page) error { return nil }},
-	"headers": {page.Headers, fillHeaders},
-	"links":   {page.Links, fillLinks},
-	"title":   {page.Title, func(r *request, p *page.Page) error { return set(&r.Title, p.Title) }},
-	"text":    {page.Text, func(r *request, p *page.Page) error { return set(&r.Text, p.Text) }},
-	"html":    {page.HTML, func(r *request, p *page.Page) error { return set(&r.HTML, p.HTML) }},
-	"body": {page.Body, func(r *request, p *page.Page) error {
-		body, err := p.Body()
-		r.Body = append([]byte{}, body...)
-		return err
-	}},
-	"languages": {page.Language, func(r *request, p *page.Page) error {
-		languages, err := p.Languages()
-		r.Languages = append([]string{}, languages...)
-		return err
-	}},
-}
-
-func set(field **string, read func() (string, error)) error {
-	text, err := read()
-	*field = &text
+// fill adds the part of a page that a value of --send names.
+func (r *request) fill(part string, p *page.Page) (err error) {
+	switch part {
+	case "headers":
+		r.fillHeaders(p)
+	case "links":
+		err = r.fillLinks(p)
+	case "title":
+		r.Title, err = present(p.Title())
+	case "text":
+		r.Text, err = present(p.Text())
+	case "html":
+		r.HTML, err = present(p.HTML())
+	case "body":
+		r.Body, err = nonNil(p.Body())
+	case "languages":
+		r.Languages, err = nonNil(p.Languages())
+	}
 	return err
 }
 
-func fillHeaders(r *request, p *page.Page) error {
+func present(text string, err error) (*string, error) { return &text, err }
+
+func nonNil[E any](list []E, err error) ([]E, error) { return append([]E{}, list...), err }
+
+func (r *request) fillHeaders(p *page.Page) {
 	r.Status, r.MediaType, r.IP, r.Headers = new(p.Status()), new(p.MediaType()), new(p.IP()), map[string]string{}
 	values := map[string][]string{}
 	for name, value := range p.Header().All() {
@@ -78,10 +78,9 @@ func fillHeaders(r *request, p *page.Page) error {
 	for name, all := range values {
 		r.Headers[name] = strings.Join(all, ", ")
 	}
-	return nil
 }
 
-func fillLinks(r *request, p *page.Page) error {
+func (r *request) fillLinks(p *page.Page) error {
 	links, err := p.Links()
 	r.Links = make([]link, 0, len(links))
 	for _, l := range links {
@@ -96,8 +95,8 @@ func fillLinks(r *request, p *page.Page) error {
 // fatal, unless the page is at fault or the child says so.
 func (c *Child) Ask(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, int64)) error {
 	r := request{Seq: c.seq + 1, ID: p.ID(), URL: p.URL(), Date: p.Date()}
-	for _, part := range c.parts {
-		if err := part.fill(&r, p); err != nil {
+	for _, part := range c.Send {
+		if err := r.fill(part, p); err != nil {
 			return err
 		}
 	}

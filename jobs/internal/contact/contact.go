@@ -3,6 +3,8 @@
 package contact
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,10 +64,10 @@ type Findings struct {
 // Finder holds the memory that is reused from page to page. It serves one
 // goroutine at a time.
 type Finder struct {
-	// Region, if not empty, is the [ParseRegion] of all national numbers.
+	// Region, if not empty, is the country of all national numbers, as [RegionOf] gives it.
 	Region string
 	// Suppress may be nil.
-	Suppress *List
+	Suppress *SuppressList
 
 	scanner htmlscan.Scanner
 	jsonld  jsonld.Finder
@@ -90,7 +92,7 @@ func (f *Finder) Find(p *page.Page) (Findings, error) {
 		return Findings{}, err
 	}
 	f.findEmails(f.text, Text)
-	f.countSpelledOut(f.text)
+	f.countObfuscated(f.text)
 	f.findMentions(f.text, Text)
 	if len(f.mentions) > 0 {
 		languages, err := p.Languages()
@@ -99,7 +101,7 @@ func (f *Finder) Find(p *page.Page) (Findings, error) {
 		}
 		f.readMentions(p.URL(), languages)
 	}
-	f.tidy()
+	f.keepBest()
 	return f.found, nil
 }
 
@@ -109,7 +111,10 @@ func (f *Finder) read(p *page.Page) (err error) {
 		return p.ViewHTML(f.readMarkup)
 	}
 	f.scratch, err = p.AppendText(f.scratch[:0])
-	f.text = appendLines(f.text, f.scratch)
+	for line := range bytes.Lines(f.scratch) { // each line is a block
+		f.text = append(f.text, bytes.TrimSpace(line)...)
+		f.text = append(f.text, blockMark)
+	}
 	return err
 }
 
@@ -117,7 +122,8 @@ func (f *Finder) reset(host string) {
 	f.host, f.text, f.mentions = host, f.text[:0], f.mentions[:0]
 	f.hints, f.items = regionHints{}, microdata{open: f.items.open[:0]}
 	f.found.Contacts = f.found.Contacts[:0]
-	if clear(f.found.LeftOut); f.found.LeftOut == nil {
+	clear(f.found.LeftOut)
+	if f.found.LeftOut == nil {
 		f.found.LeftOut = map[string]int64{}
 	}
 }
@@ -128,17 +134,11 @@ func (f *Finder) add(kind, value string, evidence Evidence) {
 
 func (f *Finder) leaveOut(reason string) { f.found.LeftOut[reason]++ }
 
-// tidy keeps the best evidence for each value that is not suppressed.
-func (f *Finder) tidy() {
+// keepBest keeps the best evidence for each value that is not suppressed.
+func (f *Finder) keepBest() {
 	all := f.found.Contacts
 	slices.SortFunc(all, func(a, b Contact) int {
-		if a.Kind != b.Kind {
-			return strings.Compare(a.Kind, b.Kind)
-		}
-		if a.Value != b.Value {
-			return strings.Compare(a.Value, b.Value)
-		}
-		return a.Evidence.Compare(b.Evidence)
+		return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Value, b.Value), a.Evidence.Compare(b.Evidence))
 	})
 	all = slices.CompactFunc(all, func(a, b Contact) bool { return a.Kind == b.Kind && a.Value == b.Value })
 	if f.Suppress != nil {

@@ -35,8 +35,8 @@ type digitGroup struct {
 	value  int // of the first few digits
 }
 
-// A run is groups of digits with only separators between them.
-type run struct {
+// A digitRun is groups of digits with only separators between them.
+type digitRun struct {
 	plus   bool
 	groups []digitGroup
 	digits string // in ASCII
@@ -44,7 +44,7 @@ type run struct {
 
 // A mention is a run that may hold phone numbers.
 type mention struct {
-	run
+	digitRun
 	evidence Evidence
 	labelled bool // markup or a word before it calls it a phone number
 }
@@ -141,7 +141,8 @@ func (f *Finder) readRun(text []byte, start int) (end int) {
 	for i, before := start, gap(0); ; {
 		g := digitGroup{before: before}
 		for digit, size := digitAt(text[i:]); size > 0; digit, size = digitAt(text[i:]) {
-			if g.size++; g.size <= 8 {
+			g.size++
+			if g.size <= 8 {
 				g.value = g.value*10 + int(digit-'0')
 			}
 			f.scratch, i = append(f.scratch, digit), i+size
@@ -193,11 +194,11 @@ func (f *Finder) dropTrailer(after []byte) {
 	last := f.groups[len(f.groups)-1]
 	isExtension := next == 'x' && hasDigit || bytes.HasPrefix(after, []byte("ext"))
 	if isLetter(next) && !isExtension || next == '%' || next == '@' || next == '_' || next == '*' || (next == ':' || next == ',') && hasDigit && last.size <= 2 {
-		f.groups, f.scratch = f.groups[:len(f.groups)-1], f.scratch[:len(f.scratch)-last.size]
 		// The rest of a word such as 12-345-AB6 goes with it.
-		for g := last; g.before&(space|tagGap) == 0 && len(f.groups) > 0; {
-			g = f.groups[len(f.groups)-1]
+		for inWord := true; inWord && len(f.groups) > 0; {
+			g := f.groups[len(f.groups)-1]
 			f.groups, f.scratch = f.groups[:len(f.groups)-1], f.scratch[:len(f.scratch)-g.size]
+			inWord = g.before&(space|tagGap) == 0
 		}
 	}
 }
@@ -209,7 +210,7 @@ func (f *Finder) addMention(plus bool, label label, evidence Evidence) {
 	if !plus && evidence == Text && (isDateOrIP(f.groups) || label == unlabelled && len(f.groups) == 1) {
 		return
 	}
-	r := run{plus, append([]digitGroup(nil), f.groups...), string(f.scratch)}
+	r := digitRun{plus, append([]digitGroup(nil), f.groups...), string(f.scratch)}
 	ok := plus || label != unlabelled || r.hasPhoneShape()
 	if !ok {
 		r, ok = r.afterPostcode()

@@ -3,6 +3,7 @@ package contact
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
@@ -19,13 +20,10 @@ func isDisguised(local, domain string) bool {
 		return true
 	}
 	address := strings.ToLower(local + "@" + domain)
-	for _, word := range [...]string{"nospam", "no-spam", "no_spam", "no.spam", "removethis", "remove-this", "remove.this", "removeme", "deletethis"} {
-		if strings.Contains(address, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(wordsToRemove, func(word string) bool { return strings.Contains(address, word) })
 }
+
+var wordsToRemove = []string{"nospam", "no-spam", "no_spam", "no.spam", "removethis", "remove-this", "remove.this", "removeme", "deletethis"}
 
 // isRotated reports whether domain is the page's own in ROT13, which a script
 // on the page would undo.
@@ -38,10 +36,10 @@ func isRotated(domain, host string) bool {
 	}, weburl.Domain(host)))
 }
 
-var spellingsOfAt = [...]string{"at", "@", "ät", "a", "aet", "arroba", "arobase", "chiocciola"}
+var wordsForAt = []string{"at", "@", "ät", "a", "aet", "arroba", "arobase", "chiocciola"}
 
-// countSpelledOut counts addresses such as name [at] a.test and name at a dot test.
-func (f *Finder) countSpelledOut(text []byte) {
+// countObfuscated counts addresses such as name [at] a.test and name at a dot test.
+func (f *Finder) countObfuscated(text []byte) {
 	for _, brackets := range [...]string{"[]", "()", "{}"} {
 		for i := range indexes(text, brackets[:1]) {
 			const longest = len("[ chiocciola ]")
@@ -72,7 +70,8 @@ func indexes(text []byte, part string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at++ {
 			i := bytes.Index(text[at:], []byte(part))
-			if at += i; i < 0 || !yield(at) {
+			at += i
+			if i < 0 || !yield(at) {
 				return
 			}
 		}
@@ -80,16 +79,11 @@ func indexes(text []byte, part string) iter.Seq[int] {
 }
 
 func isAt(word []byte) bool {
-	for _, spelling := range spellingsOfAt {
-		if htmlscan.EqualFold(word, spelling) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(wordsForAt, func(at string) bool { return htmlscan.EqualFold(word, at) })
 }
 
 // surroundsAt reports whether before ends in a name and after starts with a
-// domain, whose dot may be spelled out.
+// domain, whose dot may be written as a word.
 func surroundsAt(before, after []byte) bool {
 	const gaps = " \n\t\u00a0" + string(inlineMark)
 	before = bytes.TrimRight(before[max(len(before)-maxLocal, 0):], gaps)

@@ -19,12 +19,7 @@ const (
 
 // findEmails adds the addresses in text.
 func (f *Finder) findEmails(text []byte, evidence Evidence) {
-	for at := 0; ; at++ {
-		i := bytes.IndexByte(text[at:], '@')
-		if i < 0 {
-			return
-		}
-		at += i
+	for at := range indexes(text, "@") {
 		start, end := localStart(text, at), domainEnd(text, at+1)
 		if start == at || end == at+1 {
 			continue
@@ -129,7 +124,7 @@ func mailDomain(domain string) string {
 	tld := weburl.TLD(host)
 	if _, listed := publicsuffix.PublicSuffix("a." + tld); !listed && tld != "test" && tld != "example" {
 		// A few countries, such as za, list only their second level.
-		if _, listed = publicsuffix.PublicSuffix(host); !listed {
+		if _, listed := publicsuffix.PublicSuffix(host); !listed {
 			return ""
 		}
 	}

@@ -2,6 +2,7 @@ package contact
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -145,10 +146,5 @@ func hasSign(text []byte, signs []string) bool {
 	if utf8.RuneCount(text) == len(text) {
 		return false
 	}
-	for _, sign := range signs {
-		if bytes.Contains(text, []byte(strings.ToLower(sign))) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(text, []byte(strings.ToLower(sign))) })
 }

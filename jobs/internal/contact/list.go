@@ -13,11 +13,11 @@ import (
 	"github.com/warcmill/warcmill/internal/input/userlist"
 )
 
-// ParseList reads a list in which any cell may be an email address, a phone
+// ParseSuppressList reads a list in which any cell may be an email address, a phone
 // number, a profile or a domain. Other cells, such as names, are passed over,
 // but not one that seems mistyped, nor a whole row below the first entry.
-func ParseList(name string, data []byte) (*List, error) {
-	l := &List{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+func ParseSuppressList(name string, data []byte) (*SuppressList, error) {
+	l := &SuppressList{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	titles := map[string]bool{}
 	for line, err := range userlist.Lines(name, bytes.NewReader(data)) {
 		if err != nil {
@@ -47,11 +47,11 @@ func ParseList(name string, data []byte) (*List, error) {
 	return l, nil
 }
 
-func (l *List) isEmpty() bool { return len(l.values)+len(l.domains)+len(l.endings) == 0 }
+func (l *SuppressList) isEmpty() bool { return len(l.values)+len(l.domains)+len(l.endings) == 0 }
 
 // addResult takes the value column of this job's own output, whose site and
 // url columns would otherwise suppress whole domains.
-func (l *List) addResult(name string, data []byte) error {
+func (l *SuppressList) addResult(name string, data []byte) error {
 	for row, err := range userlist.Rows(name, bytes.NewReader(data), userlist.Column{Name: "value"}) {
 		if err != nil {
 			return err
@@ -94,7 +94,7 @@ func splitCells(line string) (cells []string) {
 }
 
 // addRow reports whether any cell was an entry.
-func (l *List) addRow(cells []string) (added bool, err error) {
+func (l *SuppressList) addRow(cells []string) (added bool, err error) {
 	for _, cell := range cells {
 		parts := splitCells(cell) // a cell that was in quotes may hold several
 		if listPatterns().number.MatchString(cell) {
@@ -116,7 +116,7 @@ func (l *List) addRow(cells []string) (added bool, err error) {
 
 // addCell takes emails and phone numbers wherever they stand. A domain must be
 // without prose around it, or a remark could suppress a whole site.
-func (l *List) addCell(cell string) (added bool, err error) {
+func (l *SuppressList) addCell(cell string) (added bool, err error) {
 	var sites, prose []string
 	for word := range strings.FieldsSeq(cell) {
 		site := strings.TrimPrefix(strings.TrimPrefix(word, "*@"), "@")
@@ -137,9 +137,10 @@ func (l *List) addCell(cell string) (added bool, err error) {
 	}
 	for _, site := range sites {
 		if len(prose) == 0 || strings.Contains(site, "/") {
-			if added, err = true, l.addSite(site); err != nil {
+			if err := l.addSite(site); err != nil {
 				return false, err
 			}
+			added = true
 		}
 	}
 	hasPhone, err := l.addPhones(strings.Join(prose, " "))
@@ -147,7 +148,7 @@ func (l *List) addCell(cell string) (added bool, err error) {
 }
 
 // addSite takes a profile, or else the host of a URL.
-func (l *List) addSite(site string) error {
+func (l *SuppressList) addSite(site string) error {
 	domain, err := userlist.Domain(site)
 	if err != nil {
 		return err
@@ -170,7 +171,7 @@ func (l *List) addSite(site string) error {
 }
 
 // addEmails takes addresses also from "Name <a@b.test>" and mailto: links.
-func (l *List) addEmails(cell string) error {
+func (l *SuppressList) addEmails(cell string) error {
 	text := []byte(unescape(cell))
 	for at := range indexes(text, "@") {
 		local, domain := text[localStart(text, at):at], mailDomain(string(text[at+1:domainEnd(text, at+1)]))
@@ -183,7 +184,7 @@ func (l *List) addEmails(cell string) error {
 }
 
 // addPhones reports whether text has a phone number.
-func (l *List) addPhones(text string) (added bool, err error) {
+func (l *SuppressList) addPhones(text string) (added bool, err error) {
 	var f Finder
 	f.findMentions([]byte(dialLetters(strings.ReplaceAll(text, "(0)", " "))), Link)
 	for _, m := range f.mentions {
@@ -192,14 +193,14 @@ func (l *List) addPhones(text string) (added bool, err error) {
 		case len(m.digits) > maxDigits:
 			return false, fmt.Errorf("%.80q is too long for a phone number: put a comma between two", text)
 		default:
-			l.addPhone(m.run)
+			l.addPhone(m.digitRun)
 			added = true
 		}
 	}
 	return added, nil
 }
 
-func (l *List) addPhone(r run) {
+func (l *SuppressList) addPhone(r digitRun) {
 	if r.plus {
 		l.values["+"+r.digits] = true
 	} else if ending := strings.TrimLeft(r.digits, "0"); len(ending) >= minDigits-1 {

@@ -19,7 +19,7 @@ const (
 var (
 	inline = h.NewSet(h.Unknown, h.A, h.Abbr, h.B, h.Bdi, h.Bdo, h.Big, h.Data, h.Em, h.Font, h.I, h.Img, h.Label,
 		h.Mark, h.Nobr, h.Small, h.Span, h.Strong, h.U)
-	// samples hold what a computer reads or prints, which is rarely a contact.
+	// samples are the elements for code and its output, which is rarely a contact.
 	samples = h.NewSet(h.Code, h.Kbd, h.Samp, h.Var)
 )
 
@@ -63,7 +63,7 @@ func (f *Finder) readMarkup(html []byte) {
 			openSamples = 0 // one that is never closed must not hide the rest
 		}
 	}
-	f.endMicrodata()
+	f.addAddress(&f.items.address, Microdata)
 }
 
 func (f *Finder) appendText() {
@@ -99,14 +99,6 @@ func (f *Finder) appendMark(tag h.Tag) {
 	default:
 		f.text = append(f.text, mark)
 	}
-}
-
-// appendLines appends plain text, each line as a block.
-func appendLines(dst, text []byte) []byte {
-	for line := range bytes.Lines(text) {
-		dst = append(append(dst, bytes.TrimSpace(line)...), blockMark)
-	}
-	return dst
 }
 
 func (f *Finder) readStartTag() {
@@ -184,7 +176,7 @@ func (f *Finder) readMailto(target string) {
 	}
 	recipients := []byte(unescape(to))
 	f.findEmails(recipients, Link)
-	f.countSpelledOut(recipients)
+	f.countObfuscated(recipients)
 }
 
 func (f *Finder) readTel(target string) {

@@ -10,8 +10,8 @@ import (
 	"github.com/nyaruka/phonenumbers"
 )
 
-// A dialler reads the phone numbers of one page.
-type dialler struct {
+// A phoneParser reads the phone numbers of one page.
+type phoneParser struct {
 	regions []string // of national numbers, the likeliest first
 	// parsed holds the library's answers, since a page repeats its numbers.
 	parsed map[[2]string]*phonenumbers.PhoneNumber
@@ -19,19 +19,19 @@ type dialler struct {
 
 // readMentions turns the page's mentions into contacts.
 func (f *Finder) readMentions(url string, languages []string) {
-	d := dialler{parsed: map[[2]string]*phonenumbers.PhoneNumber{}}
+	p := phoneParser{parsed: map[[2]string]*phonenumbers.PhoneNumber{}}
 	if f.Region != "" {
-		d.regions = []string{f.Region}
+		p.regions = []string{f.Region}
 	} else {
-		f.gatherHints(&d)
-		d.regions = f.hints.regions(url, f.host, languages)
+		f.gatherHints(&p)
+		p.regions = f.hints.regions(url, f.host, languages)
 	}
 	for _, m := range f.mentions {
-		number, rest := d.first(m)
+		number, rest := p.first(m)
 		if number == nil && m.labelled {
 			f.leaveOut(unresolved)
 		}
-		for ; number != nil; number, rest = d.first(rest) {
+		for ; number != nil; number, rest = p.first(rest) {
 			if value := e164(number); f.isPlaceholderPhone(value, m.evidence) {
 				f.leaveOut(placeholder)
 			} else {
@@ -43,12 +43,12 @@ func (f *Finder) readMentions(url string, languages []string) {
 
 // gatherHints learns from the page's international numbers, email addresses
 // and prices where its national numbers may be.
-func (f *Finder) gatherHints(d *dialler) {
+func (f *Finder) gatherHints(p *phoneParser) {
 	for _, m := range f.mentions {
 		if !m.plus {
 			f.hints.northAmerican = f.hints.northAmerican || m.isNorthAmerican()
-		} else if number, _ := d.first(m); number != nil {
-			f.hints.dialled.vote(regionOf(phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode()))))
+		} else if number, _ := p.first(m); number != nil {
+			f.hints.dialled.vote(RegionOf(phonenumbers.GetRegionCodeForCountryCode(int(number.GetCountryCode()))))
 		}
 	}
 	for _, c := range f.found.Contacts {
@@ -64,11 +64,11 @@ func e164(number *phonenumbers.PhoneNumber) string {
 }
 
 // first returns the number that a mention starts with, or nil, and its rest.
-func (d *dialler) first(m mention) (*phonenumbers.PhoneNumber, mention) {
+func (p *phoneParser) first(m mention) (*phonenumbers.PhoneNumber, mention) {
 	for _, n := range m.ends() {
 		head, rest := m, m
-		head.run, rest.run = m.cut(n)
-		if number := d.read(head); number != nil {
+		head.digitRun, rest.digitRun = m.cut(n)
+		if number := p.read(head); number != nil {
 			return number, rest
 		}
 	}
@@ -76,70 +76,66 @@ func (d *dialler) first(m mention) (*phonenumbers.PhoneNumber, mention) {
 }
 
 // read returns the number that is all of m, or nil.
-func (d *dialler) read(m mention) *phonenumbers.PhoneNumber {
+func (p *phoneParser) read(m mention) *phonenumbers.PhoneNumber {
 	switch {
 	case m.plus:
-		return d.readInternational(m)
+		return p.readInternational(m)
 	case !m.labelled && !m.isNorthAmerican() && !m.hasAreaCode():
 		return nil
 	case m.labelled && strings.HasPrefix(m.digits, "00"):
-		return d.parse("+"+m.digits[2:], "")
+		return p.parse("+"+m.digits[2:], "")
 	}
-	if number := d.readNational(m); number != nil || !m.labelled {
+	if number := p.readNational(m); number != nil || !m.labelled {
 		return number
 	}
 	// Links often drop the plus sign, or the trunk prefix.
-	if len(m.digits) >= 11 && m.digits[0] != '0' && (m.evidence != Text || d.hasCountryCode(m.digits)) {
-		if number := d.parse("+"+m.digits, ""); number != nil {
+	if len(m.digits) >= 11 && m.digits[0] != '0' && (m.evidence != Text || p.hasCountryCode(m.digits)) {
+		if number := p.parse("+"+m.digits, ""); number != nil {
 			return number
 		}
 	}
-	if m.evidence != Text && len(m.digits) >= 9 && len(d.regions) > 0 && !m.isNorthAmerican() {
-		return d.parse(m.digits, d.regions[0])
+	if m.evidence != Text && len(m.digits) >= 9 && len(p.regions) > 0 && !m.isNorthAmerican() {
+		return p.parse(m.digits, p.regions[0])
 	}
 	return nil
 }
 
-func (d *dialler) readInternational(m mention) *phonenumbers.PhoneNumber {
+func (p *phoneParser) readInternational(m mention) *phonenumbers.PhoneNumber {
 	if !m.labelled && isAmount(m.groups) {
 		return nil
 	}
 	// "+(202) 555-0100" has lost its 1, and is not in Egypt.
 	if len(m.groups) == 3 && m.isNorthAmerican() && m.groups[1].before&closing != 0 && m.digits[0] != '1' {
-		if number := d.parse(m.digits, "US"); number != nil {
+		if number := p.parse(m.digits, "US"); number != nil {
 			return number
 		}
 	}
-	return d.parse("+"+strings.TrimPrefix(m.digits, "00"), "")
+	return p.parse("+"+strings.TrimPrefix(m.digits, "00"), "")
 }
 
 // isAmount reports whether groups are written like 49.123456 or 2.345.678.901.
 func isAmount(groups []digitGroup) bool {
-	for _, g := range groups[1:] {
-		if g.before != dot || g.size != 3 && len(groups) > 2 {
-			return false
-		}
-	}
-	return len(groups) > 1
+	breaksPattern := func(g digitGroup) bool { return g.before != dot || g.size != 3 && len(groups) > 2 }
+	return len(groups) > 1 && !slices.ContainsFunc(groups[1:], breaksPattern)
 }
 
-func (d *dialler) hasCountryCode(digits string) bool {
-	return slices.ContainsFunc(d.regions, func(region string) bool {
+func (p *phoneParser) hasCountryCode(digits string) bool {
+	return slices.ContainsFunc(p.regions, func(region string) bool {
 		return strings.HasPrefix(digits, strconv.Itoa(phonenumbers.GetCountryCodeForRegion(region)))
 	})
 }
 
 // readNational prefers a region in which numbers are grouped as m is. Without a
-// label, nothing else will do.
-func (d *dialler) readNational(m mention) (best *phonenumbers.PhoneNumber) {
-	for _, region := range d.regions {
+// label, it accepts no other.
+func (p *phoneParser) readNational(m mention) (best *phonenumbers.PhoneNumber) {
+	for _, region := range p.regions {
 		if phonenumbers.IsNANPACountry(region) && !hasNorthAmericanLength(m.digits) {
 			continue
 		}
-		number := d.parse(m.digits, region)
+		number := p.parse(m.digits, region)
 		switch {
 		case number == nil, lacksTrunkPrefix(m.digits, region, number):
-		case m.labelled && (len(m.groups) == 1 || len(d.regions) == 1), isGroupedAs(m.run, number):
+		case m.labelled && (len(m.groups) == 1 || len(p.regions) == 1), isGroupedAs(m.digitRun, number):
 			return number
 		case m.labelled && best == nil:
 			best = number
@@ -170,7 +166,7 @@ func nationalGroups(number *phonenumbers.PhoneNumber) []string {
 }
 
 // isGroupedAs reports whether r sets off the area code where its country does.
-func isGroupedAs(r run, number *phonenumbers.PhoneNumber) bool {
+func isGroupedAs(r digitRun, number *phonenumbers.PhoneNumber) bool {
 	if number.GetCountryCode() == 1 {
 		return r.isNorthAmerican()
 	}
@@ -179,12 +175,12 @@ func isGroupedAs(r run, number *phonenumbers.PhoneNumber) bool {
 }
 
 // parse returns nil for a number that is not valid.
-func (d *dialler) parse(digits, region string) *phonenumbers.PhoneNumber {
+func (p *phoneParser) parse(digits, region string) *phonenumbers.PhoneNumber {
 	key := [2]string{digits, region}
-	number, ok := d.parsed[key]
+	number, ok := p.parsed[key]
 	if !ok {
 		number = parseValid(digits, region)
-		d.parsed[key] = number
+		p.parsed[key] = number
 	}
 	return number
 }

@@ -1,7 +1,6 @@
 package contact
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/nyaruka/phonenumbers"
@@ -138,10 +137,10 @@ func TestEveryRegionsExampleNumberIsFound(t *testing.T) {
 	}
 }
 
-func TestParseRegion(t *testing.T) {
+func TestRegionOf(t *testing.T) {
 	for name, want := range map[string]string{"de": "DE", "UK": "GB", "US": "US", "EU": "", "Germany": "", "49": ""} {
-		if got, err := ParseRegion(name); got != want || err != nil && !strings.Contains(err.Error(), name) || (err == nil) != (want != "") {
-			t.Errorf("%s: %q, %v", name, got, err)
+		if got := RegionOf(name); got != want {
+			t.Errorf("%s: %q", name, got)
 		}
 	}
 }

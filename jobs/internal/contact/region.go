@@ -2,7 +2,6 @@ package contact
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,17 +11,11 @@ import (
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
-// ParseRegion returns the ISO 3166 code of a region that has phone numbers. It
+// RegionOf returns the ISO 3166 code of a region that has phone numbers, or "". It
 // accepts either case, and UK for GB.
-func ParseRegion(name string) (string, error) {
-	if region := regionOf(name); region != "" {
-		return region, nil
-	}
-	return "", fmt.Errorf("%q is not a country's two-letter code, such as US or DE", name)
-}
-
-func regionOf(code string) string {
-	if code = strings.ToUpper(code); code == "UK" {
+func RegionOf(code string) string {
+	code = strings.ToUpper(code)
+	if code == "UK" {
 		return "GB"
 	}
 	if phonenumbers.GetSupportedRegions()[code] {
@@ -48,7 +41,8 @@ func (u *unanimous) vote(region string) {
 	if region == "" || u.split {
 		return
 	}
-	if u.split = u.region != "" && u.region != region; u.split {
+	u.split = u.region != "" && u.region != region
+	if u.split {
 		region = ""
 	}
 	u.region = region
@@ -73,7 +67,7 @@ func (h *regionHints) addCountry(name string) {
 	} else if region, err := language.ParseRegion(name); err == nil {
 		name = region.String()
 	}
-	h.postal.vote(regionOf(name))
+	h.postal.vote(RegionOf(name))
 }
 
 // addPrices looks for the signs of currencies that only one country uses.
@@ -95,9 +89,9 @@ func (h *regionHints) addLocale(tag string) {
 // genericTLDs belong to countries, but are sold to everyone.
 var genericTLDs = set("ac ag ai as cc cd cf co cx dj fm ga gg gl gq im io la ly me ml ms nu pw sc sh so st tk to tv vc ws")
 
-// homelands holds the languages that mostly one numbering plan's people write.
+// languageRegions holds the languages that are written mostly in one country.
 // Spanish, Portuguese and Arabic are not among them.
-var homelands = map[string]string{
+var languageRegions = map[string]string{
 	"deu": "DE", "fra": "FR", "ita": "IT", "nld": "NL", "pol": "PL", "rus": "RU", "ukr": "UA", "ces": "CZ", "slk": "SK",
 	"hun": "HU", "ron": "RO", "bul": "BG", "ell": "GR", "tur": "TR", "swe": "SE", "dan": "DK", "nor": "NO", "nno": "NO", "fin": "FI",
 	"isl": "IS", "est": "EE", "lav": "LV", "lit": "LT", "slv": "SI", "hrv": "HR", "srp": "RS", "cat": "ES", "eus": "ES", "glg": "ES",
@@ -129,7 +123,7 @@ func (h *regionHints) regions(url, host string, languages []string) (regions []s
 	}
 	add(h.mailed.region)
 	if len(regions) == 0 && main != "eng" {
-		add(homelands[main])
+		add(languageRegions[main])
 	}
 	if main == "eng" || main == "" {
 		add(h.priced.region)
@@ -149,7 +143,7 @@ func regionOfHost(host string) string {
 	case genericTLDs[tld] && strings.Count(weburl.Domain(host), ".") < 2: // but a.com.co is in Colombia
 		return ""
 	default:
-		return regionOf(tld)
+		return RegionOf(tld)
 	}
 }
 
@@ -158,5 +152,5 @@ func regionOfLocale(tag string) string {
 	if i < 2 {
 		return ""
 	}
-	return regionOf(tag[i+1:])
+	return RegionOf(tag[i+1:])
 }

@@ -33,21 +33,22 @@ func isDateOrIP(g []digitGroup) bool {
 }
 
 // cut returns the first n groups of a run, and the rest.
-func (r run) cut(n int) (head, tail run) {
+func (r digitRun) cut(n int) (head, tail digitRun) {
 	size := 0
 	for _, g := range r.groups[:n] {
 		size += g.size
 	}
-	return run{r.plus, r.groups[:n], r.digits[:size]}, run{false, r.groups[n:], r.digits[size:]}
+	return digitRun{r.plus, r.groups[:n], r.digits[:size]}, digitRun{false, r.groups[n:], r.digits[size:]}
 }
 
 // ends returns after how many groups the run's first number could end, the
 // likeliest first.
-func (r run) ends() []int {
+func (r digitRun) ends() []int {
 	var evident, possible []int
 	size := 0
 	for i, g := range r.groups {
-		if size += g.size; size > maxDigits {
+		size += g.size
+		if size > maxDigits {
 			break
 		}
 		switch rest := r.groups[i+1:]; {
@@ -63,7 +64,7 @@ func (r run) ends() []int {
 
 // hasPhoneShape reports whether a run starts with what looks like a phone
 // number without a word to say so.
-func (r run) hasPhoneShape() bool {
+func (r digitRun) hasPhoneShape() bool {
 	if len(r.digits) < 9 {
 		return false
 	}
@@ -76,22 +77,23 @@ func (r run) hasPhoneShape() bool {
 }
 
 // afterPostcode finds the phone number in "NY 10001 212-555-0100".
-func (r run) afterPostcode() (tail run, ok bool) {
+func (r digitRun) afterPostcode() (tail digitRun, ok bool) {
 	const maxSkipped = 2 // ZIP+4
 	for n := 1; n <= maxSkipped && n < len(r.groups); n++ {
 		gap := r.groups[n].before
-		if _, tail = r.cut(n); gap&(space|tagGap) == 0 || r.groups[0].size < 3 {
+		if gap&(space|tagGap) == 0 || r.groups[0].size < 3 {
 			continue
 		}
+		_, tail = r.cut(n)
 		if tail.isNorthAmerican() || gap&tagGap != 0 && tail.hasPhoneShape() {
 			return tail, true
 		}
 	}
-	return run{}, false
+	return digitRun{}, false
 }
 
 // isNorthAmerican reports whether r is written like (202) 555-0100 or 1-202-555-0100.
-func (r run) isNorthAmerican() bool {
+func (r digitRun) isNorthAmerican() bool {
 	g := r.groups
 	if len(g) == 4 && g[0].size == 1 && g[0].value == 1 {
 		g = g[1:]
@@ -101,7 +103,7 @@ func (r run) isNorthAmerican() bool {
 }
 
 // hasAreaCode reports whether r starts with a trunk prefix or a bracketed code.
-func (r run) hasAreaCode() bool {
+func (r digitRun) hasAreaCode() bool {
 	g := r.groups
 	if len(g) < 2 || len(r.digits) < 9 || len(r.digits) > 13 || g[0].size > 5 || strings.HasPrefix(r.digits, "000") {
 		return false

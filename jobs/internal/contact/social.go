@@ -10,7 +10,7 @@ import (
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
-// A network says how a social site spells the address of a profile.
+// A network says how a social site writes the address of a profile.
 type network struct {
 	host string
 	// bare says that /name is a profile, unless name is among the site's own.
@@ -92,7 +92,8 @@ func networkOf(host []byte) *network {
 	}
 	lower := buf[:len(host)]
 	for i, c := range host {
-		if lower[i] = c; isLetter(c) {
+		lower[i] = c
+		if isLetter(c) {
 			lower[i] |= 0x20
 		}
 	}
@@ -128,12 +129,13 @@ func (f *Finder) readWhatsApp(rest string, evidence Evidence) {
 	if values, _ := url.ParseQuery(query); number == "send" {
 		number = values.Get("phone")
 	}
-	if number = strings.TrimLeft(number, "+ "); number != "" && isDigit(number[0]) {
+	number = strings.TrimLeft(number, "+ ")
+	if number != "" && isDigit(number[0]) {
 		f.findMentions([]byte("+"+number), evidence)
 	}
 }
 
-// profile returns the one spelling of the profile at a path and query, or ""
+// profile returns the normal form of the profile at a path and query, or ""
 // for a post, a share button or any other page.
 func (n *network) profile(rest string) string {
 	rest, _, _ = strings.Cut(strings.Replace(rest, "/#!/", "/", 1), "#")

@@ -48,7 +48,7 @@ func (f *Finder) readProperty(p property, value string, a *postalAddress, eviden
 	case emailProperty:
 		f.findEmails([]byte(value), evidence)
 		if evidence == JSONLD { // microdata is in the text too
-			f.countSpelledOut([]byte(value))
+			f.countObfuscated([]byte(value))
 		}
 	case phoneProperty:
 		f.findMentions([]byte(value), evidence)
@@ -58,7 +58,8 @@ func (f *Finder) readProperty(p property, value string, a *postalAddress, eviden
 		}
 	case wholeAddress:
 		// A town alone, or an email or web address, is no postal address.
-		if value = oneLine(value); strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter) &&
+		value = oneLine(value)
+		if strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter) &&
 			strings.ContainsFunc(value, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Han, r) }) &&
 			!strings.Contains(value, "@") && !strings.Contains(value, "://") {
 			f.add(Address, value, evidence)
@@ -92,10 +93,11 @@ func (f *Finder) addAddress(a *postalAddress, evidence Evidence) {
 }
 
 func (f *Finder) readJSONLD(script []byte) {
-	if !mentionsProperty(script) {
+	// A block without any of these holds no contact, and need not be parsed.
+	if !slices.ContainsFunc(propertyFragments, func(part string) bool { return bytes.Contains(script, []byte(part)) }) {
 		return
 	}
-	for object := range f.jsonld.Parse(bytes.TrimSpace(script)).Value.Objects() {
+	f.jsonld.Parse(bytes.TrimSpace(script)).Value.WalkObjects(func(object jsonld.Value) {
 		var a postalAddress
 		for name, values := range object.Members() {
 			p, ok := properties[string(localName(name))]
@@ -112,18 +114,10 @@ func (f *Finder) readJSONLD(script []byte) {
 		if a != (postalAddress{}) {
 			f.addAddress(&a, JSONLD)
 		}
-	}
+	})
 }
 
-// mentionsProperty spares the parsing of blocks that cannot hold a contact.
-func mentionsProperty(script []byte) bool {
-	for _, part := range [...]string{"sameAs", "mail", "phone", "ddress", "BoxNumber"} {
-		if bytes.Contains(script, []byte(part)) {
-			return true
-		}
-	}
-	return false
-}
+var propertyFragments = []string{"sameAs", "mail", "phone", "ddress", "BoxNumber"}
 
 func textOf(p property, value jsonld.Value) string {
 	switch {
@@ -218,5 +212,3 @@ func (f *Finder) followProperties() {
 	}
 	f.items.open = open
 }
-
-func (f *Finder) endMicrodata() { f.addAddress(&f.items.address, Microdata) }

@@ -6,15 +6,15 @@ import (
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
-// List holds the contacts and domains to leave out. Workers can share it.
-type List struct {
+// SuppressList holds the contacts and domains to leave out. Workers can share it.
+type SuppressList struct {
 	// values holds contacts as they are reported, domains has hosts, and endings
 	// has the digits of numbers that were listed without a plus sign.
 	values, domains, endings map[string]bool
 }
 
 // covers reports whether a contact on a page of host is to be left out.
-func (l *List) covers(host string, c Contact) bool {
+func (l *SuppressList) covers(host string, c Contact) bool {
 	if l.values[c.Value] || l.coversHost(host) {
 		return true
 	}
@@ -29,7 +29,7 @@ func (l *List) covers(host string, c Contact) bool {
 	return false
 }
 
-func (l *List) coversHost(host string) bool {
+func (l *SuppressList) coversHost(host string) bool {
 	for more := true; more; _, host, more = strings.Cut(host, ".") {
 		if l.domains[host] {
 			return true
@@ -38,7 +38,7 @@ func (l *List) coversHost(host string) bool {
 	return false
 }
 
-func (l *List) coversEnding(value string) bool {
+func (l *SuppressList) coversEnding(value string) bool {
 	if len(l.endings) == 0 {
 		return false
 	}

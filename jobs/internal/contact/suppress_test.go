@@ -52,7 +52,7 @@ func TestSuppress(t *testing.T) {
 		"site,kind,value,evidence,url\nmill.test,phone,'+12025550143,text,http://shop.mill.test/":                           washington,
 		`{"site":"mill.test","value":"ada@post.test","evidence":"text","url":"http://mill.test/"}`:                          ada,
 	} {
-		parsed, err := ParseList("list", []byte(list))
+		parsed, err := ParseSuppressList("list", []byte(list))
 		if err != nil {
 			t.Errorf("%q: %v", list, err)
 			continue
@@ -83,7 +83,7 @@ func TestAListThatWouldSuppressLessThanItSeemsToIsRefused(t *testing.T) {
 		"https://x.com/a/status/1":         "not the address of a profile",
 		"ada@post.test,https://mill..test": "is not a domain",
 	} {
-		if _, err := ParseList("list", []byte(list)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseSuppressList("list", []byte(list)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", list, err)
 		}
 	}

@@ -3,73 +3,70 @@ package duplicate
 import (
 	"iter"
 
-	"github.com/cespare/xxhash/v2"
-
-	"github.com/warcmill/warcmill/jobs/internal/simhash"
 	"github.com/warcmill/warcmill/mapreduce"
 )
 
-// File emits a capture to its buckets. The sketch may be nil.
-func File(id mapreduce.ItemID, c Capture, sketch *simhash.Sketch, emit func(Bucket, Entry)) {
-	n := name(id)
-	emit(Bucket{Digest: c.Digest}, Entry{Name: n, Captures: []Capture{c}})
-	if sketch == nil {
-		return
-	}
-	entry := Entry{Name: n, Hashes: []simhash.Hash{sketch.Hash}, Digest: xxhash.Sum64String(c.Digest)}
-	for _, key := range sketch.Keys {
-		if key != 0 {
-			emit(Bucket{Key: key}, entry)
-		}
-	}
+// Bucket is a digest or, without one, a key of a sketch.
+type Bucket struct {
+	Digest string
+	Key    uint64
 }
 
-// pairCopies makes the first capture of a digest the leader of the others.
-func pairCopies(entries iter.Seq[Entry], send func(name, message)) {
-	var first *name
+// Entry is a capture in a Bucket. It has one of Pages in the bucket of its digest.
+// In the others it has one of Hashes, and a hash of its digest.
+type Entry struct {
+	ID     mapreduce.ItemID
+	Pages  []pageInfo
+	Hashes []fingerprint
+	Digest uint64
+}
+
+// pairCopies makes the first capture of a digest the representative of the others.
+func pairCopies(entries iter.Seq[Entry], send func(mapreduce.ItemID, message)) {
+	var first *mapreduce.ItemID
 	for e := range entries {
-		self := message{Kind: undecided, Captures: e.Captures}
+		self := message{Kind: undecided, Pages: e.Pages}
 		if first == nil {
-			first = &e.Name
+			first = &e.ID
 		} else {
-			self.Kind = copied
-			send(*first, message{Kind: copyAsks, From: e.Name})
+			self.Kind = exactCopy
+			send(*first, message{Kind: copyQuery, From: e.ID})
 		}
-		send(e.Name, self)
+		send(e.ID, self)
 	}
 }
 
-// maxLeaders bounds the comparisons for one capture in one bucket. Only pages
-// that share much of their text without being near fill a bucket.
-const maxLeaders = 1024
+// maxRepresentatives bounds the comparisons for one capture in one bucket. Only
+// pages that share much of their text without being near fill a bucket.
+const maxRepresentatives = 1024
 
-// pairNear gives each capture the nearest of the latest leaders, or makes it a
-// leader. It returns how many leaders it had to forget.
-func pairNear(entries iter.Seq[Entry], maxDistance int, send func(name, message)) (forgotten int64) {
-	type leader struct {
-		name   name
-		hash   simhash.Hash
+// pairNear gives each capture the nearest of the latest representatives, or makes
+// it one. It returns how many it had to evict.
+func pairNear(entries iter.Seq[Entry], maxDistance int, send func(mapreduce.ItemID, message)) (evicted int64) {
+	type representative struct {
+		id     mapreduce.ItemID
+		hash   fingerprint
 		digest uint64
 	}
-	var leaders []leader
+	var latest []representative
 	for e := range entries {
 		nearest, distance := -1, maxDistance+1
-		for i := range leaders {
-			if d := leaders[i].hash.Distance(&e.Hashes[0]); d < distance {
+		for i := range latest {
+			if d := latest[i].hash.distance(&e.Hashes[0]); d < distance {
 				nearest, distance = i, d
 			}
 		}
 		switch {
-		case nearest >= 0 && leaders[nearest].digest == e.Digest: // pairCopies sees to it
+		case nearest >= 0 && latest[nearest].digest == e.Digest: // pairCopies pairs these
 		case nearest >= 0:
-			send(leaders[nearest].name, message{Kind: nearAsks, From: e.Name, Distance: distance})
-			send(e.Name, message{Kind: waiting, From: leaders[nearest].name})
-		case len(leaders) < maxLeaders:
-			leaders = append(leaders, leader{e.Name, e.Hashes[0], e.Digest})
+			send(latest[nearest].id, message{Kind: nearQuery, From: e.ID, Distance: distance})
+			send(e.ID, message{Kind: waiting, From: latest[nearest].id})
+		case len(latest) < maxRepresentatives:
+			latest = append(latest, representative{e.ID, e.Hashes[0], e.Digest})
 		default:
-			leaders[forgotten%maxLeaders] = leader{e.Name, e.Hashes[0], e.Digest}
-			forgotten++
+			latest[evicted%maxRepresentatives] = representative{e.ID, e.Hashes[0], e.Digest}
+			evicted++
 		}
 	}
-	return forgotten
+	return evicted
 }

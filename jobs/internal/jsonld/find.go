@@ -4,7 +4,6 @@ package jsonld
 
 import (
 	"bytes"
-	"iter"
 
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
@@ -27,21 +26,19 @@ type Finder struct {
 
 var scripts = htmlscan.NewSet(htmlscan.Script)
 
-// Blocks yields the blocks of HTML in UTF-8, except those that are blank.
-func (f *Finder) Blocks(html []byte) iter.Seq[Block] {
-	return func(yield func(Block) bool) {
-		s := &f.scanner
-		for s.Reset(html); s.Seek(scripts); {
-			if s.Kind() != htmlscan.StartTag {
-				continue
-			}
-			f.attribute = f.attribute[:0]
-			if !IsType(s.Attr("type").Decode(&f.attribute)) || !s.Next() {
-				continue
-			}
-			if text := bytes.TrimSpace(s.Text()); len(text) > 0 && !yield(f.Parse(text)) {
-				return
-			}
+// WalkBlocks visits the blocks of HTML in UTF-8, except those that are blank.
+func (f *Finder) WalkBlocks(html []byte, visit func(Block)) {
+	s := &f.scanner
+	for s.Reset(html); s.Seek(scripts); {
+		if s.Kind() != htmlscan.StartTag {
+			continue
+		}
+		f.attribute = f.attribute[:0]
+		if !IsType(s.Attr("type").Decode(&f.attribute)) || !s.Next() {
+			continue
+		}
+		if text := bytes.TrimSpace(s.Text()); len(text) > 0 {
+			visit(f.Parse(text))
 		}
 	}
 }

@@ -3,7 +3,6 @@ package jsonld
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -47,9 +46,7 @@ func TestBlocks(t *testing.T) {
 <SCRIPT TYPE=' Application/LD&#43;JSON; charset=utf-8'>{"a": "<b>"}</SCRIPT><script type="application/ld+json"> </script>
 <script type="application/ld+json">{</script><script type=application/ld+json>[2]`
 	var got []string
-	for b := range new(Finder).Blocks([]byte(html)) {
-		got = append(got, string(b.Value))
-	}
+	new(Finder).WalkBlocks([]byte(html), func(b Block) { got = append(got, string(b.Value)) })
 	if want := []string{`{"a":"<b>"}`, "", "[2]"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -57,16 +54,14 @@ func TestBlocks(t *testing.T) {
 
 func TestWalks(t *testing.T) {
 	v := Value(`[{"@context":{"x":{"@type":"@id"}},"@graph":[{"@type":["schema:A","http://schema.org/B"],"k":[{"@type":"C\u0021","s":"},\"["}]},{}]},{"@type":"D","@graph":{"@type":"E"}},7]`)
-	types := func(all iter.Seq[Value]) (names []string) {
-		for item := range all {
-			names = append(names, strings.Join(item.Types(), "+"))
-		}
+	types := func(walk func(func(Value))) (names []string) {
+		walk(func(item Value) { names = append(names, strings.Join(item.Types(), "+")) })
 		return names
 	}
-	if got, want := types(v.Items()), []string{"A+B", "D", "E"}; !slices.Equal(got, want) {
+	if got, want := types(v.WalkItems), []string{"A+B", "D", "E"}; !slices.Equal(got, want) {
 		t.Errorf("items: got %q, want %q", got, want)
 	}
-	if got, want := types(v.Objects()), []string{"", "A+B", "C!", "", "D", "E"}; !slices.Equal(got, want) {
+	if got, want := types(v.WalkObjects), []string{"", "A+B", "C!", "", "D", "E"}; !slices.Equal(got, want) {
 		t.Errorf("objects: got %q, want %q", got, want)
 	}
 }
@@ -86,11 +81,11 @@ func FuzzParse(f *testing.F) {
 		if b.Value != nil && !json.Valid(b.Value) {
 			t.Fatalf("invalid result %s", b.Value)
 		}
-		for object := range b.Value.Objects() {
+		b.Value.WalkObjects(func(object Value) {
 			if !json.Valid(object) {
 				t.Fatalf("invalid object %s", object)
 			}
-		}
+		})
 		var compact bytes.Buffer
 		if json.Compact(&compact, text) != nil {
 			if b.Value != nil && !b.Repaired {

@@ -46,7 +46,8 @@ func (r *repairer) rewrite(text []byte) Value {
 				values++
 			}
 			r.separate()
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil
 			}
 			r.out, text = append(r.out, c), text[1:]
@@ -101,7 +102,7 @@ func (r *repairer) separate() {
 // wrappers are what may stand around a block.
 var wrappers = [][]byte{[]byte("<![CDATA["), []byte("]]>"), []byte("<!--"), []byte("-->"), []byte(";"), []byte(",")}
 
-// skipFiller passes over what is no part of a value.
+// skipFiller passes over whitespace, comments and wrappers.
 func (r *repairer) skipFiller(text []byte, depth int) []byte {
 	for len(text) > 0 {
 		if c := text[0]; c == ' ' || c == '\n' || c == '\t' || c == '\r' {
@@ -154,19 +155,22 @@ func (r *repairer) copyString(text []byte) []byte {
 		for n < len(text) && text[n] != '"' && text[n] != '\\' && text[n] >= ' ' {
 			n++
 		}
-		if r.out, text = append(r.out, text[:n]...), text[n:]; len(text) == 0 {
+		r.out, text = append(r.out, text[:n]...), text[n:]
+		if len(text) == 0 {
 			return nil
 		}
 		switch c := text[0]; {
 		case c == '\\':
 			text = r.copyEscape(text)
 		case c != '"':
-			r.out, text, r.repaired = safetext.AppendUnicodeEscape(r.out, rune(c)), text[1:], true
+			r.out, text = safetext.AppendUnicodeEscape(r.out, rune(c)), text[1:]
+			r.repaired = true
 		case endsString(text[1:]):
 			r.out = append(r.out, '"')
 			return text[1:]
 		default:
-			r.out, text, r.repaired = append(r.out, `\"`...), text[1:], true
+			r.out, text = append(r.out, `\"`...), text[1:]
+			r.repaired = true
 		}
 	}
 }

@@ -42,7 +42,8 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 		for rest := v[1:]; len(rest) > 1; {
 			var name, value Value
 			name, rest = rest.cut()
-			if value, rest = rest.cut(); !yield(name[1:len(name)-1], value) {
+			value, rest = rest.cut()
+			if !yield(name[1:len(name)-1], value) {
 				return
 			}
 		}
@@ -64,12 +65,15 @@ func (v Value) Get(name string) Value {
 func (v Value) Each() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if !v.IsList() {
-			_ = len(v) > 0 && yield(v)
+			if len(v) > 0 {
+				yield(v)
+			}
 			return
 		}
 		for rest := v[1:]; len(rest) > 1; {
 			var element Value
-			if element, rest = rest.cut(); !yield(element) {
+			element, rest = rest.cut()
+			if !yield(element) {
 				return
 			}
 		}
@@ -90,7 +94,8 @@ func (v Value) cut() (first, rest Value) {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return v[:i], nil
 			}
 		case ',', ':':
@@ -121,49 +126,35 @@ func TypeName(name string) string {
 	return strings.TrimPrefix(name, "schema:")
 }
 
-// Items yields the objects at the top of a block, with lists and @graph
+// WalkItems visits the objects at the top of a block, with lists and @graph
 // flattened. An object that holds a graph is an item only if it has a type.
-func (v Value) Items() iter.Seq[Value] {
-	return func(yield func(Value) bool) { v.items(yield) }
-}
-
-func (v Value) items(yield func(Value) bool) bool {
+func (v Value) WalkItems(visit func(Value)) {
 	if v.IsObject() {
 		graph := v.Get("@graph")
-		isItem := len(v) > len("{}") && (graph == nil || v.Get("@type") != nil)
-		return (!isItem || yield(v)) && graph.items(yield)
-	}
-	if v.IsList() {
+		if len(v) > len("{}") && (graph == nil || v.Get("@type") != nil) {
+			visit(v)
+		}
+		graph.WalkItems(visit)
+	} else if v.IsList() {
 		for element := range v.Each() {
-			if !element.items(yield) {
-				return false
-			}
+			element.WalkItems(visit)
 		}
 	}
-	return true
 }
 
-// Objects yields every object in v at any depth, each before those it holds.
+// WalkObjects visits every object in v at any depth, each before those it holds.
 // It does not look into @context, which defines terms and states no facts.
-func (v Value) Objects() iter.Seq[Value] {
-	return func(yield func(Value) bool) { v.objects(yield) }
-}
-
-func (v Value) objects(yield func(Value) bool) bool {
-	if v.IsObject() && !yield(v) {
-		return false
-	}
-	for name, member := range v.Members() {
-		if string(name) != "@context" && !member.objects(yield) {
-			return false
-		}
-	}
-	if v.IsList() {
-		for element := range v.Each() {
-			if !element.objects(yield) {
-				return false
+func (v Value) WalkObjects(visit func(Value)) {
+	if v.IsObject() {
+		visit(v)
+		for name, member := range v.Members() {
+			if string(name) != "@context" {
+				member.WalkObjects(visit)
 			}
 		}
+	} else if v.IsList() {
+		for element := range v.Each() {
+			element.WalkObjects(visit)
+		}
 	}
-	return true
 }

@@ -16,13 +16,13 @@ type expression struct {
 	regexp *regexp.Regexp
 	// alphabet holds each byte that a match can contain.
 	alphabet [256]bool
-	// shortest is a length that no match is below.
+	// shortest is a lower bound on the length of a match.
 	shortest int
 }
 
 // compileExpression also returns literals of which every match holds one, if it
 // finds any. For a pattern that is only a literal, the expression is nil.
-func compileExpression(pattern string, o Options, used usage) (*expression, []literal, error) {
+func compileExpression(pattern string, o Options, used literalUses) (*expression, []literal, error) {
 	flags, prefix := syntax.Perl&^syntax.OneLine, "(?m)"
 	if o.IgnoreCase {
 		flags, prefix = flags|syntax.FoldCase, "(?mi)"
@@ -48,12 +48,12 @@ func compileExpression(pattern string, o Options, used usage) (*expression, []li
 	return e, literals, nil
 }
 
-// usage counts how many earlier patterns each literal announces. One that many
-// share, such as https://, would set them all running at each of its hits.
-type usage map[string]int
+// literalUses counts how many earlier patterns require each literal. One that many
+// share, such as https://, would run them all at each of its hits.
+type literalUses map[string]int
 
 // required returns literals of which each match of re holds one, or nil.
-func (u usage) required(re *syntax.Regexp) (literals []literal) {
+func (u literalUses) required(re *syntax.Regexp) (literals []literal) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		text := string(re.Rune)
@@ -85,7 +85,7 @@ func (u usage) required(re *syntax.Regexp) (literals []literal) {
 	return literals
 }
 
-func (u usage) cost(literals []literal) (sum float64) {
+func (u literalUses) cost(literals []literal) (sum float64) {
 	if literals == nil {
 		return math.Inf(1)
 	}
@@ -96,7 +96,7 @@ func (u usage) cost(literals []literal) (sum float64) {
 	return sum
 }
 
-// shortestMatch counts characters, of which each is a byte at least.
+// shortestMatch counts characters, which is a lower bound on bytes.
 func shortestMatch(re *syntax.Regexp) (n int) {
 	switch re.Op {
 	case syntax.OpLiteral:

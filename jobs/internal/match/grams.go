@@ -9,12 +9,12 @@ import (
 
 const (
 	// Literals shorter than minGram get a table for each length, so that one of
-	// them does not blunt the table of all others.
+	// them does not make the table of all others less selective.
 	minGram   = 4
 	maxGram   = 8
 	blockSize = 64
-	// ignoreCase makes ASCII letters lower case. What else it confuses is
-	// sorted out when a literal is checked.
+	// ignoreCase makes ASCII letters lower case. It also merges some other
+	// bytes, which are told apart when a literal is checked.
 	ignoreCase = 0x2020202020202020
 )
 
@@ -26,18 +26,18 @@ type gramTable struct {
 	// masks select the bytes of each length of gram, the shortest first.
 	masks []uint64
 	// starts holds each gram cut to the shortest length, and grams each whole.
-	starts, grams filter
-	known         map[uint64][]placed
+	starts, grams bloomFilter
+	known         map[uint64][]gramEntry
 }
 
-// placed is a literal, and where its gram is in it.
-type placed struct {
+// A gramEntry is a literal, and the offset of its gram in it.
+type gramEntry struct {
 	*literal
 	offset int
 }
 
 func newGramTable(literals []literal) *gramTable {
-	t := &gramTable{starts: newFilter(len(literals)), grams: newFilter(len(literals)), known: make(map[uint64][]placed, len(literals))}
+	t := &gramTable{starts: newBloomFilter(len(literals)), grams: newBloomFilter(len(literals)), known: make(map[uint64][]gramEntry, len(literals))}
 	for _, l := range literals {
 		t.masks = append(t.masks, maskOf(len(l.text)))
 	}
@@ -60,7 +60,7 @@ func (t *gramTable) add(l *literal) {
 		}
 	}
 	gram := load(text[best:]) & mask
-	t.known[gram] = append(t.known[gram], placed{l, best})
+	t.known[gram] = append(t.known[gram], gramEntry{l, best})
 	t.starts.add(gram & t.masks[0])
 	t.grams.add(gram)
 }
@@ -95,7 +95,7 @@ func (t *gramTable) find(hits []Match, text, scanned []byte) []Match {
 }
 
 // candidates has a bit for each position of the first block at which a gram may
-// start, as one may anywhere in the last. The loop has no branch to mispredict.
+// start. In the last block all positions count. The loop has no branch to mispredict.
 func (t *gramTable) candidates(text []byte) (found uint64) {
 	if len(text) < blockSize+maxGram {
 		return math.MaxUint64 >> max(blockSize-len(text), 0)
@@ -107,27 +107,27 @@ func (t *gramTable) candidates(text []byte) (found uint64) {
 	return found
 }
 
-// filter is a set that wrongly claims to have a few values in a thousand.
+// A bloomFilter is a set with a few false positives in a thousand.
 // Each value sets two bits of one word.
-type filter struct {
+type bloomFilter struct {
 	words []uint64
 	shift uint
 }
 
-func newFilter(values int) filter {
+func newBloomFilter(values int) bloomFilter {
 	size := max(bits.Len(uint(values))-1, 10)
-	return filter{make([]uint64, 1<<size), uint(64 - size)}
+	return bloomFilter{make([]uint64, 1<<size), uint(64 - size)}
 }
 
 const spread = 0x9E3779B97F4A7C15
 
-func (f filter) add(value uint64) {
+func (f bloomFilter) add(value uint64) {
 	h := value * spread
 	f.words[h>>f.shift] |= 1<<(h>>32%64) | 1<<(h>>38%64)
 }
 
 // has returns 1 or 0.
-func (f filter) has(value uint64) uint64 {
+func (f bloomFilter) has(value uint64) uint64 {
 	h := value * spread
 	word := f.words[h>>(f.shift%64)]
 	return word >> (h >> 32 % 64) & (word >> (h >> 38 % 64)) & 1

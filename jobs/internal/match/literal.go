@@ -82,11 +82,11 @@ func (l *literal) find(hits []Match, text, scanned []byte) []Match {
 			rare = i
 		}
 	}
-	spellings := []byte{needle[rare]}
+	cases := []byte{needle[rare]}
 	if c := needle[rare]; l.fold && 'a' <= c && c <= 'z' {
-		spellings = append(spellings, c-'a'+'A')
+		cases = append(cases, c-'a'+'A')
 	}
-	for _, c := range spellings {
+	for _, c := range cases {
 		for at := rare; at < len(haystack); at++ {
 			i := bytes.IndexByte(haystack[at:], c)
 			if i < 0 {

@@ -5,12 +5,16 @@
 package match
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/input/userlist"
 )
 
 // Options say how patterns are read.
@@ -29,10 +33,28 @@ type Match struct{ Pattern, Start, End int }
 type Set struct {
 	// expressions has nil for each pattern that is a literal.
 	expressions []*expression
-	// unanchored lists the expressions that no literal announces.
+	// unanchored lists the expressions that have no required literal.
 	unanchored []int
 	literals   literalSet
 	words      bool
+}
+
+// ReadPatterns returns the patterns of a file, one to a line. A line that
+// starts with # is a comment, and \# starts a pattern with that sign.
+func ReadPatterns(name string, data []byte) (patterns []string, err error) {
+	for line, err := range userlist.Lines(name, bytes.NewReader(data)) {
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(line.Text, `\#`) {
+			line.Text = line.Text[1:]
+		}
+		patterns = append(patterns, line.Text)
+	}
+	if len(patterns) == 0 {
+		return nil, fmt.Errorf("%s has no patterns", name)
+	}
+	return patterns, nil
 }
 
 // Compile checks and prepares patterns in the syntax of package regexp, where
@@ -40,7 +62,7 @@ type Set struct {
 func Compile(patterns []string, o Options) (*Set, error) {
 	s := &Set{expressions: make([]*expression, len(patterns)), words: o.Words}
 	var all []literal
-	used := usage{}
+	used := literalUses{}
 	for i, pattern := range patterns {
 		if pattern == "" {
 			return nil, errors.New("a pattern is empty")
@@ -67,25 +89,23 @@ func Compile(patterns []string, o Options) (*Set, error) {
 	return s, nil
 }
 
-// Searcher holds the memory that searches reuse. It serves one goroutine.
+// Searcher holds the memory that searches reuse. It serves one goroutine at a time.
 type Searcher struct {
-	set           *Set
+	Set           *Set
 	folded        []byte
 	hits, matches []Match
 }
-
-// NewSearcher returns a Searcher for the set.
-func (s *Set) NewSearcher() *Searcher { return &Searcher{set: s} }
 
 // Find returns the matches that are not empty, by position and then pattern.
 // Those of one pattern do not overlap. They are valid until the next call.
 func (s *Searcher) Find(text []byte) []Match {
 	scanned := text
-	if s.set.literals.foldsUnicode {
+	if s.Set.literals.foldsUnicode {
 		s.folded = appendFolded(s.folded[:0], text)
 		scanned = s.folded
 	}
-	s.hits, s.matches = s.set.literals.find(s.hits[:0], text, scanned), s.matches[:0]
+	s.hits = s.Set.literals.find(s.hits[:0], text, scanned)
+	s.matches = s.matches[:0]
 	slices.SortFunc(s.hits, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.Pattern, b.Pattern), cmp.Compare(a.Start, b.Start))
 	})
@@ -94,7 +114,7 @@ func (s *Searcher) Find(text []byte) []Match {
 		if hit.Pattern != pattern {
 			pattern, done = hit.Pattern, 0
 		}
-		switch e := s.set.expressions[pattern]; {
+		switch e := s.Set.expressions[pattern]; {
 		case hit.Start < done:
 		case e != nil:
 			done = s.searchAround(pattern, text, hit.Start)
@@ -102,8 +122,8 @@ func (s *Searcher) Find(text []byte) []Match {
 			done = hit.End
 		}
 	}
-	for _, pattern := range s.set.unanchored {
-		alphabet := &s.set.expressions[pattern].alphabet
+	for _, pattern := range s.Set.unanchored {
+		alphabet := &s.Set.expressions[pattern].alphabet
 		for at := 0; at < len(text); at++ {
 			if alphabet[text[at]] {
 				at = s.searchAround(pattern, text, at)
@@ -119,7 +139,7 @@ func (s *Searcher) Find(text []byte) []Match {
 // searchAround runs an expression on the stretch around text[at] that is made
 // of bytes it can match, and returns where that stretch ends.
 func (s *Searcher) searchAround(pattern int, text []byte, at int) (end int) {
-	e := s.set.expressions[pattern]
+	e := s.Set.expressions[pattern]
 	start, end := at, at
 	for start > 0 && e.alphabet[text[start-1]] {
 		start--
@@ -130,7 +150,7 @@ func (s *Searcher) searchAround(pattern int, text []byte, at int) (end int) {
 	if end-start < e.shortest {
 		return end
 	}
-	// With a byte more on each side, \b, ^ and $ judge as in the whole text.
+	// With a byte more on each side, \b, ^ and $ match as in the whole text.
 	start = max(start-1, 0)
 	for _, m := range e.regexp.FindAllIndex(text[start:min(end+1, len(text))], -1) {
 		if m[0] < m[1] {
@@ -141,7 +161,7 @@ func (s *Searcher) searchAround(pattern int, text []byte, at int) (end int) {
 }
 
 func (s *Searcher) add(text []byte, m Match) bool {
-	if s.set.words {
+	if s.Set.words {
 		before, _ := utf8.DecodeLastRune(text[:m.Start])
 		after, _ := utf8.DecodeRune(text[m.End:])
 		if isWordRune(before) || isWordRune(after) {

@@ -37,7 +37,7 @@ func searcher(t testing.TB, patterns []string, o Options) *Searcher {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return set.NewSearcher()
+	return &Searcher{Set: set}
 }
 
 func TestAgreesWithRegexp(t *testing.T) {
@@ -85,10 +85,10 @@ func TestLiteralsThatStartAlikeAreSpread(t *testing.T) {
 		patterns = append(patterns, fmt.Sprintf("https://www.example.com/%05d/index.html", i))
 	}
 	s := searcher(t, patterns, Options{Fixed: true})
-	if set := s.set.literals; len(set.tables) != 1 || len(set.alone) > 0 {
+	if set := s.Set.literals; len(set.tables) != 1 || len(set.alone) > 0 {
 		t.Fatalf("%d passes", len(set.tables)+len(set.alone))
 	}
-	for _, bucket := range s.set.literals.tables[0].known {
+	for _, bucket := range s.Set.literals.tables[0].known {
 		if len(bucket) > 2 {
 			t.Fatalf("%d literals share a gram", len(bucket))
 		}

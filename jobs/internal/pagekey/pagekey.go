@@ -2,7 +2,6 @@
 package pagekey
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,66 +12,46 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/input/filter"
-	"github.com/warcmill/warcmill/jobs/internal/named"
 	"github.com/warcmill/warcmill/page"
 )
 
 // Key is a property of a page.
 type Key struct {
-	// Name is that of its column.
+	// Name names its column.
 	Name string
 	// IsTag says that it has a value for each element of the page.
 	IsTag             bool
 	IsInt, UsesStatus bool
+	// Need is what pages must serve.
+	Need page.Need
 
-	need page.Need
 	read func(*page.Page) (string, error)
 }
 
-// Parse reads the values of a flag. Each is KEY or NAME=KEY, or several of
-// those between commas if none is an expression.
-func Parse(values ...string) (keys []Key, err error) {
-	for _, value := range values {
-		sources := []string{value}
-		if !strings.ContainsAny(value, "([{\"'`") { // where an expression's commas are
-			sources = strings.Split(value, ",")
-		}
-		for _, source := range sources {
-			name, source := named.Cut(source)
-			key, err := parse(source)
-			if err != nil {
-				return nil, err
-			}
-			key.Name = cmp.Or(name, key.Name, source)
-			keys = append(keys, key)
-		}
-	}
-	return keys, nil
-}
-
-func parse(source string) (Key, error) {
-	if header, ok := strings.CutPrefix(source, "header:"); ok {
+// Parse reads a key. Only that of a header gets a Name.
+func Parse(spec string) (Key, error) {
+	if header, ok := strings.CutPrefix(spec, "header:"); ok {
 		if !httpguts.ValidHeaderFieldName(header) {
 			return Key{}, fmt.Errorf("%q is not the name of a header", header)
 		}
 		name := strings.ReplaceAll(strings.ToLower(header), "-", "_")
-		return Key{Name: name, need: page.Headers, read: func(p *page.Page) (string, error) { return p.Header().Get(header), nil }}, nil
+		return Key{Name: name, Need: page.Headers, read: func(p *page.Page) (string, error) { return p.Header().Get(header), nil }}, nil
 	}
-	switch source {
+	switch spec {
 	case "":
 		return Key{}, errors.New("a key is empty")
 	case "tag":
-		return Key{IsTag: true, need: page.HTML}, nil
+		return Key{IsTag: true, Need: page.HTML}, nil
 	case "charset":
-		return Key{need: page.Body, read: (*page.Page).Charset}, nil
+		return Key{Need: page.Body, read: (*page.Page).Charset}, nil
 	case "status":
-		return Key{IsInt: true, UsesStatus: true, need: page.Headers, read: status}, nil
+		return Key{IsInt: true, UsesStatus: true, Need: page.Headers, read: status}, nil
 	}
-	value, err := filter.CompileValue(source)
+	value, err := filter.CompileValue(spec)
 	if err != nil {
-		return Key{}, fmt.Errorf("%q is not charset, tag, header:NAME or a valid expression: %w", source, err)
+		return Key{}, fmt.Errorf("%q is not charset, tag, header:NAME or a valid expression: %w", spec, err)
 	}
-	return Key{UsesStatus: value.Mentions("status"), need: value.Need(), read: func(p *page.Page) (string, error) {
+	return Key{UsesStatus: value.Mentions("status"), Need: value.Need(), read: func(p *page.Page) (string, error) {
 		text, err := value.Append(nil, filter.OfPage(p))
 		return string(text), err
 	}}, nil
@@ -83,14 +62,6 @@ func status(p *page.Page) (string, error) {
 		return "", nil
 	}
 	return strconv.Itoa(p.Status()), nil
-}
-
-// Need returns what pages must serve for the keys.
-func Need(keys []Key) (need page.Need) {
-	for _, key := range keys {
-		need |= key.need
-	}
-	return need
 }
 
 // Reader holds the memory that is reused from page to page. The zero value is
@@ -109,7 +80,9 @@ func (r *Reader) Read(keys []Key, p *page.Page, yield func(values []string, n in
 	for i, key := range keys {
 		if key.IsTag {
 			byTag = true
-		} else if r.values[i], err = key.read(p); err != nil {
+			continue
+		}
+		if r.values[i], err = key.read(p); err != nil {
 			return err
 		}
 		// Values that would be written alike are one value.

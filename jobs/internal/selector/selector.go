@@ -1,134 +1,65 @@
-// Package selector evaluates named CSS selectors and XPath expressions.
+// Package selector evaluates CSS selectors and XPath expressions.
 package selector
 
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"iter"
 	"strings"
 
-	"github.com/PuerkitoBio/goquery"
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"github.com/warcmill/warcmill/internal/content/extract"
-	"github.com/warcmill/warcmill/jobs/internal/named"
 )
 
-// Query is a list of fields. It serves one goroutine, since XPath keeps state.
-type Query struct {
-	each   cascadia.Selector
-	names  []string
-	fields []field
-
+// Compiler makes Fields, and holds the memory that they share. They serve one
+// goroutine at a time.
+type Compiler struct {
 	extractor extract.Extractor
 	markup    bytes.Buffer
 }
 
-// field returns the values that it finds from a node.
-type field func(*html.Node) iter.Seq[string]
+// A Field returns the values that it finds from a node, or only the first unless
+// all is set. The list is never nil.
+type Field func(root *html.Node, all bool) []string
 
-// Compile checks the fields, each of the form NAME=SOURCE. Each may be empty.
-func Compile(each string, css, xpaths []string) (q *Query, err error) {
-	q = new(Query)
-	if len(css)+len(xpaths) == 0 {
-		return nil, errors.New("name a column with --css NAME=SELECTOR or --xpath NAME=EXPRESSION")
-	}
-	if each != "" {
-		if q.each, err = cascadia.Compile(each); err != nil {
-			return nil, fmt.Errorf("--each %q: %w", each, err)
-		}
-	}
-	if err := q.add("--css", css, q.compileCSS); err != nil {
-		return nil, err
-	}
-	return q, q.add("--xpath", xpaths, q.compileXPath)
-}
-
-func (q *Query) add(flag string, given []string, compile func(string) (field, error)) error {
-	for _, text := range given {
-		name, source := named.Cut(text)
-		if name == "" || source == "" {
-			return fmt.Errorf("%s %q: expected a column's name, = and what to select", flag, text)
-		}
-		f, err := compile(source)
-		if err != nil {
-			return fmt.Errorf("%s %q: %w", flag, text, err)
-		}
-		q.names, q.fields = append(q.names, name), append(q.fields, f)
-	}
-	return nil
-}
-
-// Names returns the names of the fields.
-func (q *Query) Names() []string { return q.names }
-
-// Rows yields the values of each field, or only the first unless all is set.
-func (q *Query) Rows(document *goquery.Document, all bool) iter.Seq[[][]string] {
-	return func(yield func([][]string) bool) {
-		roots := document.Nodes
-		if q.each != nil {
-			roots = document.FindMatcher(q.each).Nodes
-		}
-		for _, root := range roots {
-			row := make([][]string, len(q.fields))
-			for i, f := range q.fields {
-				row[i] = []string{}
-				for value := range f(root) {
-					if row[i] = append(row[i], value); !all {
-						break
-					}
-				}
-			}
-			if !yield(row) {
-				return
-			}
-		}
-	}
-}
-
-// compileCSS reads SELECTOR, SELECTOR@ATTRIBUTE or @ATTRIBUTE. The node itself
-// is a candidate too.
-func (q *Query) compileCSS(source string) (field, error) {
+// CSS compiles SELECTOR, SELECTOR@ATTRIBUTE or @ATTRIBUTE. The root itself can
+// match too.
+func (c *Compiler) CSS(pattern string) (Field, error) {
 	attribute := ""
-	if at := strings.LastIndexByte(source, '@'); at >= 0 && !strings.ContainsAny(source[at:], `"')]`) && !strings.HasSuffix(source[:at], `\`) {
-		if source, attribute = source[:at], source[at+1:]; attribute == "" || strings.ContainsAny(attribute, " ,") {
+	if at := strings.LastIndexByte(pattern, '@'); at >= 0 && !strings.ContainsAny(pattern[at:], `"')]`) && !strings.HasSuffix(pattern[:at], `\`) {
+		pattern, attribute = pattern[:at], pattern[at+1:]
+		if attribute == "" || strings.ContainsAny(attribute, " ,") {
 			return nil, errors.New("expected the name of one attribute after @")
 		}
 	}
 	matches := cascadia.Selector(func(*html.Node) bool { return true })
-	if source != "" {
+	if pattern != "" {
 		var err error
-		if matches, err = cascadia.Compile(source); err != nil {
+		if matches, err = cascadia.Compile(pattern); err != nil {
 			return nil, err
 		}
 	}
-	return func(root *html.Node) iter.Seq[string] {
-		return func(yield func(string) bool) {
-			for n := range subtree(root, source != "") {
-				if n.Type != html.ElementNode || !matches(n) {
-					continue
-				}
-				if value, ok := q.value(n, attribute); ok && !yield(value) {
-					return
+	return func(root *html.Node, all bool) []string {
+		values := []string{}
+		visit := func(n *html.Node) (more bool) {
+			if n.Type == html.ElementNode && matches(n) {
+				if value, ok := c.value(n, attribute); ok {
+					values = append(values, value)
 				}
 			}
+			return all || len(values) == 0
 		}
+		if visit(root) && pattern != "" {
+			root.Descendants()(visit)
+		}
+		return values
 	}, nil
 }
 
-func subtree(root *html.Node, deep bool) iter.Seq[*html.Node] {
-	return func(yield func(*html.Node) bool) {
-		if yield(root) && deep {
-			root.Descendants()(yield)
-		}
-	}
-}
-
-func (q *Query) value(n *html.Node, attribute string) (string, bool) {
+func (c *Compiler) value(n *html.Node, attribute string) (string, bool) {
 	if attribute == "" {
-		return q.text(n), true
+		return c.text(n), true
 	}
 	for _, a := range n.Attr {
 		if strings.EqualFold(a.Key, attribute) || a.Namespace != "" && strings.EqualFold(a.Namespace+":"+a.Key, attribute) {
@@ -140,16 +71,16 @@ func (q *Query) value(n *html.Node, attribute string) (string, bool) {
 
 // text is what the text job gives for the node, on one line. An element that
 // holds nothing but text, as a script does, gives that.
-func (q *Query) text(n *html.Node) string {
+func (c *Compiler) text(n *html.Node) string {
 	if child := n.FirstChild; child != nil && child == n.LastChild && child.Type == html.TextNode {
 		n = child
 	}
 	if n.Type == html.TextNode || n.Type == html.CommentNode {
 		return string(extract.CollapseSpace(nil, []byte(n.Data)))
 	}
-	q.markup.Reset()
-	writeBare(&q.markup, n)
-	return string(extract.CollapseSpace(nil, q.extractor.Text(q.markup.Bytes())))
+	c.markup.Reset()
+	writeBare(&c.markup, n)
+	return string(extract.CollapseSpace(nil, c.extractor.Text(c.markup.Bytes())))
 }
 
 // writeBare writes a node as HTML without attributes and comments.

@@ -3,7 +3,6 @@ package selector
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -12,49 +11,46 @@ import (
 	"golang.org/x/net/html"
 )
 
-func (q *Query) compileXPath(source string) (field, error) {
-	expr, err := xpath.Compile(source)
+// XPath compiles an expression.
+func (c *Compiler) XPath(pattern string) (Field, error) {
+	expr, err := xpath.Compile(pattern)
 	if err != nil {
 		return nil, err
 	}
 	// The parser stops silently at what it does not expect, but not in brackets.
-	if _, err := xpath.Compile("count(" + source + ")"); err != nil || !isBalanced(source) {
+	if _, err := xpath.Compile("count(" + pattern + ")"); err != nil || !isBalanced(pattern) {
 		return nil, errors.New("the expression has something left over at its end")
 	}
-	f := func(root *html.Node) iter.Seq[string] {
-		return func(yield func(string) bool) { q.evaluate(expr, root, yield) }
-	}
+	f := func(root *html.Node, all bool) []string { return c.evaluate(expr, root, all) }
 	return f, tryOut(f)
 }
 
-func (q *Query) evaluate(expr *xpath.Expr, root *html.Node, yield func(string) bool) {
+func (c *Compiler) evaluate(expr *xpath.Expr, root *html.Node, all bool) []string {
+	values := []string{}
 	switch result := expr.Evaluate(htmlquery.CreateXPathNavigator(root)).(type) {
 	case *xpath.NodeIterator:
-		for result.MoveNext() {
+		for (all || len(values) == 0) && result.MoveNext() {
 			at, isNode := result.Current().(*htmlquery.NodeNavigator)
-			value := ""
 			if isNode && at.NodeType() != xpath.AttributeNode {
-				value = q.text(at.Current())
+				values = append(values, c.text(at.Current()))
 			} else {
-				value = result.Current().Value()
-			}
-			if !yield(value) {
-				return
+				values = append(values, result.Current().Value())
 			}
 		}
 	case string:
-		yield(result)
+		values = append(values, result)
 	case float64:
-		yield(strconv.FormatFloat(result, 'f', -1, 64))
+		values = append(values, strconv.FormatFloat(result, 'f', -1, 64))
 	case bool:
-		yield(strconv.FormatBool(result))
+		values = append(values, strconv.FormatBool(result))
 	}
+	return values
 }
 
 // isBalanced reports whether no ) closes more than was opened.
-func isBalanced(source string) bool {
+func isBalanced(pattern string) bool {
 	depth, quote := 0, rune(0)
-	for _, c := range source {
+	for _, c := range pattern {
 		switch {
 		case c == quote:
 			quote = 0
@@ -64,7 +60,8 @@ func isBalanced(source string) bool {
 		case c == '(':
 			depth++
 		case c == ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return false
 			}
 		}
@@ -74,7 +71,7 @@ func isBalanced(source string) bool {
 
 // tryOut finds the faults that the library reports only by a panic when it
 // evaluates, such as an argument of the wrong type.
-func tryOut(f field) (err error) {
+func tryOut(f Field) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -82,7 +79,7 @@ func tryOut(f field) (err error) {
 	}()
 	root, err := html.Parse(strings.NewReader("<p>"))
 	if err == nil {
-		f(root)(func(string) bool { return true })
+		f(root, true)
 	}
 	return err
 }

@@ -12,31 +12,30 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxLength is the size in bytes above which a word is hardly language.
+// MaxLength is the size in bytes above which a token is unlikely to be a word.
 const MaxLength = 100
 
-// Options say what counts as a word, and as the same word.
-type Options struct{ KeepCase, Numbers bool }
-
-// Counter holds the memory that is reused from text to text. The zero value is
-// ready.
+// Counter holds the memory that is reused from text to text.
 type Counter struct {
+	// KeepCase tells upper from lower case, and Numbers counts numbers as words.
+	KeepCase, Numbers bool
+
 	counts map[string]int64
 }
 
 // Count returns how often each word occurs, valid until the next call.
-func (c *Counter) Count(text string, o Options) map[string]int64 {
+func (c *Counter) Count(text string) map[string]int64 {
 	// Clearing a map takes as long as the largest text that it has served.
 	if c.counts == nil || len(c.counts) > 1<<13 {
 		c.counts = map[string]int64{}
 	}
 	clear(c.counts)
-	if !o.KeepCase {
+	if !c.KeepCase {
 		text = lowerASCII(text) // at once, so that most words need no copy
 	}
 	for tokens := words.FromString(text); tokens.Next(); {
-		if word := tokens.Value(); isWord(word, o) {
-			c.counts[normalize(word, o)]++
+		if word := tokens.Value(); c.isWord(word) {
+			c.counts[c.normalize(word)]++
 		}
 	}
 	return c.counts
@@ -52,9 +51,9 @@ func lowerASCII(text string) string {
 	return string(lowered)
 }
 
-func isWord(token string, o Options) bool {
+func (c *Counter) isWord(token string) bool {
 	for _, r := range token {
-		if unicode.IsLetter(r) || o.Numbers && unicode.IsDigit(r) {
+		if unicode.IsLetter(r) || c.Numbers && unicode.IsDigit(r) {
 			return true
 		}
 	}
@@ -64,12 +63,12 @@ func isWord(token string, o Options) bool {
 // folder keeps no state, so all counters can share it.
 var folder = cases.Fold()
 
-func normalize(word string, o Options) string {
+func (c *Counter) normalize(word string) string {
 	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return word
 	}
 	word = norm.NFKC.String(strings.Map(withoutTypography, word))
-	if o.KeepCase {
+	if c.KeepCase {
 		return word
 	}
 	return norm.NFC.String(folder.String(word))

@@ -1,4 +1,4 @@
-package simhash
+package duplicate
 
 import (
 	"math/rand/v2"
@@ -6,18 +6,18 @@ import (
 	"testing"
 )
 
-func sketch(t *testing.T, text string) *Sketch {
+func sketchOf(t *testing.T, text string) *sketch {
 	t.Helper()
-	s, ok := new(Sketcher).Sketch([]byte(text))
+	s, ok := new(sketcher).sketch([]byte(text))
 	if !ok {
 		t.Fatalf("%q is too short", text)
 	}
 	return &s
 }
 
-func sharedKeys(a, b *Sketch) (n int) {
-	for i, key := range a.Keys {
-		if key != 0 && key == b.Keys[i] {
+func sharedKeys(a, b *sketch) (n int) {
+	for i, key := range a.keys {
+		if key != 0 && key == b.keys[i] {
 			n++
 		}
 	}
@@ -45,11 +45,11 @@ func TestEveryScript(t *testing.T) {
 			return text.String()
 		}
 		start, end := words(200), words(200)
-		original, edited, other := sketch(t, start+end), sketch(t, start+words(5)+end), sketch(t, words(400))
-		if d := original.Hash.Distance(&edited.Hash); d > 30 || sharedKeys(original, edited) == 0 {
+		original, edited, other := sketchOf(t, start+end), sketchOf(t, start+words(5)+end), sketchOf(t, words(400))
+		if d := original.hash.distance(&edited.hash); d > 30 || sharedKeys(original, edited) == 0 {
 			t.Errorf("%s: an edit is %d bits away and shares %d keys", name, d, sharedKeys(original, edited))
 		}
-		if d := original.Hash.Distance(&other.Hash); d < 95 || sharedKeys(original, other) > 0 {
+		if d := original.hash.distance(&other.hash); d < 95 || sharedKeys(original, other) > 0 {
 			t.Errorf("%s: another text is %d bits away and shares %d keys", name, d, sharedKeys(original, other))
 		}
 	}
@@ -58,13 +58,13 @@ func TestEveryScript(t *testing.T) {
 const sentence = "After two winters of repair the water wheel at the old mill in Köln turned again on Sunday 5 May, in front of a small crowd. "
 
 func TestFormMakesNoDifference(t *testing.T) {
-	if *sketch(t, sentence) != *sketch(t, strings.ToUpper(strings.ReplaceAll(sentence, " ", " –\n"))) {
+	if *sketchOf(t, sentence) != *sketchOf(t, strings.ToUpper(strings.ReplaceAll(sentence, " ", " –\n"))) {
 		t.Error("case or punctuation changes the sketch")
 	}
-	if *sketch(t, strings.Repeat(sentence, 2)) != *sketch(t, strings.Repeat(sentence, 300)) {
+	if *sketchOf(t, strings.Repeat(sentence, 2)) != *sketchOf(t, strings.Repeat(sentence, 300)) {
 		t.Error("repeats change the sketch")
 	}
-	if _, ok := new(Sketcher).Sketch([]byte(strings.Repeat("Loading ", 100))); ok {
+	if _, ok := new(sketcher).sketch([]byte(strings.Repeat("Loading ", 100))); ok {
 		t.Error("one word has a sketch")
 	}
 }
@@ -75,7 +75,7 @@ func TestSimHashCountsVotes(t *testing.T) {
 		shingles[i] = mix(uint64(i))
 	}
 	got := simHash(shingles)
-	for bit := range Bits {
+	for bit := range hashBits {
 		votes := 0
 		for _, s := range shingles {
 			votes += int(mix(s+uint64(bit/64)) >> (bit % 64) & 1)

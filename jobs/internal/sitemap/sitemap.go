@@ -1,4 +1,5 @@
-package derive
+// Package sitemap finds the sitemaps that a robots.txt names.
+package sitemap
 
 import (
 	"strings"
@@ -7,9 +8,9 @@ import (
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
-// Sitemaps returns the http and https URLs of the Sitemap lines of a robots.txt,
+// URLs returns the http and https URLs of the Sitemap lines of a robots.txt,
 // resolved against its own URL, and how many such lines hold something else.
-func Sitemaps(url string, body []byte) (sitemaps []string, invalid int64) {
+func URLs(url string, body []byte) (sitemaps []string, invalid int64) {
 	base := weburl.NewBase(url, nil)
 	for _, value := range robots.Sitemaps(body) {
 		target := base.Resolve(value)

@@ -1,6 +1,4 @@
-// Package simhash makes short sketches of texts, from which their likeness can
-// be told.
-package simhash
+package duplicate
 
 import (
 	"math"
@@ -11,52 +9,51 @@ import (
 )
 
 const (
-	// Bits is the size of a Hash. The usual 64 are too few to tell an added
+	// hashBits is the size of a fingerprint. The usual 64 are too few to tell an added
 	// banner from another text in the same template.
-	Bits = 256
-	// Bands is the number of keys under which a text looks for its like.
-	Bands = 10
-	// minShingles is the least number, about that of words, for which likeness
-	// means something.
+	hashBits = 256
+	// bands is the number of keys under which similar texts are looked for.
+	bands = 10
+	// minShingles is the fewest shingles, about one for each word, that a text
+	// needs to be compared.
 	minShingles = 16
 
 	bandRows = 3
 )
 
-// Hash is the SimHash of a text's set of shingles.
-type Hash [Bits / 64]uint64
+// A fingerprint is the SimHash of a text's set of shingles.
+type fingerprint [hashBits / 64]uint64
 
-// Distance counts the bits that differ. Texts of one size that share a part s
-// of their shingles differ in about Bits × acos(s) / π.
-func (h *Hash) Distance(other *Hash) (n int) {
+// distance counts the bits that differ. Texts of one size that share a part s
+// of their shingles differ in about hashBits × acos(s) / π.
+func (h *fingerprint) distance(other *fingerprint) (n int) {
 	for i := range h {
 		n += bits.OnesCount64(h[i] ^ other[i])
 	}
 	return n
 }
 
-// Sketch stands for a text.
-type Sketch struct {
-	Hash Hash
-	// Keys are made of min-hashes: texts that are alike almost surely share one,
-	// and unrelated texts do not, however many there are. Slices of Hash short
+// A sketch is a short summary of a text, by which similar texts are found.
+type sketch struct {
+	hash fingerprint
+	// keys are made of min-hashes: texts that are alike almost surely share one,
+	// and unrelated texts do not, however many there are. Slices of the hash short
 	// enough to match would be shared by chance too. A key of 0 is absent.
-	Keys [Bands]uint64
+	keys [bands]uint64
 }
 
-// Sketcher holds the memory that is reused from text to text. The zero value is
-// ready.
-type Sketcher struct{ shingles, seen []uint64 }
+// A sketcher holds the memory that is reused from text to text.
+type sketcher struct{ shingles, seen []uint64 }
 
-// Sketch returns false if the text is too short. Letter case, spacing and
+// sketch returns false if the text is too short. Letter case, spacing and
 // punctuation make no difference.
-func (s *Sketcher) Sketch(text []byte) (Sketch, bool) {
+func (s *sketcher) sketch(text []byte) (sketch, bool) {
 	s.shingles = appendShingles(s.shingles[:0], text)
 	s.dropRepeats()
 	if len(s.shingles) < minShingles {
-		return Sketch{}, false
+		return sketch{}, false
 	}
-	return Sketch{simHash(s.shingles), bandKeys(s.shingles)}, true
+	return sketch{simHash(s.shingles), bandKeys(s.shingles)}, true
 }
 
 // appendShingles appends a hash of the last 16 letters at the end of each word.
@@ -74,7 +71,7 @@ func appendShingles(dst []uint64, text []byte) []uint64 {
 			r, size = utf8.DecodeRune(text[i:])
 			i += size - 1
 			isWord, r = unicode.In(r, unicode.L, unicode.N, unicode.M), unicode.ToLower(r)
-			if 0x3040 <= r && r < 0xD800 { // kana, ideographs and Hangul each say more
+			if 0x3040 <= r && r < 0xD800 { // kana, ideographs and Hangul each carry more information
 				isSpaced, shift = false, 13
 			} else if 0xE00 <= r && r < 0x10A0 || 0x1780 <= r && r < 0x1800 { // Thai to Burmese, and Khmer
 				isSpaced = false
@@ -95,7 +92,7 @@ func appendShingles(dst []uint64, text []byte) []uint64 {
 }
 
 // dropRepeats keeps a phrase that a listing repeats from outvoting the rest.
-func (s *Sketcher) dropRepeats() {
+func (s *sketcher) dropRepeats() {
 	size := 2 << bits.Len(uint(len(s.shingles)))
 	s.seen = slices.Grow(s.seen[:0], size)[:size]
 	clear(s.seen)
@@ -110,13 +107,13 @@ func (s *Sketcher) dropRepeats() {
 	})
 }
 
-func simHash(shingles []uint64) (h Hash) {
+func simHash(shingles []uint64) (h fingerprint) {
 	for word := range h {
 		var votes [64]int
 		// Each byte of a lane counts one bit, for as long as it cannot overflow.
-		for batch := range slices.Chunk(shingles, math.MaxUint8) {
+		for chunk := range slices.Chunk(shingles, math.MaxUint8) {
 			var lanes [8]uint64
-			for _, shingle := range batch {
+			for _, shingle := range chunk {
 				const ones = 0x0101010101010101
 				x := mix(shingle + uint64(word))
 				for i := range lanes {
@@ -136,9 +133,10 @@ func simHash(shingles []uint64) (h Hash) {
 	return h
 }
 
-// bandKeys deals the shingles into bins, and joins the least of a few bins.
-func bandKeys(shingles []uint64) (keys [Bands]uint64) {
-	var least [Bands * bandRows]uint64
+// bandKeys spreads the shingles over bins, and hashes the minima of each bandRows
+// bins into a key.
+func bandKeys(shingles []uint64) (keys [bands]uint64) {
+	var least [bands * bandRows]uint64
 	for _, shingle := range shingles {
 		if bin := &least[shingle%uint64(len(least))]; *bin == 0 || shingle < *bin {
 			*bin = shingle
