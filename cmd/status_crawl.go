@@ -35,7 +35,7 @@ func (f *crawlStatusFlags) applies(dir string) bool {
 	return f.url != "" || f.byHost || crawldir.IsCrawl(dir)
 }
 
-func (f *crawlStatusFlags) question() (q crawl.Question, err error) {
+func (f *crawlStatusFlags) question() (q crawl.StatusRequest, err error) {
 	switch {
 	case f.url != "" && f.byHost:
 		err = errors.New("give either --url or --by-host")
@@ -57,7 +57,7 @@ func (f *crawlStatusFlags) show(ctx context.Context, dir string, common *commonF
 	if err != nil {
 		return err
 	}
-	s, err := crawl.Ask(dir, q)
+	s, err := crawl.ReadStatus(dir, q)
 	switch {
 	case err != nil:
 		return err

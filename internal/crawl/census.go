@@ -18,26 +18,13 @@ type Census struct {
 	Fetched         tally.Times
 }
 
-// censusBatch is how many URLs are counted before a running crawl gets its lock back.
-const censusBatch = 2000
-
 func takeCensus(d *crawldir.Dir) *Census {
 	c := &Census{Statuses: map[int]int64{}, Missed: tally.Causes{}, Remarks: tally.Causes{}}
-	for last, counted := "", censusBatch; counted == censusBatch; {
-		counted = 0
-		d.Lock()
-		for e := range d.State.EntriesAfter(last) {
-			c.count(&e)
-			if last, counted = e.URL, counted+1; counted == censusBatch {
-				break
-			}
-		}
-		d.Unlock()
-	}
+	_ = d.EachEntry(c.count) // The failure stays with d, whose owner reports it.
 	return c
 }
 
-func (c *Census) count(e *frontier.Entry) {
+func (c *Census) count(e frontier.Entry) {
 	switch e.State {
 	case frontier.Queued:
 	case frontier.Fetched, frontier.Archived:

@@ -2,7 +2,6 @@ package crawl
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"net/mail"
 	"path/filepath"
@@ -24,7 +23,8 @@ import (
 // the same names.
 type Config struct {
 	Dir string
-	crawldir.Plan
+	crawldir.FixedOptions
+	rules *scope.Rules // the Scope, once prepared
 
 	Agent, Version, Contact string
 
@@ -44,9 +44,7 @@ type Config struct {
 	Timeout      time.Duration
 	MaxSize      int64
 	AllowPrivate bool
-	// Lookup resolves names, and TLS, which may be nil, says whom to trust.
-	Lookup wire.Lookup
-	TLS    *tls.Config
+	Lookup       wire.Lookup
 	// Resolve holds HOST=ADDRESS pairs, which go before Lookup.
 	Resolve []string
 
@@ -55,29 +53,25 @@ type Config struct {
 	// Previous is the directory of an earlier crawl.
 	Previous    string
 	RetryFailed bool
-	// Upload is a place in Store for copies of the finished files.
+	// Upload is a place for copies of the finished files.
 	Upload string
-	Store  store.Store
 	// Metrics is an address to listen on.
-	Metrics  string
-	Observer account.Observer
+	Metrics string
 }
 
 // Defaults lacks only Dir and Contact.
 func Defaults() Config {
 	return Config{
-		Plan:  crawldir.Plan{Command: "crawl", Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100}},
-		Agent: "warcmill", Version: "dev",
+		FixedOptions: crawldir.FixedOptions{Command: "crawl", Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100}},
+		Agent:        "warcmill", Version: "dev",
 		Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
 		Timeout: time.Minute, MaxSize: 32 << 20, Lookup: wire.SystemLookup,
-		FileSize: 1e9, Level: 2, Observer: account.Silent{},
+		FileSize: 1e9, Level: 2,
 	}
 }
 
-// Prepare checks the Config and completes it from env. Its errors are wrong usage.
+// Prepare checks the Config and reads the weights. Its errors are wrong usage.
 func (c *Config) Prepare(ctx context.Context, env *input.Env) (err error) {
-	c.Store = env.Store
-	c.Observer = env.Observer
 	if err := c.validate(); err != nil {
 		return account.Usage(err)
 	}
@@ -99,7 +93,7 @@ func (c *Config) Prepare(ctx context.Context, env *input.Env) (err error) {
 	return nil
 }
 
-func (c *Config) validate() error {
+func (c *Config) validate() (err error) {
 	switch {
 	case c.Dir == "" || c.Dir == "-":
 		return account.Errorf("name a directory with {output}")
@@ -124,7 +118,7 @@ func (c *Config) validate() error {
 	case c.Level < 1 || c.Level > 9:
 		return account.Errorf("{level} must be from 1 to 9")
 	}
-	_, err := c.Scope.Compile()
+	c.rules, err = c.Scope.Compile()
 	return err
 }
 

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/testkit/crawltest"
 )
 
-// More hosts than turns, small files and a reader of the status: work for the
+// More hosts than permits, small files and a reader of the status: work for the
 // race detector. e2e/crawl tests the rules.
 func TestFarm(t *testing.T) {
 	if runtime.GOOS != "linux" {
@@ -28,32 +29,32 @@ func TestFarm(t *testing.T) {
 		t.Errorf("%s was looked up", host)
 		return nil, nil
 	}
-	c, err := Open(t.Context(), cfg)
+	env, err := input.NewEnv(input.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer c.Close()
-	for _, seed := range farm.Seeds {
-		if err := c.Seed(seed); err != nil {
-			t.Fatal(err)
-		}
-	}
+	var final Status
 	done := make(chan error, 1)
-	go func() { done <- c.Run(t.Context()) }()
+	go func() {
+		var err error
+		final, err = FromSeeds(t.Context(), env, cfg, farm.Seeds)
+		done <- err
+	}()
+	seenRunning := false
 	for ; len(done) == 0; time.Sleep(10 * time.Millisecond) {
-		if s, err := Ask(cfg.Dir, Question{Hosts: -1}); err != nil || !s.Running || len(s.Hosts) != farm.Hosts {
+		s, err := ReadStatus(cfg.Dir, StatusRequest{Hosts: -1})
+		// Until its first request, the crawl may still be starting.
+		if seenRunning && (err != nil || len(s.Hosts) != farm.Hosts || !s.Running && !s.Ended) {
 			t.Errorf("status is %+v: %v", s, err)
 		}
+		seenRunning = seenRunning || s.Running && s.Requests > 0
 	}
-	if err := <-done; err != nil {
-		t.Fatal(err)
+	if err := <-done; err != nil || !seenRunning {
+		t.Fatalf("seen running %v: %v", seenRunning, err)
 	}
 	want := frontier.Counts{frontier.Fetched: 300, frontier.Denied: 90}
-	if did, got := farm.Judge(cfg.Delay), c.Status(Question{}).URLs; did != (crawltest.Conduct{Pages: 300}) || got != want {
-		t.Errorf("the log shows %+v, and the state %v", did, got)
-	}
-	if err := c.Dir.Finish(true); err != nil {
-		t.Fatal(err)
+	if did := farm.Judge(cfg.Delay); did != (crawltest.Conduct{Pages: 300}) || final.URLs != want {
+		t.Errorf("the log shows %+v, and the state %v", did, final.URLs)
 	}
 }
 

@@ -3,40 +3,90 @@ package crawl
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/wire"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
 // Steps are what the commands that crawl do differently.
 type Steps struct {
 	// Queue adds the URLs to begin with.
-	Queue func(*Crawler) error
+	Queue func(*crawldir.Dir) error
 	// Publish, if there is one, adds a file to the finished crawl and returns its name.
 	Publish func() (string, error)
 }
 
-// Run opens a crawl, queues, crawls, gives the files their names and uploads them.
-// cfg must have passed Prepare.
-func Run(ctx context.Context, cfg Config, steps Steps) (Status, error) {
-	c, err := Open(ctx, cfg)
-	if errors.Is(err, crawldir.ErrMismatch) || errors.Is(err, crawldir.ErrNewer) {
-		return Status{}, account.Usage(err)
+// Run begins or resumes a crawl: it queues, crawls, gives the files their names and
+// uploads them. cfg must have passed Prepare. If every URL has failed, the Status
+// has the first of them as its Entry.
+func Run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (_ Status, err error) {
+	c := &crawler{cfg: cfg, observer: env.Observer, domains: map[string]*domain{}, buffers: make(chan *parseBuffers, runtime.GOMAXPROCS(0))}
+	for range cap(c.buffers) {
+		c.buffers <- newParseBuffers(cfg.Agent)
 	}
+	if cfg.Previous != "" {
+		if c.previous, err = crawldir.View(cfg.Previous); err != nil {
+			return Status{}, usageIfWrongDir(account.Errorf("{previous}: %w", err))
+		}
+		defer c.previous.Close()
+	}
+	if cfg.Upload != "" {
+		if err := store.Probe(ctx, env.Store, cfg.Upload); err != nil {
+			return Status{}, account.Errorf("{upload}: %w", err)
+		}
+	}
+	c.dir, err = crawldir.Open(cfg.Dir, cfg.FixedOptions, crawldir.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level})
+	if err != nil {
+		return Status{}, usageIfWrongDir(err)
+	}
+	defer c.dir.Close() // A checkpoint has reported any failure.
+	c.client = &wire.Client{UserAgent: cfg.userAgent(), Lookup: cfg.Lookup, AllowPrivate: cfg.AllowPrivate, Timeout: cfg.Timeout, TmpDir: c.dir.TempDir()}
+	c.schedule = newSchedule(c.dir.State.Totals() != frontier.Counts{})
+	if cfg.Upload != "" {
+		c.uploader = c.dir.Upload(ctx, env.Store, cfg.Upload, env.Warn)
+		defer c.uploader.Close()
+	}
+	stopStatus, err := c.serveStatus()
+	defer stopStatus()
 	if err != nil {
 		return Status{}, err
 	}
-	defer c.Close()
-	if err := steps.Queue(c); err != nil {
+	if cfg.Metrics != "" {
+		server, err := c.serveMetrics()
+		if err != nil {
+			return Status{}, err
+		}
+		defer server.Close()
+	}
+	return c.runSteps(ctx, steps)
+}
+
+func usageIfWrongDir(err error) error {
+	if errors.Is(err, crawldir.ErrMismatch) || errors.Is(err, crawldir.ErrNewer) {
+		return account.Usage(err)
+	}
+	return err
+}
+
+func (c *crawler) runSteps(ctx context.Context, steps Steps) (Status, error) {
+	if c.cfg.RetryFailed {
+		if err := c.dir.EachEntry(c.requeueIfFailed); err != nil {
+			return Status{}, err
+		}
+	}
+	if err := steps.Queue(c.dir); err != nil {
 		return Status{}, err
 	}
-	stop := c.track("crawling", func(urls frontier.Counts) int64 { return urls.Sum() - urls[frontier.Queued] })
-	err = c.Run(ctx)
+	stop := track(c.observer, c.dir, "crawling", func(urls frontier.Counts) int64 { return urls.Sum() - urls[frontier.Queued] })
+	err := c.crawl(ctx)
 	stop()
 	// What was fetched is kept after a failure too.
-	if finishErr := c.Dir.Finish(err == nil); err == nil {
+	if finishErr := c.dir.Finish(err == nil); err == nil {
 		err = finishErr
 	}
 	if err != nil {
@@ -53,42 +103,24 @@ func Run(ctx context.Context, cfg Config, steps Steps) (Status, error) {
 	if c.uploader != nil {
 		err = c.uploader.Finish(ctx, lastFiles...)
 	}
-	status := c.Status(Question{})
-	if status.URLs[frontier.Failed] > 0 && status.URLs[frontier.Failed] == status.URLs.Sum() {
-		first := c.FirstEntry()
-		status.Entry = &first
+	status := c.status(StatusRequest{})
+	if status.URLs[frontier.Failed] == status.URLs.Sum() {
+		status.Entry = c.firstEntry()
 	}
 	return status, err
 }
 
-// FromSeeds is Run for the URLs, and lists of URLs, in args. If every URL has
-// failed, the Status has the first of them as its Entry.
-func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string) (Status, error) {
-	if err := cfg.Prepare(ctx, env); err != nil {
-		return Status{}, err
+func (c *crawler) requeueIfFailed(e frontier.Entry) {
+	if e.State == frontier.Failed || e.State == frontier.Fetched && isServerFault(e.Status) {
+		c.dir.State.Put(frontier.Entry{URL: e.URL, Depth: e.Depth, Hops: e.Hops, Sitemap: e.Sitemap, Via: e.Via, Why: e.Why})
 	}
-	if err := CheckSeeds(ctx, env, args); err != nil {
-		return Status{}, input.ListError(err)
-	}
-	return Run(ctx, cfg, Steps{Queue: func(c *Crawler) error {
-		defer c.track("queueing", frontier.Counts.Sum)()
-		for seed, err := range Seeds(ctx, env, args) {
-			if err != nil {
-				return input.ListError(err)
-			}
-			if err := c.Seed(seed.Canonical); err != nil {
-				return err
-			}
-		}
-		return nil
-	}})
 }
 
 // track leaves out the total, since that grows with every page.
-func (c *Crawler) track(activity string, done func(frontier.Counts) int64) (stop func()) {
-	resumed := done(c.Status(Question{}).URLs)
-	return c.cfg.Observer.Track(func() account.Progress {
-		s := c.Status(Question{})
+func track(observer account.Observer, dir *crawldir.Dir, activity string, done func(frontier.Counts) int64) (stop func()) {
+	resumed := done(statusOf(dir, StatusRequest{}).URLs)
+	return observer.Track(func() account.Progress {
+		s := statusOf(dir, StatusRequest{})
 		return account.Progress{Activity: activity, Done: done(s.URLs), Resumed: resumed, Detail: s.URLs.String() + ", " + account.Bytes(s.Bytes)}
 	})
 }

@@ -10,35 +10,36 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 )
 
-// site is a host that has work in this run. Whoever has its turn owns conn,
-// oneShot and failures; the lock guards the rest.
+// site is a host that has work in this run. The holder of its permit owns conn,
+// noKeepAlive and failures; the lock guards the rest.
 type site struct {
 	*frontier.Host
 	domain *domain
 	weight float64
 
-	// placed says that the site is in a heap or has its turn.
-	placed bool
-	depth  int
-	ticket int64
-	// errands are requests for robots.txt, its own or one that redirects here.
-	errands []errand
-	// parked keeps its pages waiting for a robots.txt, and held for a budget.
-	parked, held bool
-	origins      map[string]*origin
+	// scheduled says that the site is in a heap or has a permit.
+	scheduled bool
+	// depth and arrival order the ready sites of one weight.
+	depth   int
+	arrival int64
+	// robotsRequests are for its own robots.txt, or for one that redirects here.
+	robotsRequests []robotsRequest
+	// While one of these is set, the site's pages must wait.
+	awaitsRobots, awaitsBudget bool
+	origins                    map[string]*originRules
 	// givenUp is why the site gets no more requests.
 	givenUp string
 
-	conn     wire.Conn
-	oneShot  bool
-	failures int
+	conn        wire.Conn
+	noKeepAlive bool
+	failures    int
 }
 
-// turn is a site's permission to make one request.
-type turn struct {
+// permit lets a site make one request.
+type permit struct {
 	site *site
-	// page says that the turn holds a page of the budgets, and spent that it used it.
-	page, spent bool
+	// forPage says that a page of the budgets is reserved, and spent that it was used.
+	forPage, spent bool
 }
 
 // schedule orders the sites that have work: by time until their delay is over,
@@ -49,24 +50,25 @@ type schedule struct {
 	wake           chan struct{}
 	resumed        bool
 	started        time.Time
-	tickets        int64
+	arrivals       int64
 	active         int
 	// pages includes the requests under way.
 	pages int64
 }
 
-func (p *schedule) init(resumed bool) {
-	*p = schedule{sites: map[string]*site{}, wake: make(chan struct{}, 1), resumed: resumed}
-	p.waiting.before = func(a, b *site) bool { return a.NotBefore.Before(b.NotBefore) }
-	p.ready.before = func(a, b *site) bool {
+func newSchedule(resumed bool) *schedule {
+	q := &schedule{sites: map[string]*site{}, wake: make(chan struct{}, 1), resumed: resumed}
+	q.waiting.before = func(a, b *site) bool { return a.NotBefore.Before(b.NotBefore) }
+	q.ready.before = func(a, b *site) bool {
 		switch {
 		case a.weight != b.weight:
 			return a.weight > b.weight
 		case a.depth != b.depth:
 			return a.depth < b.depth
 		}
-		return a.ticket < b.ticket
+		return a.arrival < b.arrival
 	}
+	return q
 }
 
 type siteHeap struct {
@@ -85,7 +87,7 @@ func (h *siteHeap) Pop() any {
 	return last
 }
 
-func (c *Crawler) domainOf(host string) *domain {
+func (c *crawler) domainOf(host string) *domain {
 	name := weburl.Domain(host)
 	d := c.domains[name]
 	if d == nil {
@@ -96,155 +98,158 @@ func (c *Crawler) domainOf(host string) *domain {
 }
 
 // hostNamed returns a host, and counts one that is new towards its domain.
-func (c *Crawler) hostNamed(name string) *frontier.Host {
-	h := c.Dir.State.FindHost(name)
+func (c *crawler) hostNamed(name string) *frontier.Host {
+	h := c.dir.State.FindHost(name)
 	if h == nil {
-		h = c.Dir.State.Host(name)
+		h = c.dir.State.Host(name)
 		c.domainOf(h.Name).hosts++
 	}
 	return h
 }
 
-func (c *Crawler) siteOf(h *frontier.Host) *site {
-	s := c.plan.sites[h.Name]
+func (c *crawler) siteOf(h *frontier.Host) *site {
+	s := c.schedule.sites[h.Name]
 	if s != nil {
 		return s
 	}
-	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.weights.Of(h.Name)}
-	c.plan.sites[h.Name] = s
+	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.weights.Of(h.Name), origins: map[string]*originRules{}}
+	c.schedule.sites[h.Name] = s
 	if wait := time.Until(h.NotBefore); wait > max(c.cfg.MaxDelay, c.cfg.Delay) {
 		s.givenUp = askedToWait(wait)
 	}
 	// A run that was killed may have asked the host a moment ago.
-	if earliest := c.plan.started.Add(c.delayOf(h)); c.plan.resumed && h.NotBefore.Before(earliest) {
+	if earliest := c.schedule.started.Add(c.delayOf(h)); c.schedule.resumed && h.NotBefore.Before(earliest) {
 		h.NotBefore = earliest
 	}
 	return s
 }
 
-func (c *Crawler) delayOf(h *frontier.Host) time.Duration { return max(c.cfg.Delay, h.Delay) }
+func (c *crawler) delayOf(h *frontier.Host) time.Duration { return max(c.cfg.Delay, h.Delay) }
 
-// place puts a site in line if it has work, and forgets it if it has none and
+// reschedule puts a site in line if it has work, and forgets it if it has none and
 // nothing to remember.
-func (c *Crawler) place(s *site) {
+func (c *crawler) reschedule(s *site) {
 	switch {
-	case s.placed:
-	case len(s.errands) > 0 || !s.parked && !s.held && s.Counts[frontier.Queued] > 0:
-		s.placed = true
+	case s.scheduled:
+	case len(s.robotsRequests) > 0 || !s.awaitsRobots && !s.awaitsBudget && s.Counts[frontier.Queued] > 0:
+		s.scheduled = true
 		if s.givenUp != "" {
-			c.plan.makeReady(s)
+			c.schedule.makeReady(s)
 		} else {
-			heap.Push(&c.plan.waiting, s)
+			heap.Push(&c.schedule.waiting, s)
 		}
-		c.plan.nudge()
-	case !s.parked:
-		c.hangUp(s)
-		if !s.held && s.givenUp == "" && s.failures == 0 && !s.hasUnreachable() {
-			delete(c.plan.sites, s.Name)
+		c.schedule.wakeDispatcher()
+	case !s.awaitsRobots:
+		c.disconnect(s)
+		if !s.awaitsBudget && s.givenUp == "" && s.failures == 0 && !s.hasUnreachable() {
+			delete(c.schedule.sites, s.Name)
 		}
 	}
 }
 
-func (p *schedule) makeReady(s *site) {
-	p.tickets++
-	s.depth, s.ticket = s.Depth(), p.tickets
-	heap.Push(&p.ready, s)
+func (q *schedule) makeReady(s *site) {
+	q.arrivals++
+	s.depth, s.arrival = s.Depth(), q.arrivals
+	heap.Push(&q.ready, s)
 }
 
-func (p *schedule) nudge() {
+func (q *schedule) wakeDispatcher() {
 	select {
-	case p.wake <- struct{}{}:
+	case q.wake <- struct{}{}:
 	default:
 	}
 }
 
-// dispatch hands out turns until there is no more work, or none is allowed.
-func (c *Crawler) dispatch(ctx context.Context, turns chan<- *turn) {
+// dispatch hands out permits until there is no more work, or none is allowed.
+func (c *crawler) dispatch(ctx context.Context, permits chan<- *permit) {
 	if c.cfg.TimeLimit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.cfg.TimeLimit)
 		defer cancel()
 	}
-	c.placeAll()
+	c.scheduleAll()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		wait, over := c.handOut(turns)
+		wait, over := c.grantPermits(permits)
 		if over {
 			return
 		}
 		timer.Reset(wait)
 		select {
-		case <-c.plan.wake:
+		case <-c.schedule.wake:
 		case <-timer.C:
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (c *Crawler) placeAll() {
-	c.Dir.Lock()
-	defer c.Dir.Unlock()
-	c.plan.started = time.Now()
-	for h := range c.Dir.State.Hosts() {
+func (c *crawler) scheduleAll() {
+	c.dir.Lock()
+	defer c.dir.Unlock()
+	c.schedule.started = time.Now()
+	for h := range c.dir.State.Hosts() {
 		d := c.domainOf(h.Name)
-		d.seed, d.hosts, d.pages = d.seed || h.Seed, d.hosts+1, d.pages+h.Pages
-		if c.plan.pages += h.Pages; h.Counts[frontier.Queued] > 0 {
-			c.place(c.siteOf(h))
+		d.seed = d.seed || h.Seed
+		d.hosts++
+		d.pages += h.Pages
+		c.schedule.pages += h.Pages
+		if h.Counts[frontier.Queued] > 0 {
+			c.reschedule(c.siteOf(h))
 		}
 	}
 }
 
-// handOut gives a turn to every site that can have one, and returns how long it
+// grantPermits gives a permit to every site that can have one, and returns how long it
 // is until the next is due.
-func (c *Crawler) handOut(turns chan<- *turn) (wait time.Duration, over bool) {
-	c.Dir.Lock()
-	defer c.Dir.Unlock()
-	p, now := &c.plan, time.Now()
-	for p.waiting.Len() > 0 && !p.waiting.sites[0].NotBefore.After(now) {
-		p.makeReady(heap.Pop(&p.waiting).(*site))
+func (c *crawler) grantPermits(permits chan<- *permit) (wait time.Duration, over bool) {
+	c.dir.Lock()
+	defer c.dir.Unlock()
+	q, now := c.schedule, time.Now()
+	for q.waiting.Len() > 0 && !q.waiting.sites[0].NotBefore.After(now) {
+		q.makeReady(heap.Pop(&q.waiting).(*site))
 	}
-	for p.ready.Len() > 0 && p.active < c.cfg.Hosts && !isSpent(p.pages, c.cfg.MaxPages) {
-		s := heap.Pop(&p.ready).(*site)
-		t := &turn{site: s, page: len(s.errands) == 0}
-		if t.page && isSpent(s.domain.pages, c.cfg.MaxDomainPages) {
-			s.placed, s.held, s.domain.held = false, true, append(s.domain.held, s)
-			c.place(s)
+	for q.ready.Len() > 0 && q.active < c.cfg.Hosts && !isSpent(q.pages, c.cfg.MaxPages) {
+		s := heap.Pop(&q.ready).(*site)
+		p := &permit{site: s, forPage: len(s.robotsRequests) == 0}
+		if p.forPage && isSpent(s.domain.pages, c.cfg.MaxDomainPages) {
+			s.scheduled, s.awaitsBudget = false, true
+			s.domain.overBudget = append(s.domain.overBudget, s)
+			c.reschedule(s)
 			continue
 		}
-		if t.page {
-			p.pages++
+		if p.forPage {
+			q.pages++
 			s.domain.pages++
 		}
-		p.active++
-		turns <- t // it has room for every active turn
+		q.active++
+		permits <- p // The channel has room for every active permit.
 	}
-	if wait = time.Hour; p.waiting.Len() > 0 {
-		wait = p.waiting.sites[0].NotBefore.Sub(now)
+	wait = time.Hour
+	if q.waiting.Len() > 0 {
+		wait = q.waiting.sites[0].NotBefore.Sub(now)
 	}
-	return wait, p.active == 0 && (p.waiting.Len()+p.ready.Len() == 0 || isSpent(p.pages, c.cfg.MaxPages))
+	return wait, q.active == 0 && (q.waiting.Len()+q.ready.Len() == 0 || isSpent(q.pages, c.cfg.MaxPages))
 }
 
 func isSpent(used, budget int64) bool { return budget > 0 && used >= budget }
 
-// release ends a turn, and returns to the budgets a page that it did not use.
-func (c *Crawler) release(t *turn) {
-	c.Dir.Lock()
-	defer c.Dir.Unlock()
-	s := t.site
-	if t.page && !t.spent {
-		c.plan.pages--
+// release ends a permit, and returns to the budgets a page that it did not use.
+func (c *crawler) release(p *permit) {
+	c.dir.Lock()
+	defer c.dir.Unlock()
+	s := p.site
+	if p.forPage && !p.spent {
+		c.schedule.pages--
 		s.domain.pages--
-		if held := s.domain.held; len(held) > 0 {
-			s.domain.held = nil
-			for _, other := range held {
-				other.held = false
-				c.place(other)
-			}
+		for _, other := range s.domain.overBudget {
+			other.awaitsBudget = false
+			c.reschedule(other)
 		}
+		s.domain.overBudget = nil
 	}
-	c.plan.active--
-	s.placed = false
-	c.place(s)
-	c.plan.nudge()
+	c.schedule.active--
+	s.scheduled = false
+	c.reschedule(s)
+	c.schedule.wakeDispatcher()
 }

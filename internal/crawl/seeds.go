@@ -5,16 +5,41 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 
 	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/crawldir"
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// Seed is a URL as a user gave it, and as a crawl spells it.
-type Seed struct{ Given, Canonical string }
+// FromSeeds is Run for the URLs, and lists of URLs, in args.
+func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string) (Status, error) {
+	if err := cfg.Prepare(ctx, env); err != nil {
+		return Status{}, err
+	}
+	if err := CheckSeeds(ctx, env, args); err != nil {
+		return Status{}, err
+	}
+	return Run(ctx, env, cfg, Steps{Queue: func(dir *crawldir.Dir) error {
+		defer track(env.Observer, dir, "queueing", frontier.Counts.Sum)()
+		return EachSeed(ctx, env, args, func(_, url string) error {
+			// No rule of scope applies to a seed.
+			return dir.Update(func() {
+				markSeed(dir.State, dir.State.Host(weburl.Host(url)))
+				dir.State.Add(frontier.Entry{URL: url})
+			})
+		})
+	}})
+}
+
+func markSeed(state *frontier.Store, host *frontier.Host) {
+	if !host.Seed {
+		host.Seed = true
+		state.Touch(host)
+	}
+}
 
 // Canonical returns the spelling under which a crawl knows a URL.
 func Canonical(url string) (string, error) {
@@ -25,64 +50,71 @@ func Canonical(url string) (string, error) {
 	return canonical, nil
 }
 
-var errNoSeeds = errors.New("no URLs: name some, or a file that lists them")
-
 // CheckSeeds finds the wrong arguments that show without reading a list.
 func CheckSeeds(ctx context.Context, env *input.Env, args []string) (err error) {
 	if len(args) == 0 {
-		return errNoSeeds
+		return input.ListError(errors.New("no URLs: name some, or a file that lists them"))
 	}
 	for _, arg := range args {
 		if store.IsHTTP(arg) {
 			_, err = Canonical(arg)
 		} else if arg != input.Stdin {
-			if _, err = env.Store.Stat(ctx, arg); errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("%s is neither a file nor a URL that starts with http:// or https://", store.Redact(arg))
-			}
+			_, err = env.Store.Stat(ctx, arg)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%s is neither a file nor a URL that starts with http:// or https://", store.Redact(arg))
 		}
 		if err != nil {
-			return err
+			return input.ListError(err)
 		}
 	}
 	return nil
 }
 
-// Seeds yields the URLs of a command's arguments, each of which is a URL or a
-// list of them. An error is the last.
-func Seeds(ctx context.Context, env *input.Env, args []string) iter.Seq2[Seed, error] {
-	return func(yield func(Seed, error) bool) {
-		found := false
-		emit := func(url string, err error) bool {
-			seed := Seed{Given: url}
-			if found = true; err == nil {
-				seed.Canonical, err = Canonical(url)
-			}
-			return yield(seed, err) && err == nil
+// EachSeed calls use with every URL of args, as it was given and as a crawl spells
+// it. Each argument is a URL or a list of them.
+func EachSeed(ctx context.Context, env *input.Env, args []string, use func(given, canonical string) error) (err error) {
+	found := false
+	useURL := func(given string) error {
+		found = true
+		canonical, err := Canonical(given)
+		if err != nil {
+			return input.ListError(err)
 		}
-		for _, arg := range args {
-			if store.IsHTTP(arg) && !emit(arg, nil) || !store.IsHTTP(arg) && !emitList(ctx, env, input.File{Name: arg}, emit) {
-				return
-			}
+		return use(given, canonical)
+	}
+	for _, arg := range args {
+		if store.IsHTTP(arg) {
+			err = useURL(arg)
+		} else {
+			err = eachListed(ctx, env, input.File{Name: arg}, useURL)
 		}
-		if !found {
-			yield(Seed{}, errors.New("the list has no URLs"))
+		if err != nil {
+			return err
 		}
 	}
+	if !found {
+		return input.ListError(errors.New("the list has no URLs"))
+	}
+	return nil
 }
 
-func emitList(ctx context.Context, env *input.Env, list input.File, emit func(string, error) bool) bool {
+func eachListed(ctx context.Context, env *input.Env, list input.File, use func(url string) error) error {
 	r, err := env.Open(ctx, list)
 	if err != nil {
-		return emit("", err)
+		return input.ListError(err)
 	}
 	defer r.Close()
 	for url, err := range userlist.URLs(list.Describe(), r) {
 		if err == nil {
 			err = ctx.Err()
 		}
-		if !emit(url, err) {
-			return false
+		if err != nil {
+			return input.ListError(err)
+		}
+		if err := use(url); err != nil {
+			return err
 		}
 	}
-	return true
+	return nil
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 )
 
-// Question says what a Status holds beside the totals.
-type Question struct {
+// StatusRequest says what a Status holds beside the totals.
+type StatusRequest struct {
 	// Hosts is how many hosts are wanted, the largest first; -1 is all.
 	Hosts int
 	// URL is canonical.
@@ -41,7 +41,7 @@ type Status struct {
 	Requests, Received int64
 	HostCount          int64
 	Hosts              []HostStatus
-	// Entry is nil if the crawl has not queued Question.URL. Refusal then says
+	// Entry is nil if the crawl has not queued StatusRequest.URL. Refusal then says
 	// which rule is against it, if one is.
 	Entry   *frontier.Entry
 	Refusal string
@@ -65,24 +65,24 @@ type HostStatus struct {
 	URLs frontier.Counts
 }
 
-// Status is cheap unless q asks for hosts or a census.
-func (c *Crawler) Status(q Question) Status {
-	s := answer(c.Dir, q)
+// status is cheap unless q asks for hosts or a census.
+func (c *crawler) status(q StatusRequest) Status {
+	s := statusOf(c.dir, q)
 	s.Running, s.Requests, s.Received = true, c.requests.Load(), c.received.Load()
 	return s
 }
 
-// FirstEntry returns that of the URL which sorts first.
-func (c *Crawler) FirstEntry() (first frontier.Entry) {
-	c.Dir.Lock()
-	defer c.Dir.Unlock()
-	for first = range c.Dir.State.EntriesAfter("") {
-		break
+// firstEntry returns the entry whose URL sorts first, or nil.
+func (c *crawler) firstEntry() *frontier.Entry {
+	c.dir.Lock()
+	defer c.dir.Unlock()
+	for e := range c.dir.State.EntriesAfter("") {
+		return &e
 	}
-	return first
+	return nil
 }
 
-func answer(d *crawldir.Dir, q Question) Status {
+func statusOf(d *crawldir.Dir, q StatusRequest) Status {
 	d.Lock()
 	s := Status{
 		Command: d.Meta.Command, URLs: d.State.Totals(), Skipped: maps.Clone(d.Meta.Skipped),
@@ -112,25 +112,28 @@ func answer(d *crawldir.Dir, q Question) Status {
 	slices.SortFunc(s.Hosts, func(a, b HostStatus) int {
 		return cmp.Or(cmp.Compare(b.URLs.Sum(), a.URLs.Sum()), strings.Compare(a.Name, b.Name))
 	})
-	if s.HostCount = int64(len(s.Hosts)); q.Hosts > 0 {
+	s.HostCount = int64(len(s.Hosts))
+	if q.Hosts > 0 {
 		s.Hosts = s.Hosts[:min(q.Hosts, len(s.Hosts))]
 	}
 	return s
 }
 
-// Ask returns the Status of the crawl in dir, whether or not it is running.
-func Ask(dir string, q Question) (s Status, err error) {
+// ReadStatus returns the Status of the crawl in dir, whether or not it is running.
+func ReadStatus(dir string, q StatusRequest) (s Status, err error) {
 	if err := crawldir.CheckFormat(dir); err != nil {
 		return s, err
 	}
-	// A crawl that is just starting or ending answers in neither way.
+	// While a crawl starts or ends, neither its socket nor its state may be readable.
 	for range 10 {
-		if s, err = askLive(dir, q); err == nil {
+		s, err = askLive(dir, q)
+		if err == nil {
 			return s, nil
 		}
 		var d *crawldir.Dir
-		if d, err = crawldir.View(dir); err == nil {
-			s = answer(d, q)
+		d, err = crawldir.View(dir)
+		if err == nil {
+			s = statusOf(d, q)
 			return s, d.Close()
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -140,14 +143,14 @@ func Ask(dir string, q Question) (s Status, err error) {
 
 // A running crawl answers on a Unix socket. That lies in the temporary directory,
 // since its path must be short, and a file in the crawl's directory names it.
-func socketNote(dir string) string { return filepath.Join(dir, crawldir.StateDir, "socket") }
+func socketPathFile(dir string) string { return filepath.Join(dir, crawldir.StateDir, "socket") }
 
 const (
 	socketPrefix  = "warcmill-crawl-"
 	statusTimeout = time.Minute
 )
 
-func askLive(dir string, q Question) (s Status, err error) {
+func askLive(dir string, q StatusRequest) (s Status, err error) {
 	path, err := socketOf(dir)
 	if err != nil {
 		return s, err
@@ -157,7 +160,8 @@ func askLive(dir string, q Question) (s Status, err error) {
 		return s, err
 	}
 	defer conn.Close()
-	if err := cmp.Or(conn.SetDeadline(time.Now().Add(statusTimeout)), json.NewEncoder(conn).Encode(q)); err != nil {
+	_ = conn.SetDeadline(time.Now().Add(statusTimeout)) // If the connection is closed, the write fails.
+	if err := json.NewEncoder(conn).Encode(q); err != nil {
 		return s, err
 	}
 	err = json.NewDecoder(conn).Decode(&s)
@@ -165,8 +169,9 @@ func askLive(dir string, q Question) (s Status, err error) {
 }
 
 // serveStatus only warns if it cannot listen, since the crawl does not need it.
-func (c *Crawler) serveStatus() error {
-	removeSocket(c.Dir.Path) // of a run that was killed
+// stop must be called after an error too.
+func (c *crawler) serveStatus() (stop func(), err error) {
+	removeSocket(c.dir.Path) // A run that was killed leaves one behind.
 	tmp, err := os.MkdirTemp("", socketPrefix)
 	var listener net.Listener
 	if err == nil {
@@ -174,8 +179,8 @@ func (c *Crawler) serveStatus() error {
 	}
 	if err != nil {
 		_ = os.Remove(tmp)
-		c.cfg.Observer.Warn(fmt.Errorf("status will not see this run: %w", err))
-		return nil
+		c.observer.Warn(fmt.Errorf("status will not see this run: %w", err))
+		return func() {}, nil
 	}
 	var serving sync.WaitGroup
 	serving.Go(func() {
@@ -183,28 +188,29 @@ func (c *Crawler) serveStatus() error {
 			serving.Go(func() { c.reply(conn) })
 		}
 	})
-	c.closers = append(c.closers, func() {
+	stop = func() {
 		_ = listener.Close()
 		serving.Wait()
-		removeSocket(c.Dir.Path)
-	})
-	return crawldir.Replace(socketNote(c.Dir.Path), []byte(listener.Addr().String()))
+		removeSocket(c.dir.Path)
+	}
+	return stop, crawldir.Replace(socketPathFile(c.dir.Path), []byte(listener.Addr().String()))
 }
 
-func (c *Crawler) reply(conn net.Conn) {
+func (c *crawler) reply(conn net.Conn) {
 	defer conn.Close()
-	var q Question
-	if cmp.Or(conn.SetDeadline(time.Now().Add(statusTimeout)), json.NewDecoder(io.LimitReader(conn, 1<<20)).Decode(&q)) == nil {
-		_ = json.NewEncoder(conn).Encode(c.Status(q)) // the asker sees a failure
+	var q StatusRequest
+	_ = conn.SetDeadline(time.Now().Add(statusTimeout)) // If the connection is closed, the read fails.
+	if json.NewDecoder(io.LimitReader(conn, 1<<20)).Decode(&q) == nil {
+		_ = json.NewEncoder(conn).Encode(c.status(q)) // A failure shows at the other end.
 	}
 }
 
-// socketOf takes from the note only a socket that a crawl could have made.
+// socketOf accepts only a path that a crawl could have made.
 func socketOf(dir string) (string, error) {
-	note, err := os.ReadFile(socketNote(dir))
-	path := string(note)
+	text, err := os.ReadFile(socketPathFile(dir))
+	path := string(text)
 	if err == nil && (filepath.Base(path) != "s" || !strings.HasPrefix(filepath.Base(filepath.Dir(path)), socketPrefix)) {
-		err = fmt.Errorf("%s names no socket of a crawl", socketNote(dir))
+		err = fmt.Errorf("%s names no socket of a crawl", socketPathFile(dir))
 	}
 	return path, err
 }
@@ -212,7 +218,7 @@ func socketOf(dir string) (string, error) {
 // removeSocket leaves alone one that still answers: the directory may be a copy
 // of a running crawl's.
 func removeSocket(dir string) {
-	defer os.Remove(socketNote(dir))
+	defer os.Remove(socketPathFile(dir))
 	path, err := socketOf(dir)
 	if err != nil {
 		return

@@ -22,41 +22,50 @@ import (
 // batchSize is how many URLs one search asks for.
 const batchSize = 200_000
 
-// Filler takes URLs from an archive, or queues them in Dir for a crawl.
-type Filler struct {
+// filler takes URLs from an archive, or queues them in dir for a crawl.
+type filler struct {
 	*input.Env
 	Options
-	Dir *crawldir.Dir
-	// Done counts the URLs that have been looked up.
-	Done atomic.Int64
+	maxAge time.Duration // 0 if a capture of any age will do
+	list   []listedURL
+	dir    *crawldir.Dir
 
-	maxAge   time.Duration // 0 if a capture of any age will do
+	lookedUp atomic.Int64
 	failures *records.Failures
-	pinned   bool
+	tally    Tally
+	// crawlsPinned says that Query names its crawls, so that all searches ask the same.
+	crawlsPinned bool
 }
 
-// Resolve looks up each canonical URL that is not settled, and then where the
+// listedURL is a URL as the user spelled it, and as a crawl does.
+type listedURL struct{ given, canonical string }
+
+// resolve looks up each listed URL that has no state yet, and then where the
 // archived redirects lead. A lookup that failed in an earlier run is repeated.
-func (f *Filler) Resolve(ctx context.Context, urls []string) error {
-	if err := f.Dir.Checkpoint(); err != nil {
+func (f *filler) resolve(ctx context.Context) error {
+	defer f.Track(func() account.Progress {
+		return account.Progress{Activity: "looking up", Done: f.lookedUp.Load(), Detail: account.Count(int64(len(f.list)), "URL")}
+	})()
+	if err := f.dir.Checkpoint(); err != nil {
 		return err
 	}
 	tried := map[string]bool{}
 	for {
 		var open []string
-		f.Dir.Lock()
-		for _, url := range urls {
-			if end, known := f.follow(url, isArchived); (!known || end.State == frontier.LookupFailed) && !tried[end.URL] {
-				open, tried[end.URL] = append(open, end.URL), true
+		f.dir.Lock()
+		for _, url := range f.list {
+			if end, known := f.follow(url.canonical, isArchived); (!known || end.State == frontier.LookupFailed) && !tried[end.URL] {
+				tried[end.URL] = true
+				open = append(open, end.URL)
 			}
 		}
-		f.Dir.Unlock()
+		f.dir.Unlock()
 		if len(open) == 0 {
-			return f.Dir.Checkpoint()
+			return f.dir.Checkpoint()
 		}
 		slices.Sort(open) // a batch then needs few parts of the index
 		for batch := range slices.Chunk(open, batchSize) {
-			if err := f.settle(ctx, batch); err != nil {
+			if err := f.resolveBatch(ctx, batch); err != nil {
 				return err
 			}
 		}
@@ -66,11 +75,12 @@ func (f *Filler) Resolve(ctx context.Context, urls []string) error {
 func isArchived(e *frontier.Entry) bool { return e.State == frontier.Archived }
 
 // follow returns where the redirects from url end, going on from each entry for
-// which through holds. After too many, that is a redirect itself.
-func (f *Filler) follow(url string, through func(*frontier.Entry) bool) (e frontier.Entry, known bool) {
+// which through holds. If there are too many, the entry returned is still a redirect.
+func (f *filler) follow(url string, through func(*frontier.Entry) bool) (e frontier.Entry, known bool) {
 	for range crawl.MaxRedirects + 1 {
-		e, known = f.Dir.State.Entry(url)
-		if e.URL = url; !known || e.Redirect == "" || !through(&e) {
+		e, known = f.dir.State.Entry(url)
+		e.URL = url
+		if !known || e.Redirect == "" || !through(&e) {
 			break
 		}
 		url = e.Redirect
@@ -78,52 +88,60 @@ func (f *Filler) follow(url string, through func(*frontier.Entry) bool) (e front
 	return e, known
 }
 
-func (f *Filler) settle(ctx context.Context, urls []string) error {
+func (f *filler) resolveBatch(ctx context.Context, urls []string) error {
 	wants, err := f.search(ctx, urls)
 	if err != nil {
 		return err
 	}
-	var found []*want
+	var found []*wantedURL
 	for _, w := range wants {
 		switch {
 		case w.best != nil && !f.DryRun:
 			found = append(found, w)
 		case w.best != nil && f.closesLoop(w, crawl.Redirect(w.best.URL, w.best.Status, w.best.Redirect)):
-			err = f.note(w, frontier.Queued, gapLoop)
+			err = f.putUncopied(frontier.Queued, gapLoop, w)
 		case w.best != nil:
-			err = f.Dir.Update(func() { f.put(w.archived(w.best.Status, w.best.Redirect, frontier.Place{})) })
+			err = f.dir.Update(func() { f.put(w.archived(w.best.Status, w.best.Redirect, frontier.Place{})) })
 		case w.failure != nil:
-			err = f.note(w, frontier.LookupFailed, account.WithFlags(w.failure))
+			err = f.putUncopied(frontier.LookupFailed, account.WithFlags(w.failure), w)
 		default:
-			err = f.note(w, frontier.Queued, cmp.Or(w.gap, "not in the archive"))
+			err = f.putUncopied(frontier.Queued, cmp.Or(w.gap, "not in the archive"), w)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return cmp.Or(f.copyAll(ctx, found), f.Dir.Checkpoint())
+	if err := f.copyAll(ctx, found); err != nil {
+		return err
+	}
+	return f.dir.Checkpoint()
 }
 
-func (f *Filler) note(w *want, state frontier.State, why string) error {
-	return f.Dir.Update(func() { f.put(frontier.Entry{URL: w.url, State: state, Why: why}) })
+// putUncopied records why the archive has not supplied these URLs.
+func (f *filler) putUncopied(state frontier.State, why string, wants ...*wantedURL) error {
+	return f.dir.Update(func() {
+		for _, w := range wants {
+			f.put(frontier.Entry{URL: w.url, State: state, Why: why})
+		}
+	})
 }
 
 const gapLoop = "the archived redirects form a loop"
 
 // closesLoop reports whether the archived redirects from target lead back to w.
-func (f *Filler) closesLoop(w *want, target string) bool {
-	f.Dir.Lock()
-	defer f.Dir.Unlock()
+func (f *filler) closesLoop(w *wantedURL, target string) bool {
+	f.dir.Lock()
+	defer f.dir.Unlock()
 	end, _ := f.follow(target, isArchived)
 	return end.URL == w.url
 }
 
-func (f *Filler) put(e frontier.Entry) {
-	f.Dir.State.Put(e)
-	f.Done.Add(1)
+func (f *filler) put(e frontier.Entry) {
+	f.dir.State.Put(e)
+	f.lookedUp.Add(1)
 }
 
-func (w *want) archived(status int, location string, place frontier.Place) frontier.Entry {
+func (w *wantedURL) archived(status int, location string, place frontier.Place) frontier.Entry {
 	return frontier.Entry{
 		URL: w.url, State: frontier.Archived, Why: "captured in " + cmp.Or(w.best.Crawl, w.best.Index), Status: status,
 		Via: w.best.URL, Date: w.best.Time(), Redirect: crawl.Redirect(w.best.URL, status, location), Record: place,
@@ -131,15 +149,16 @@ func (w *want) archived(status int, location string, place frontier.Place) front
 }
 
 // copyAll fetches each record once, however many spellings of a URL want it.
-func (f *Filler) copyAll(ctx context.Context, found []*want) error {
-	slices.SortFunc(found, func(a, b *want) int {
+func (f *filler) copyAll(ctx context.Context, found []*wantedURL) error {
+	slices.SortFunc(found, func(a, b *wantedURL) int {
 		return records.Compare(a.location, b.location)
 	})
 	var locations []records.Location
-	var wanted [][]*want
+	var wanted [][]*wantedURL
 	for _, w := range found {
 		if n := len(locations); n == 0 || locations[n-1] != w.location {
-			locations, wanted = append(locations, w.location), append(wanted, nil)
+			locations = append(locations, w.location)
+			wanted = append(wanted, nil)
 		}
 		wanted[len(wanted)-1] = append(wanted[len(wanted)-1], w)
 	}
@@ -153,7 +172,8 @@ func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 			err = f.failures.Note(locations[result.Index].File, result.Err)
 		}
 		if err == nil && time.Since(saved) > time.Second {
-			err, saved = f.Dir.Checkpoint(), time.Now()
+			err = f.dir.Checkpoint()
+			saved = time.Now()
 		}
 		if err != nil {
 			return err
@@ -162,13 +182,7 @@ func (f *Filler) copyAll(ctx context.Context, found []*want) error {
 	return ctx.Err()
 }
 
-func (f *Filler) copy(wants []*want, result records.Fetched) error {
-	each := func(state frontier.State, why string) (err error) {
-		for _, w := range wants {
-			err = cmp.Or(err, f.note(w, state, why))
-		}
-		return err
-	}
+func (f *filler) copy(wants []*wantedURL, result records.Fetched) error {
 	var resp *warc.Response
 	err := result.Err
 	if err == nil {
@@ -176,33 +190,33 @@ func (f *Filler) copy(wants []*want, result records.Fetched) error {
 	}
 	switch {
 	case records.IsBadRecord(err) || errors.Is(err, warc.ErrNotHTTP):
-		return each(frontier.Queued, "the archived record is damaged")
+		return f.putUncopied(frontier.Queued, "the archived record is damaged", wants...)
 	case err != nil:
-		return each(frontier.LookupFailed, "the archived record could not be read: "+account.WithFlags(err))
+		return f.putUncopied(frontier.LookupFailed, "the archived record could not be read: "+account.WithFlags(err), wants...)
 	case resp.Status()/100 == 2 && resp.Truncated():
-		return each(frontier.Queued, gapTruncated)
+		return f.putUncopied(frontier.Queued, gapTruncated, wants...)
 	}
 	status, location := resp.Status(), resp.Header().Get("Location")
 	switch target := crawl.Redirect(result.Record.URL(), status, location); {
 	case target == "" && status/100 != 2:
-		return each(frontier.Queued, gapStatus(status))
-	case target != "" && slices.ContainsFunc(wants, func(w *want) bool { return f.closesLoop(w, target) }):
-		return each(frontier.Queued, gapLoop)
+		return f.putUncopied(frontier.Queued, gapStatus(status), wants...)
+	case target != "" && slices.ContainsFunc(wants, func(w *wantedURL) bool { return f.closesLoop(w, target) }):
+		return f.putUncopied(frontier.Queued, gapLoop, wants...)
 	}
-	source := result.Record.ID() + result.Record.URL()
+	recordKey := result.Record.ID() + result.Record.URL()
 	note := func(place frontier.Place) {
 		for _, w := range wants {
 			f.put(w.archived(status, location, place))
 		}
-		f.Dir.State.Set(frontier.Copied, source, []byte(wants[0].url))
+		f.dir.State.Set(frontier.Copied, recordKey, []byte(wants[0].url))
 	}
 	// An earlier round may have copied it for another spelling.
-	f.Dir.Lock()
-	holder, _ := f.Dir.State.Get(frontier.Copied, source)
-	copied, _ := f.Dir.State.Entry(string(holder))
-	f.Dir.Unlock()
+	f.dir.Lock()
+	holder, _ := f.dir.State.Get(frontier.Copied, recordKey)
+	copied, _ := f.dir.State.Entry(string(holder))
+	f.dir.Unlock()
 	if copied.State == frontier.Archived {
-		return f.Dir.Update(func() { note(copied.Record) })
+		return f.dir.Update(func() { note(copied.Record) })
 	}
-	return f.Dir.Write(crawldir.Capture{Copy: result.Record, Status: status, Header: resp.Header()}, note)
+	return f.dir.Write(crawldir.RecordGroup{Copy: result.Record, Status: status, Header: resp.Header()}, note)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/lookup"
 	"github.com/warcmill/warcmill/internal/input/records"
-	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/table/output"
 )
 
@@ -32,41 +31,50 @@ type Options struct {
 }
 
 // Run makes a dataset of the URLs, and lists of URLs, in args.
-func Run(ctx context.Context, env *input.Env, cfg crawl.Config, o Options, args []string) (tally Tally, err error) {
+func Run(ctx context.Context, env *input.Env, cfg crawl.Config, o Options, args []string) (Tally, error) {
 	// Each URL's outcome names its failure.
-	f := &Filler{Env: env, Options: o, failures: records.NewFailures(account.Silent{})}
+	f := &filler{Env: env, Options: o, failures: records.NewFailures(account.Silent{})}
 	if err := f.prepare(ctx, &cfg); err != nil {
-		return tally, err
+		return Tally{}, err
 	}
-	if err := crawl.CheckSeeds(ctx, env, args); err != nil {
-		return tally, input.ListError(err)
-	}
-	list, err := ReadList(crawl.Seeds(ctx, env, args))
-	if err != nil {
-		return tally, input.ListError(err)
+	if err := f.readList(ctx, args); err != nil {
+		return Tally{}, err
 	}
 	if o.DryRun {
-		return f.survey(ctx, cfg, list)
+		err := f.dryRun(ctx, cfg)
+		return f.tally, err
 	}
-	_, err = crawl.Run(ctx, cfg, crawl.Steps{
-		Queue: func(c *crawl.Crawler) error {
-			f.Dir = c.Dir
-			err := f.resolveList(ctx, list)
+	_, err := crawl.Run(ctx, env, cfg, crawl.Steps{
+		Queue: func(dir *crawldir.Dir) error {
+			f.dir = dir
+			err := f.resolve(ctx)
 			if err != nil {
-				_ = c.Dir.Finish(false) // This keeps what was copied, if it can.
+				_ = dir.Finish(false) // This keeps what was copied, if it can.
 			}
 			return err
 		},
-		Publish: func() (name string, err error) {
-			tally, err = f.Publish(list)
-			return crawldir.OutcomeFile, err
-		},
+		Publish: func() (string, error) { return crawldir.OutcomeFile, f.dir.Publish(crawldir.OutcomeFile, f.writeJSONL) },
 	})
-	return tally, err
+	return f.tally, err
 }
 
-// prepare checks the options, and puts those that decide outcomes into the crawl's plan.
-func (f *Filler) prepare(ctx context.Context, cfg *crawl.Config) (err error) {
+// readList keeps each spelling of a URL once.
+func (f *filler) readList(ctx context.Context, args []string) error {
+	if err := crawl.CheckSeeds(ctx, f.Env, args); err != nil {
+		return err
+	}
+	seen := map[string]bool{}
+	return crawl.EachSeed(ctx, f.Env, args, func(given, canonical string) error {
+		if !seen[given] {
+			seen[given] = true
+			f.list = append(f.list, listedURL{given, canonical})
+		}
+		return nil
+	})
+}
+
+// prepare checks the options, and puts those that decide outcomes among the crawl's fixed ones.
+func (f *filler) prepare(ctx context.Context, cfg *crawl.Config) (err error) {
 	archive := "--crawl " + cmp.Or(f.Query.Crawl, "latest")
 	if len(f.Query.Indexes) > 0 {
 		archive = "--index " + strings.Join(f.Query.Indexes, " --index ")
@@ -74,7 +82,7 @@ func (f *Filler) prepare(ctx context.Context, cfg *crawl.Config) (err error) {
 	if f.MaxAge != "" {
 		archive += " --max-age " + f.MaxAge
 	}
-	cfg.Plan = crawldir.Plan{Command: "fill", Scope: scope.Spec{Scope: scope.Any}, Archive: archive}
+	cfg.FixedOptions = crawldir.FixedOptions{Command: "fill", Scope: scope.Spec{Scope: scope.Any}, Archive: archive}
 	q := f.Query
 	q.Patterns = []string{"example.com"} // The list is checked as it is read.
 	if err := q.Validate(); err != nil {
@@ -109,31 +117,22 @@ func parseAge(text string) (time.Duration, error) {
 	return age, nil
 }
 
-func (f *Filler) resolveList(ctx context.Context, list List) error {
-	defer f.Track(func() account.Progress {
-		return account.Progress{Activity: "looking up", Done: f.Done.Load(), Detail: account.Count(int64(len(list.Given)), "URL")}
-	})()
-	return f.Resolve(ctx, list.Canonical)
-}
-
-// survey is a dry run, whose state is thrown away.
-func (f *Filler) survey(ctx context.Context, cfg crawl.Config, list List) (tally Tally, err error) {
+// dryRun keeps its state in a temporary directory.
+func (f *filler) dryRun(ctx context.Context, cfg crawl.Config) error {
 	tmp, err := os.MkdirTemp(f.TmpDir, "warcmill-fill-")
 	if err != nil {
-		return tally, err
+		return err
 	}
 	defer os.RemoveAll(tmp)
-	f.Dir, err = crawldir.Open(tmp, cfg.Plan, crawldir.Options{FileSize: cfg.FileSize})
+	f.dir, err = crawldir.Open(tmp, cfg.FixedOptions, crawldir.Options{FileSize: cfg.FileSize})
 	if err != nil {
-		return tally, err
-	}
-	defer f.Dir.Close()
-	if err := f.resolveList(ctx, list); err != nil {
-		return tally, err
-	}
-	err = f.Target.WriteRows(ctx, f.Store, nil, Columns, func(w table.Writer) (err error) {
-		tally, err = f.Report(list, w)
 		return err
-	})
-	return tally, err
+	}
+	defer f.dir.Close()
+	if err := f.resolve(ctx); err != nil {
+		return err
+	}
+	f.dir.Lock()
+	defer f.dir.Unlock()
+	return f.Target.WriteRows(ctx, f.Store, nil, columns, f.writeRows)
 }

@@ -1,7 +1,6 @@
 package fill
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +22,8 @@ const gapTruncated = "the capture is truncated"
 
 func gapStatus(status int) string { return fmt.Sprint("the capture is HTTP ", status) }
 
-// want is a URL, and what the index has said of it.
-type want struct {
+// wantedURL is a URL, and what the index has said of it.
+type wantedURL struct {
 	url string
 	// best is the capture to copy, from location.
 	best     *lookup.Row
@@ -37,13 +36,14 @@ type want struct {
 
 // search asks the indexes. Only wrong usage and an interruption are errors: any
 // other failure goes to the URLs that it touches.
-func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
-	wants, byKey := make([]*want, len(urls)), map[string][]*want{}
+func (f *filler) search(ctx context.Context, urls []string) ([]*wantedURL, error) {
+	wants, byKey := make([]*wantedURL, len(urls)), map[string][]*wantedURL{}
 	var patterns []string
 	for i, url := range urls {
-		wants[i] = &want{url: url}
+		wants[i] = &wantedURL{url: url}
 		pattern, err := cdxindex.NewPattern(url, cdxindex.Exact)
-		if wants[i].failure = err; err != nil {
+		if err != nil {
+			wants[i].failure = err
 			continue
 		}
 		patterns = append(patterns, url)
@@ -53,8 +53,11 @@ func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
 		}
 	}
 	err := f.read(ctx, patterns, byKey)
-	if ctx.Err() != nil || account.IsUsage(err) {
-		return nil, cmp.Or(ctx.Err(), err)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if account.IsUsage(err) {
+		return nil, err
 	}
 	locate := f.Finder.Locator()
 	for _, w := range wants {
@@ -74,16 +77,17 @@ func (f *Filler) search(ctx context.Context, urls []string) ([]*want, error) {
 	return wants, nil
 }
 
-func (f *Filler) read(ctx context.Context, patterns []string, byKey map[string][]*want) error {
+func (f *filler) read(ctx context.Context, patterns []string, byKey map[string][]*wantedURL) error {
 	if len(patterns) == 0 {
 		return nil
 	}
-	if !f.pinned {
+	if !f.crawlsPinned {
 		crawls, err := f.Finder.Crawls(ctx, f.Query)
 		if err != nil {
 			return err
 		}
-		f.Query.Crawl, f.pinned = strings.Join(crawls, ","), true
+		f.Query.Crawl = strings.Join(crawls, ",")
+		f.crawlsPinned = true
 	}
 	q := f.Query
 	q.Patterns, q.Match = patterns, string(cdxindex.Exact)
@@ -102,7 +106,7 @@ func (f *Filler) read(ctx context.Context, patterns []string, byKey map[string][
 		if !lookup.IsHole(err) && !lookup.IsBadLine(err) {
 			return err
 		}
-		for _, key := range touched(keys, err) {
+		for _, key := range affectedKeys(keys, err) {
 			for _, w := range byKey[key] {
 				w.failure = err
 			}
@@ -111,8 +115,8 @@ func (f *Filler) read(ctx context.Context, patterns []string, byKey map[string][
 	return nil
 }
 
-// touched returns the sorted keys whose rows a hole or a damaged line may hide.
-func touched(keys []string, err error) []string {
+// affectedKeys returns the sorted keys whose rows a hole or a damaged line may hide.
+func affectedKeys(keys []string, err error) []string {
 	var from, to string
 	if hole, ok := errors.AsType[*cdxindex.HoleError](err); ok {
 		from, _, _ = strings.Cut(hole.From, " ")
@@ -131,7 +135,7 @@ func touched(keys []string, err error) []string {
 }
 
 // consider keeps the newest capture that will do.
-func (f *Filler) consider(w *want, row *lookup.Row) {
+func (f *filler) consider(w *wantedURL, row *lookup.Row) {
 	url, err := crawl.Canonical(row.URL)
 	if err != nil || !isSamePage(url, w.url) || row.MediaType == "warc/revisit" {
 		return
@@ -139,9 +143,9 @@ func (f *Filler) consider(w *want, row *lookup.Row) {
 	gap, target := "", crawl.Redirect(url, row.Status, row.Redirect)
 	switch {
 	case target != "" && isSamePage(target, w.url):
-		return // as from http to https; the page has a row of its own under this key
+		return // As from http to https. The page has a row of its own under this key.
 	case row.Status/100 == 3 && url != w.url && row.Redirect == "":
-		return // most likely the same, in an index that does not say
+		return // This is most likely such a redirect, in an index that omits targets.
 	case row.Status/100 != 2 && row.Status/100 != 3 || row.Status == 304 || row.Status == 206:
 		gap = gapStatus(row.Status)
 	case row.Truncated != "":
@@ -159,9 +163,9 @@ func (f *Filler) consider(w *want, row *lookup.Row) {
 
 // isBetter prefers the newer, but a page to a redirect that does not say where to.
 func isBetter(row, best *lookup.Row) bool {
-	isBlind := func(r *lookup.Row) bool { return r.Status/100 == 3 && r.Redirect == "" }
-	if isBlind(row) != isBlind(best) {
-		return isBlind(best)
+	lacksTarget := func(r *lookup.Row) bool { return r.Status/100 == 3 && r.Redirect == "" }
+	if lacksTarget(row) != lacksTarget(best) {
+		return lacksTarget(best)
 	}
 	return row.Timestamp > best.Timestamp
 }

@@ -30,7 +30,7 @@ type column struct {
 	Rate                string
 }
 
-// throughput charts spans in so many columns. spell words an amount per second.
+// throughput charts spans in so many columns. spell puts an amount per second into words.
 func throughput(spans []tally.Span, columns int, spell func(rate float64) string) section {
 	s := section{ID: "throughput", Title: "Throughput"}
 	line := layOut(spans)
@@ -87,7 +87,7 @@ type timeline struct {
 
 type stretch struct{ from, to, amount float64 }
 
-// layOut sorts spans.
+// layOut puts spans on a timeline. It sorts them in place.
 func layOut(spans []tally.Span) (line timeline) {
 	if len(spans) == 0 {
 		return line
@@ -99,11 +99,14 @@ func layOut(spans []tally.Span) (line timeline) {
 	for _, span := range spans {
 		start := span.From.Sub(line.from).Seconds() - line.paused
 		if gap := start - line.length; gap >= long {
-			line.paused, line.pauses, start = line.paused+gap, append(line.pauses, line.length), line.length
+			line.paused += gap
+			line.pauses = append(line.pauses, line.length)
+			start = line.length
 		}
 		// A clock can stand still or be set back.
 		end := start + max(span.To.Sub(span.From), time.Microsecond).Seconds()
-		line.spans, line.length = append(line.spans, stretch{start, end, span.Amount}), max(line.length, end)
+		line.spans = append(line.spans, stretch{start, end, span.Amount})
+		line.length = max(line.length, end)
 	}
 	return line
 }

@@ -24,7 +24,7 @@ var states = []struct {
 }
 
 func ofCrawl(dir string) (*page, error) {
-	s, err := crawl.Ask(dir, crawl.Question{Hosts: maxRows, Census: true})
+	s, err := crawl.ReadStatus(dir, crawl.StatusRequest{Hosts: maxRows, Census: true})
 	if err != nil {
 		return nil, err
 	} else if s.Census == nil {
@@ -36,7 +36,7 @@ func ofCrawl(dir string) (*page, error) {
 	p.addFetching(&s)
 	p.addCounts(section{ID: "missed", Title: "URLs without a record", Heads: []string{"cause", "URLs"}}, s.Census.Missed, toneOfMiss)
 	p.addCounts(section{ID: "remarks", Title: "Records that are not a whole page", Heads: []string{"cause", "URLs"}}, s.Census.Remarks, warn.always)
-	if s.Command == "crawl" { // fill follows none
+	if s.Command == "crawl" { // fill follows no links.
 		p.addCounts(section{ID: "skipped", Title: "Links not followed", Heads: []string{"reason", "links"}}, s.Skipped, plain.always)
 	}
 	p.addStatuses(s.Census.Statuses)
@@ -78,8 +78,8 @@ func stack(urls frontier.Counts, most int64) (pieces []piece) {
 func (p *page) addURLs(s *crawl.Status) {
 	all := s.URLs.Sum()
 	p.Legend = stack(s.URLs, all)
-	settled := all - s.URLs[frontier.Queued] - s.URLs[frontier.LookupFailed]
-	p.Progress = []bar{{[]string{"URLs settled"}, humanize.Comma(settled) + " of " + humanize.Comma(all), p.Legend}}
+	done := all - s.URLs[frontier.Queued] - s.URLs[frontier.LookupFailed]
+	p.Progress = []bar{{[]string{"URLs settled"}, humanize.Comma(done) + " of " + humanize.Comma(all), p.Legend}}
 	p.Figures = []figure{
 		counted(s.URLs[frontier.Fetched]+s.URLs[frontier.Archived], "response"), counted(s.HostCount, "host"),
 		counted(s.Files, "WARC file"), {account.Bytes(s.Bytes), "stored"},

@@ -84,13 +84,14 @@ func countBar(label string, n, most int64, t tone) bar {
 	return bar{[]string{label}, humanize.Comma(n), []piece{{Tone: t, Width: percent(float64(n), float64(most))}}}
 }
 
-// countBars puts the largest first, and those beyond maxRows into one last bar.
-func countBars(counts map[string]int64, toneOf func(name string) tone) (bars []bar) {
+// addCounts adds s with a bar for each count, unless there are none. The largest
+// come first, and those beyond maxRows share one last bar.
+func (p *page) addCounts(s section, counts map[string]int64, toneOf func(name string) tone) {
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
 	if len(names) == 0 {
-		return nil
+		return
 	}
 	shown := min(len(names), maxRows)
 	var rest int64
@@ -99,19 +100,12 @@ func countBars(counts map[string]int64, toneOf func(name string) tone) (bars []b
 	}
 	most := max(counts[names[0]], rest)
 	for _, name := range names[:shown] {
-		bars = append(bars, countBar(name, counts[name], most, toneOf(name)))
+		s.Bars = append(s.Bars, countBar(name, counts[name], most, toneOf(name)))
 	}
 	if shown < len(names) {
-		bars = append(bars, countBar(humanize.Comma(int64(len(names)-shown))+" more", rest, most, idle))
+		s.Bars = append(s.Bars, countBar(humanize.Comma(int64(len(names)-shown))+" more", rest, most, idle))
 	}
-	return bars
-}
-
-// addCounts adds s with a bar for each count, unless there are none.
-func (p *page) addCounts(s section, counts map[string]int64, toneOf func(name string) tone) {
-	if s.Bars = countBars(counts, toneOf); len(s.Bars) > 0 {
-		p.Sections = append(p.Sections, s)
-	}
+	p.Sections = append(p.Sections, s)
 }
 
 // someOf is the note of a list that shows only some of its items, such as the "first".

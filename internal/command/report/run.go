@@ -119,7 +119,8 @@ func (p *page) addDamage(a *rundir.Account) {
 	if unlisted := a.Counters.Damaged - int64(len(a.Damage)); unlisted > 0 {
 		causes["only counted, in files with much damage"] = unlisted
 	}
-	if places.Note = someOf("first", len(places.Rows), a.Counters.Damaged); places.Note != "" {
+	places.Note = someOf("first", len(places.Rows), a.Counters.Damaged)
+	if places.Note != "" {
 		places.Note += " The status command lists more."
 	}
 	p.addCounts(section{ID: "damage", Title: "Damage by cause", Heads: []string{"cause", "places"}}, causes, bad.always)

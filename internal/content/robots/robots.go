@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
@@ -26,7 +27,7 @@ type Rules struct {
 	// Sitemaps are as written, and may be relative.
 	Sitemaps []string
 
-	rules []rule // the winner first
+	rules []rule // in order of precedence
 }
 
 type rule struct {
@@ -72,6 +73,23 @@ func Parse(body []byte, agent string) *Rules {
 	slices.SortStableFunc(own.rules, func(a, b rule) int { return cmp.Compare(b.rank(), a.rank()) })
 	return &own
 }
+
+// Sitemaps returns the values of the Sitemap lines as written, so they may be
+// relative or empty. Unlike Parse, it reads a body of any size.
+func Sitemaps(body []byte) (values []string) {
+	for line := range bytes.FieldsFuncSeq(withoutBOM(body), endsSitemapLine) {
+		line, _, _ = bytes.Cut(line, []byte("#"))
+		key, value, found := bytes.Cut(line, []byte(":"))
+		key = bytes.TrimSpace(key)
+		if found && (htmlscan.EqualFold(key, "sitemap") || htmlscan.EqualFold(key, "site-map")) {
+			values = append(values, string(bytes.TrimSpace(value)))
+		}
+	}
+	return values
+}
+
+// endsSitemapLine takes tags for line ends, since some sites serve the file dressed as HTML.
+func endsSitemapLine(r rune) bool { return r == '\n' || r == '\r' || r == '<' || r == '>' }
 
 // text undoes a byte order mark, and drops the line that MaxSize cuts, since
 // half an Allow rule allows too much.

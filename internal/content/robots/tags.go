@@ -11,7 +11,8 @@ func (t *Tags) AddHeader(value, agent string) {
 	applies := true
 	for rule := range strings.SplitSeq(strings.ToLower(value), ",") {
 		if name, rest, found := strings.Cut(rule, ":"); found {
-			if name = strings.TrimSpace(name); strings.HasPrefix(name, "max-") || name == "unavailable_after" || !IsToken(name) {
+			name = strings.TrimSpace(name)
+			if strings.HasPrefix(name, "max-") || name == "unavailable_after" || !IsToken(name) {
 				continue // a rule with a value, or the rest of its date
 			}
 			applies, rule = strings.EqualFold(name, agent) || name == "robots", rest
@@ -24,7 +25,8 @@ func (t *Tags) AddHeader(value, agent string) {
 
 // AddMeta takes in a meta element, if it is meant for agent.
 func (t *Tags) AddMeta(name, content, agent string) {
-	if name = strings.TrimSpace(name); !strings.EqualFold(name, "robots") && !strings.EqualFold(name, agent) {
+	name = strings.TrimSpace(name)
+	if !strings.EqualFold(name, "robots") && !strings.EqualFold(name, agent) {
 		return
 	}
 	for rule := range strings.SplitSeq(strings.ToLower(content), ",") {

@@ -7,7 +7,6 @@
 package crawldir
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -36,8 +35,8 @@ const (
 	OutcomeFile = "urls.jsonl"
 )
 
-// Plan is what cannot change from one run of a crawl to the next.
-type Plan struct {
+// FixedOptions cannot change from one run of a crawl to the next.
+type FixedOptions struct {
 	// Command is "crawl" or "fill".
 	Command string     `json:"command"`
 	Scope   scope.Spec `json:"scope"`
@@ -47,7 +46,7 @@ type Plan struct {
 
 // Meta is what is known of a crawl as a whole.
 type Meta struct {
-	Plan
+	FixedOptions
 	// Prefix starts the name of each WARC file, and of no other crawl's.
 	Prefix string `json:"prefix"`
 	// Files holds the length of each WARC file.
@@ -81,11 +80,12 @@ type Dir struct {
 
 	files    *warc.FileWriter // nil in a view
 	fileSize int64
-	// gate is held for reading from a write until the state knows of it.
-	gate     sync.RWMutex
-	open     string // the name of the file that is not finished
-	failure  error
-	finished chan struct{}
+	// writing is held for reading from a write until the state knows of it, and so
+	// keeps a checkpoint from coming between the two.
+	writing sync.RWMutex
+	open    string // the name of the file that is not finished
+	failure error
+	rotated chan struct{} // tells the Uploader of a finished file
 }
 
 // IsCrawl reports whether path is the directory of a crawl.
@@ -121,18 +121,18 @@ func load(path string, open func(string) (*frontier.Store, error)) (*Dir, error)
 	if err != nil {
 		return nil, err
 	}
-	d := &Dir{Path: path, State: state, Meta: Meta{Files: map[string]int64{}, Skipped: map[string]int64{}}, finished: make(chan struct{}, 1)}
+	d := &Dir{Path: path, State: state, Meta: Meta{Files: map[string]int64{}, Skipped: map[string]int64{}}, rotated: make(chan struct{}, 1)}
 	if text, ok := state.Get(frontier.Meta, "crawl"); ok {
 		err = json.Unmarshal(text, &d.Meta)
 	}
 	if err != nil || state.Err() != nil {
-		return nil, cmp.Or(state.Close(), err)
+		return nil, errors.Join(err, state.Close())
 	}
 	return d, nil
 }
 
 // Open begins a crawl in path, or repairs the one that is there.
-func Open(path string, plan Plan, opts Options) (*Dir, error) {
+func Open(path string, fixed FixedOptions, opts Options) (*Dir, error) {
 	if !IsCrawl(path) {
 		if err := create(path); err != nil {
 			return nil, err
@@ -144,22 +144,22 @@ func Open(path string, plan Plan, opts Options) (*Dir, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := d.start(plan, opts); err != nil {
-		return nil, cmp.Or(err, d.State.Close())
+	if err := d.start(fixed, opts); err != nil {
+		return nil, errors.Join(err, d.State.Close())
 	}
 	return d, nil
 }
 
-func (d *Dir) start(plan Plan, opts Options) (err error) {
+func (d *Dir) start(fixed FixedOptions, opts Options) (err error) {
 	if d.Meta.Prefix == "" {
-		d.Meta.Prefix = fmt.Sprintf("%s-%s-%s", plan.Command, time.Now().UTC().Format("20060102150405"), strings.ToLower(rand.Text()[:4]))
-		d.Meta.Plan = plan
+		d.Meta.Prefix = fmt.Sprintf("%s-%s-%s", fixed.Command, time.Now().UTC().Format("20060102150405"), strings.ToLower(rand.Text()[:4]))
+		d.Meta.FixedOptions = fixed
 	}
-	was := plan.Scope.Difference(d.Meta.Scope)
-	if plan.Archive != d.Meta.Archive {
+	was := fixed.Scope.Difference(d.Meta.Scope)
+	if fixed.Archive != d.Meta.Archive {
 		was = d.Meta.Archive
 	}
-	if plan.Command != d.Meta.Command {
+	if fixed.Command != d.Meta.Command {
 		was = "warcmill " + d.Meta.Command
 	}
 	if was != "" {
@@ -197,12 +197,17 @@ func create(path string) error {
 // repair cuts the open file back to its last checkpoint, and finishes it.
 func (d *Dir) repair() error {
 	entries, err := os.ReadDir(d.Path)
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
-		if name, open := strings.CutSuffix(entry.Name(), ".open"); open && strings.HasPrefix(name, d.Meta.Prefix) && err == nil {
-			err = finishAt(filepath.Join(d.Path, name), d.Meta.Files[name])
+		if name, open := strings.CutSuffix(entry.Name(), ".open"); open && strings.HasPrefix(name, d.Meta.Prefix) {
+			if err := finishAt(filepath.Join(d.Path, name), d.Meta.Files[name]); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func finishAt(path string, length int64) error {
@@ -218,9 +223,12 @@ func finishAt(path string, length int64) error {
 		err = fmt.Errorf("%s has %d bytes, but %d were written to it", file.Name(), info.Size(), length)
 	}
 	if err == nil {
-		err = cmp.Or(file.Truncate(length), disk.SyncFile(file))
+		err = file.Truncate(length)
 	}
-	if err := cmp.Or(err, file.Close()); err != nil {
+	if err == nil {
+		err = disk.SyncFile(file)
+	}
+	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/output"
 )
 
 // Uploader copies the finished files of a Dir to another place.
@@ -38,7 +39,7 @@ func (d *Dir) Upload(ctx context.Context, to store.Store, target string, warn fu
 				warn(err)
 			}
 			select {
-			case <-d.finished:
+			case <-d.rotated:
 			case <-u.stop:
 				return
 			case <-ctx.Done():
@@ -95,13 +96,9 @@ func (u *Uploader) copy(ctx context.Context, name string) error {
 		return err
 	}
 	defer file.Close()
-	w, err := u.store.Create(ctx, store.Join(u.target, name))
-	if err != nil {
+	target := output.Target{Name: store.Join(u.target, name), Overwrite: true}
+	return target.Create(ctx, u.store, func(w io.Writer) error {
+		_, err := io.Copy(w, file)
 		return err
-	}
-	defer w.Close()
-	if _, err := io.Copy(w, file); err != nil {
-		return err
-	}
-	return w.Replace()
+	})
 }

@@ -16,14 +16,15 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/warc"
 )
 
 // maxPending bounds the changes that wait in memory for a checkpoint.
 const maxPending = 4 << 20
 
-// Capture is records that go side by side into a file. The last is the response.
-type Capture struct {
+// RecordGroup holds records that go side by side into a file. The last is the response.
+type RecordGroup struct {
 	// Drafts are new records. Without any, Copy is one from an archive.
 	Drafts []*warc.Draft
 	Copy   *warc.Record
@@ -32,61 +33,63 @@ type Capture struct {
 	Header *warc.Header
 }
 
-// Write stores c, and calls note, with the lock held, to put it in the state.
+// Write stores g, and calls note, with the lock held, to put it in the state.
 // After a kill, either both have happened or neither has.
-func (d *Dir) Write(c Capture, note func(frontier.Place)) error {
-	d.gate.RLock()
-	written, err := d.write(&c)
-	if err != nil {
-		d.gate.RUnlock()
+func (d *Dir) Write(g RecordGroup, note func(frontier.Place)) error {
+	due, err := d.write(&g, note)
+	if err != nil || !due {
 		return err
 	}
-	place := frontier.Place{File: filepath.Base(written.File), Offset: written.Offset, Length: written.Length}
-	line := c.indexLine(written.Header, place)
-	return d.Update(func() {
-		defer d.gate.RUnlock()
-		d.open = place.File
-		d.Meta.Files[d.open] = max(d.Meta.Files[d.open], place.Offset+place.Length)
-		d.State.Set(frontier.Index, line, nil)
-		note(place)
-	})
+	return d.checkpoint(d.isDue, false)
 }
 
-func (d *Dir) write(c *Capture) (last warc.Written, err error) {
+func (d *Dir) write(g *RecordGroup, note func(frontier.Place)) (checkpointDue bool, err error) {
+	d.writing.RLock()
+	defer d.writing.RUnlock()
 	var written []warc.Written
-	if c.Copy != nil {
-		written, err = d.files.Copy(c.Copy)
+	if g.Copy != nil {
+		written, err = d.files.Copy(g.Copy)
 	} else {
-		written, err = d.files.Write(c.Drafts...)
+		written, err = d.files.Write(g.Drafts...)
 	}
 	if err != nil {
-		return last, err
+		return false, err
 	}
-	return written[len(written)-1], nil
+	response := written[len(written)-1]
+	place := frontier.Place{File: filepath.Base(response.File), Offset: response.Offset, Length: response.Length}
+	line := g.indexLine(response.Header, place)
+	d.Lock()
+	defer d.Unlock()
+	d.open = place.File
+	d.Meta.Files[d.open] = max(d.Meta.Files[d.open], place.Offset+place.Length)
+	d.State.Set(frontier.Index, line, nil)
+	note(place)
+	return d.isDue(), d.State.Err()
 }
 
-// indexLine is what cdxindex.CaptureOf gives, without reading the record back.
-func (c *Capture) indexLine(h *warc.Header, place frontier.Place) string {
+// indexLine returns the line that cdxindex.CaptureOf would give. That needs a
+// Record, and reading a draft back would cost a decompression of each page.
+func (g *RecordGroup) indexLine(h *warc.Header, place frontier.Place) string {
 	line := cdxindex.Capture{
-		URL: strings.Trim(h.Get("WARC-Target-URI"), "<>"), Status: c.Status,
+		URL: strings.Trim(h.Get("WARC-Target-URI"), "<>"), Status: g.Status,
 		DetectedType: h.Get("WARC-Identified-Payload-Type"), Truncated: h.Get("WARC-Truncated"),
 		Digest:   strings.TrimPrefix(h.Get("WARC-Payload-Digest"), fieldvalue.SHA1Label),
 		Filename: place.File, Offset: place.Offset, Length: place.Length,
 	}
-	if c.Copy != nil { // its digest may be missing, or spelled in another way
-		if read, err := cdxindex.CaptureOf(c.Copy); err == nil {
+	if g.Copy != nil { // Its digest may be missing, or spelled in another way.
+		if read, err := cdxindex.CaptureOf(g.Copy); err == nil {
 			line.Digest = read.Digest
 		}
 	}
-	line.Key, _ = cdxindex.Key(line.URL) // its port is a number
+	line.Key, _ = cdxindex.Key(line.URL) // Key fails only for a port that is no number.
 	date := h.Get("WARC-Date")
 	line.Timestamp = dateMarks.Replace(date[:min(len(date), len("2006-01-02T15:04:05"))])
-	line.MediaType = cmp.Or(fieldvalue.MediaTypeAsSpelled(c.Header.Get("Content-Type")), "unk")
+	line.MediaType = cmp.Or(fieldvalue.MediaTypeAsSpelled(g.Header.Get("Content-Type")), "unk")
 	if h.Get("WARC-Type") == string(warc.TypeRevisit) {
 		line.MediaType = "warc/revisit"
 	}
-	if c.Status/100 == 3 {
-		line.Redirect = c.Header.Get("Location")
+	if g.Status/100 == 3 {
+		line.Redirect = g.Header.Get("Location")
 	}
 	return string(line.AppendCDXJ(make([]byte, 0, 512)))
 }
@@ -107,36 +110,65 @@ func (d *Dir) Update(change func()) error {
 }
 
 func (d *Dir) isFull() bool { return d.Meta.Files[d.open] >= d.fileSize }
-func (d *Dir) isDue() bool  { return d.isFull() || d.State.Pending() > maxPending }
+
+// isDue is never true of a view, which takes no checkpoints.
+func (d *Dir) isDue() bool { return d.files != nil && (d.isFull() || d.State.Pending() > maxPending) }
+
+// EachEntry calls visit for every URL, with the lock held. It works in batches,
+// between which a running crawl gets the lock and a checkpoint can free memory.
+func (d *Dir) EachEntry(visit func(frontier.Entry)) (err error) {
+	const batchSize = 2000
+	var last string
+	for visited := batchSize; visited == batchSize && err == nil; {
+		visited = 0
+		err = d.Update(func() {
+			for e := range d.State.EntriesAfter(last) {
+				visit(e)
+				last = e.URL
+				visited++
+				if visited == batchSize {
+					return
+				}
+			}
+		})
+	}
+	return err
+}
 
 // Checkpoint makes all that has happened durable. A crawl takes one before its
 // first Write, so that a later run knows which files are its own.
 func (d *Dir) Checkpoint() error { return d.checkpoint(nil, false) }
 
 func (d *Dir) checkpoint(wanted func() bool, last bool) error {
-	d.gate.Lock()
-	defer d.gate.Unlock()
+	d.writing.Lock()
+	defer d.writing.Unlock()
 	d.Lock()
 	defer d.Unlock()
-	if d.failure != nil || wanted != nil && !wanted() {
-		return d.failure
+	if d.failure == nil && (wanted == nil || wanted()) {
+		d.failure = d.commit(last)
 	}
-	if d.failure = d.files.Sync(); d.failure != nil {
-		return d.failure
+	return d.failure
+}
+
+// commit also finishes the open file, if that is full or the last.
+func (d *Dir) commit(last bool) error {
+	if err := d.files.Sync(); err != nil {
+		return err
 	}
 	text, _ := json.Marshal(&d.Meta) // strings and integers always encode
 	d.State.Set(frontier.Meta, "crawl", text)
-	if d.failure = d.State.Commit(); d.failure != nil || d.open == "" || !last && !d.isFull() {
-		return d.failure
+	if err := d.State.Commit(); err != nil || d.open == "" || !last && !d.isFull() {
+		return err
 	}
-	if d.failure = d.files.Rotate(); d.failure == nil {
-		d.open = ""
-		select {
-		case d.finished <- struct{}{}:
-		default:
-		}
+	if err := d.files.Rotate(); err != nil {
+		return err
 	}
-	return d.failure
+	d.open = ""
+	select {
+	case d.rotated <- struct{}{}:
+	default:
+	}
+	return nil
 }
 
 // Finish takes a checkpoint, gives the open file its name, and writes the index.
@@ -162,16 +194,17 @@ func (d *Dir) Finish(ended bool) error {
 func (d *Dir) Publish(name string, write func(io.Writer) error) error {
 	d.Lock()
 	defer d.Unlock()
-	file, err := local.Create(context.Background(), filepath.Join(d.Path, name))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	w := bufio.NewWriterSize(file, 256<<10)
-	if err := cmp.Or(write(w), d.State.Err(), w.Flush()); err != nil {
-		return err
-	}
-	return file.Replace()
+	target := output.Target{Name: filepath.Join(d.Path, name), Overwrite: true}
+	return target.Create(context.Background(), local, func(file io.Writer) error {
+		w := bufio.NewWriterSize(file, 256<<10)
+		if err := write(w); err != nil {
+			return err
+		}
+		if err := d.State.Err(); err != nil {
+			return err
+		}
+		return w.Flush()
+	})
 }
 
 var local = store.New(store.Options{})

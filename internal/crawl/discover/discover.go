@@ -23,19 +23,11 @@ const (
 	MaxSize  = 50 << 20
 )
 
-// Kind says what a link leads to.
-type Kind uint8
-
-// A Sitemap is named as one, by a sitemap index for example. All else is a Page.
-const (
-	Page Kind = iota
-	Sitemap
-)
-
 // Link is a URL in the form of weburl.Canonical, without session ids.
 type Link struct {
-	URL  string
-	Kind Kind
+	URL string
+	// Sitemap says that the link is named as one, by a sitemap index for example.
+	Sitemap bool
 }
 
 // Document is what a Finder reads.
@@ -83,12 +75,12 @@ func (f *Finder) Find(doc Document, tags *robots.Tags) []Link {
 	return f.links
 }
 
-func (f *Finder) add(base *weburl.Base, ref string, kind Kind) {
-	if len(f.links) >= MaxLinks || len(ref) > 4*scope.MaxLength {
+func (f *Finder) add(base *weburl.Base, ref Link) {
+	if len(f.links) >= MaxLinks || len(ref.URL) > 4*scope.MaxLength {
 		return
 	}
-	if url := weburl.Canonical(base.Resolve(ref)); url != "" {
-		f.links = append(f.links, Link{scope.WithoutSession(url), kind})
+	if url := weburl.Canonical(base.Resolve(ref.URL)); url != "" {
+		f.links = append(f.links, Link{scope.WithoutSession(url), ref.Sitemap})
 	}
 }
 
@@ -140,7 +132,7 @@ func (f *Finder) readHTML(doc Document, tags *robots.Tags) {
 			}
 		case h.Link:
 			if rel := attr(attrRel); hasWord(rel, "sitemap") {
-				ref = Link{attr(attrHref), Sitemap}
+				ref = Link{URL: attr(attrHref), Sitemap: true}
 			} else if leadsToPage(rel, attr(attrType)) {
 				ref.URL = attr(attrHref)
 			}
@@ -154,7 +146,7 @@ func (f *Finder) readHTML(doc Document, tags *robots.Tags) {
 		}
 	}
 	for _, ref := range refs {
-		f.add(base, ref.URL, ref.Kind)
+		f.add(base, ref)
 	}
 }
 

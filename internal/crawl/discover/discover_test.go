@@ -24,7 +24,10 @@ func TestLinks(t *testing.T) {
 	} {
 		var got []string
 		for _, link := range new(Finder).Find(Document{URL: "http://a.test/", ContentType: c.contentType, Body: []byte(c.body)}, new(robots.Tags)) {
-			got = append(got, strings.TrimPrefix(link.URL, "http://a.test")+strings.Repeat("!", int(link.Kind)))
+			if link.Sitemap {
+				link.URL += "!"
+			}
+			got = append(got, strings.TrimPrefix(link.URL, "http://a.test"))
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s gives %q", c.body, got)

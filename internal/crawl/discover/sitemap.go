@@ -27,7 +27,7 @@ func (f *Finder) readText(doc Document) {
 	text, _ := f.decoder.ToUTF8(doc.Body, doc.ContentType, "", false)
 	var absolute weburl.Base
 	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		f.add(&absolute, string(line), Page)
+		f.add(&absolute, Link{URL: string(line)})
 	}
 }
 
@@ -45,7 +45,7 @@ func (f *Finder) readXML(doc Document) bool {
 	base := weburl.NewBase(doc.URL, nil)
 	var open []string
 	var value []byte
-	var permalink string // of an item, which stands in if it has no link
+	var permalink string // This stands in for the link of an item that has none.
 	itemStart := 0
 	for known := false; ; {
 		token, err := d.RawToken()
@@ -55,25 +55,26 @@ func (f *Finder) readXML(doc Document) bool {
 		switch t := token.(type) {
 		case xml.StartElement:
 			name := strings.ToLower(t.Name.Local)
-			if known = known || roots[name]; !known {
+			if !known && !roots[name] {
 				return false
 			}
+			known = true
 			open, value = append(open, name), value[:0]
 			if href := entryLink(open, t.Attr); href != "" {
-				f.add(base, href, Page)
+				f.add(base, Link{URL: href})
 			}
 		case xml.CharData:
 			value = append(value, t...)
 		case xml.EndElement:
-			if kind, ok := holdsURL[lastTwo(open)]; ok && len(bytes.TrimSpace(value)) > 0 {
-				f.add(base, string(value), kind)
+			if sitemap, ok := urlIsSitemap[lastTwo(open)]; ok && len(bytes.TrimSpace(value)) > 0 {
+				f.add(base, Link{URL: string(value), Sitemap: sitemap})
 			}
 			switch text := bytes.TrimSpace(value); {
 			case lastTwo(open) == [2]string{"item", "guid"} && bytes.HasPrefix(text, []byte("http")):
 				permalink = string(text)
 			case lastTwo(open)[1] == "item":
 				if permalink != "" && len(f.links) == itemStart {
-					f.add(base, permalink, Page)
+					f.add(base, Link{URL: permalink})
 				}
 				permalink, itemStart = "", len(f.links)
 			}
@@ -84,10 +85,11 @@ func (f *Finder) readXML(doc Document) bool {
 
 var (
 	roots = map[string]bool{"urlset": true, "sitemapindex": true, "rss": true, "feed": true, "rdf": true}
-	// holdsURL goes by parent and element, which leaves out image:loc and its kind.
-	holdsURL = map[[2]string]Kind{
-		{"url", "loc"}: Page, {"sitemap", "loc"}: Sitemap, {"item", "link"}: Page,
-		{"sitemapindex", "sitemap"}: Sitemap, // some leave out loc
+	// urlIsSitemap has a key for each element that holds a URL. Naming the parent
+	// leaves out image:loc and its kind.
+	urlIsSitemap = map[[2]string]bool{
+		{"url", "loc"}: false, {"sitemap", "loc"}: true, {"item", "link"}: false,
+		{"sitemapindex", "sitemap"}: true, // Some indexes leave out loc.
 	}
 )
 

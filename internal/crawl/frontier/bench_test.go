@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// BenchmarkGrowth settles one page at a time, each with a menu and 100 new links.
+// BenchmarkGrowth fetches one page at a time, each with a menu and 100 new links.
 func BenchmarkGrowth(b *testing.B) {
 	s, err := Open(b.TempDir())
 	if err != nil {

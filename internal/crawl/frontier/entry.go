@@ -62,8 +62,8 @@ type Entry struct {
 	// Original is the record that a revisit refers to.
 	Original Place
 
-	// turn orders the queued URLs of one depth.
-	turn int64
+	// serial orders the queued URLs of one depth.
+	serial int64
 }
 
 func (e *Entry) fields(c *coder) {
@@ -74,7 +74,7 @@ func (e *Entry) fields(c *coder) {
 	c.text(&e.Via)
 	c.text(&e.Why)
 	number(c, &e.Attempts)
-	number(c, &e.turn)
+	number(c, &e.serial)
 	number(c, &e.Status)
 	c.text(&e.Reason)
 	c.text(&e.Redirect)
@@ -118,7 +118,7 @@ type Host struct {
 	Counts Counts
 	// Pages is what the host has used of the budgets.
 	Pages int64
-	// Seed marks a host that is in scope for being a seed's, or where a seed redirects.
+	// Seed marks the host of a seed, or one that a seed redirects to. Both are in scope.
 	Seed bool
 	// Delay is the host's own Crawl-delay.
 	Delay     time.Duration
@@ -157,12 +157,15 @@ func number[N ~uint8 | ~int | ~int64](c *coder, n *N) {
 		return
 	}
 	value, size := binary.Varint(c.data)
-	*n, c.data, c.damaged = N(value), c.data[max(size, 0):], c.damaged || size <= 0
+	*n = N(value)
+	c.data = c.data[max(size, 0):]
+	c.damaged = c.damaged || size <= 0
 }
 
 func (c *coder) text(s *string) {
 	size := len(*s)
-	switch number(c, &size); {
+	number(c, &size)
+	switch {
 	case !c.reading:
 		c.data = append(c.data, *s...)
 	case size < 0 || size > len(c.data):
@@ -186,7 +189,8 @@ func (c *coder) time(t *time.Time) {
 	if !t.IsZero() {
 		micros = t.UnixMicro()
 	}
-	if number(c, &micros); c.reading && micros != 0 {
+	number(c, &micros)
+	if c.reading && micros != 0 {
 		*t = time.UnixMicro(micros)
 	}
 }

@@ -11,8 +11,8 @@ import (
 // The Store is compared with a map, through commits and lost runs.
 func TestAgainstModel(t *testing.T) {
 	type item struct {
-		depth, turn int
-		state       State
+		depth, serial int
+		state         State
 	}
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(7, 7))
 	reopen := func() *Store {
@@ -40,7 +40,7 @@ func TestAgainstModel(t *testing.T) {
 			want := ""
 			for url, it := range model {
 				if best := model[want]; it.state == Queued && strings.HasPrefix(url, "http://"+host+"/") &&
-					(want == "" || it.depth < best.depth || it.depth == best.depth && it.turn < best.turn) {
+					(want == "" || it.depth < best.depth || it.depth == best.depth && it.serial < best.serial) {
 					want = url
 				}
 			}

@@ -15,9 +15,9 @@ import (
 const readAhead = 16
 
 type queued struct {
-	url   string
-	depth int
-	turn  int64
+	url    string
+	depth  int
+	serial int64
 }
 
 // Totals returns the number of URLs in each state.
@@ -40,10 +40,11 @@ func (s *Store) Host(name string) *Host {
 	return h
 }
 
-// Touch has the next Commit store h.
+// Touch marks h as changed, so that the next Commit stores it.
 func (s *Store) Touch(h *Host) {
 	if !h.dirty {
-		h.dirty, s.dirty = true, append(s.dirty, h)
+		h.dirty = true
+		s.dirty = append(s.dirty, h)
 	}
 }
 
@@ -57,7 +58,7 @@ func (s *Store) Entry(url string) (e Entry, known bool) {
 	return e, ok && s.decode(value, e.fields)
 }
 
-// EntriesAfter yields the entries whose URLs sort after url, on the terms of Scan.
+// EntriesAfter yields the entries whose URLs sort after url, with the same rules as Scan.
 func (s *Store) EntriesAfter(url string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		for key, value := range s.between(append(slices.Clone(s.keyOf(urls, url)), 0), []byte{byte(urls) + 1}) {
@@ -71,7 +72,7 @@ func (s *Store) EntriesAfter(url string) iter.Seq[Entry] {
 // Add queues a URL that is new, and reports whether it was. One that is still
 // queued at a greater depth moves up.
 func (s *Store) Add(e Entry) bool {
-	if s.seen.mayHold(e.URL) && s.seen.recall(e.URL, e.Depth) {
+	if s.seen.mayHold(e.URL) && s.seen.isRecent(e.URL, e.Depth) {
 		return false
 	}
 	old, known := s.Entry(e.URL)
@@ -84,11 +85,11 @@ func (s *Store) Add(e Entry) bool {
 	return !known
 }
 
-// before returns what Put must know of a URL's entry. The next of a host, which
-// it mostly is, needs no read.
-func (s *Store) before(url string) (Entry, bool) {
+// replaced returns what Put must know of the entry that it replaces. That is mostly
+// the next URL of its host, which needs no read.
+func (s *Store) replaced(url string) (Entry, bool) {
 	if h := s.hosts[weburl.Host(url)]; h != nil && len(h.ahead) > 0 && h.ahead[0].url == url {
-		return Entry{Depth: h.ahead[0].depth, turn: h.ahead[0].turn}, true
+		return Entry{Depth: h.ahead[0].depth, serial: h.ahead[0].serial}, true
 	}
 	return s.Entry(url)
 }
@@ -96,7 +97,7 @@ func (s *Store) before(url string) (Entry, bool) {
 // Put replaces what is known of a URL. If it is Queued, it goes to the end of
 // the URLs of its host and depth.
 func (s *Store) Put(e Entry) {
-	if old, known := s.before(e.URL); known {
+	if old, known := s.replaced(e.URL); known {
 		e.Depth = min(e.Depth, old.Depth)
 		s.put(&old, &e)
 	} else {
@@ -118,22 +119,23 @@ func (s *Store) put(old, e *Entry) {
 	}
 	h.Counts[e.State]++
 	s.totals[e.State]++
-	if e.turn = 0; e.State == Queued {
+	e.serial = 0
+	if e.State == Queued {
 		s.enqueue(h, e)
 	}
 	s.Set(urls, e.URL, s.encode(e.fields))
 }
 
-func (s *Store) queueKey(h *Host, depth int, turn int64) []byte {
+func (s *Store) queueKey(h *Host, depth int, serial int64) []byte {
 	s.key = binary.BigEndian.AppendUint16(append(s.keyOf(queues, h.Name), 0), uint16(depth))
-	s.key = binary.BigEndian.AppendUint64(s.key, uint64(turn))
+	s.key = binary.BigEndian.AppendUint64(s.key, uint64(serial))
 	return s.key
 }
 
 func (s *Store) enqueue(h *Host, e *Entry) {
-	s.turn++
-	e.turn = s.turn
-	key := s.queueKey(h, e.Depth, e.turn)
+	s.serial++
+	e.serial = s.serial
+	key := s.queueKey(h, e.Depth, e.serial)
 	s.value = append(s.value[:0], e.URL...)
 	s.fail(s.batch.Set(key, s.value, nil))
 	if h.Counts[Queued] == 1 || bytes.Compare(key, h.floor) < 0 {
@@ -145,14 +147,15 @@ func (s *Store) enqueue(h *Host, e *Entry) {
 }
 
 func (s *Store) dequeue(h *Host, e *Entry) {
-	s.fail(s.batch.Delete(s.queueKey(h, e.Depth, e.turn), nil))
-	if h.ahead = slices.DeleteFunc(h.ahead, func(q queued) bool { return q.turn == e.turn }); h.Counts[Queued] == 0 {
+	s.fail(s.batch.Delete(s.queueKey(h, e.Depth, e.serial), nil))
+	h.ahead = slices.DeleteFunc(h.ahead, func(q queued) bool { return q.serial == e.serial })
+	if h.Counts[Queued] == 0 {
 		h.ahead, h.floor = nil, nil
 	}
 }
 
-// Depth returns that of a host's next URL if it is in memory, and else one that
-// is no greater.
+// Depth returns the depth of the host's next URL if that is in memory, and else a
+// lower bound.
 func (h *Host) Depth() int {
 	if len(h.ahead) > 0 {
 		return h.ahead[0].depth
@@ -193,6 +196,6 @@ func (s *Store) refill(h *Host) {
 		}
 	}
 	if len(h.ahead) > 0 {
-		h.floor = append(h.floor[:0], s.queueKey(h, h.ahead[0].depth, h.ahead[0].turn)...)
+		h.floor = append(h.floor[:0], s.queueKey(h, h.ahead[0].depth, h.ahead[0].serial)...)
 	}
 }

@@ -45,8 +45,8 @@ func (f *seenFilter) mayHold(url string) bool {
 	return *word&mask == mask
 }
 
-// recall reports whether url has lately come at this depth or less, and notes it.
-func (f *seenFilter) recall(url string, depth int) bool {
+// isRecent reports whether url has lately come at this depth or less, and notes it.
+func (f *seenFilter) isRecent(url string, depth int) bool {
 	high, low := maphash.String(f.seeds[0], url), maphash.String(f.seeds[1], url)
 	slot := &f.recent[low>>32%uint64(len(f.recent))]
 	if slot.high == high && slot.low == uint32(low) && int(slot.depth) <= depth {

@@ -3,7 +3,6 @@
 package frontier
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,10 +17,10 @@ import (
 type Table byte
 
 const (
-	urls   Table = 'u' // URL: Entry
-	queues Table = 'q' // host, 0, depth, turn: URL
-	hosts  Table = 'h' // name: Host
-	turns  Table = 't' // the last turn given out
+	urls    Table = 'u' // URL: Entry
+	queues  Table = 'q' // host, 0, depth, serial: URL
+	hosts   Table = 'h' // name: Host
+	serials Table = 't' // the last serial given out
 
 	// Meta holds what is known of the crawl as a whole.
 	Meta Table = 'm'
@@ -44,7 +43,7 @@ type Store struct {
 	hosts  map[string]*Host
 	dirty  []*Host
 	totals Counts
-	turn   int64
+	serial int64
 	seen   *seenFilter // nil unless the Store is for writing
 
 	key, value []byte
@@ -71,7 +70,7 @@ func View(dir string) (*Store, error) {
 	return open(dir, &pebble.Options{ReadOnly: true, FS: unlocked{vfs.Default}})
 }
 
-// unlocked keeps a look at a crawl from standing in the way of its next run.
+// unlocked takes no lock, so that a reader cannot keep a crawl from starting.
 type unlocked struct{ vfs.FS }
 
 func (unlocked) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }
@@ -105,8 +104,8 @@ func open(dir string, opts *pebble.Options) (*Store, error) {
 			s.totals[state] += n
 		}
 	}
-	if value, ok := s.Get(turns, ""); ok {
-		s.decode(value, s.turnField)
+	if value, ok := s.Get(serials, ""); ok {
+		s.decode(value, s.serialField)
 	}
 	if s.err != nil {
 		return nil, s.Close()
@@ -114,7 +113,7 @@ func open(dir string, opts *pebble.Options) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) turnField(c *coder) { number(c, &s.turn) }
+func (s *Store) serialField(c *coder) { number(c, &s.serial) }
 
 func (s *Store) fail(err error) bool {
 	if err != nil && s.err == nil {
@@ -135,18 +134,21 @@ func (s *Store) Commit() error {
 		s.Set(hosts, h.Name, s.encode(h.fields))
 		h.dirty = false
 	}
-	if s.dirty = s.dirty[:0]; s.err != nil || s.batch.Empty() {
+	s.dirty = s.dirty[:0]
+	if s.err != nil || s.batch.Empty() {
 		return s.err
 	}
-	s.Set(turns, "", s.encode(s.turnField))
-	s.fail(cmp.Or(s.batch.Commit(pebble.Sync), s.batch.Close()))
+	s.Set(serials, "", s.encode(s.serialField))
+	s.fail(s.batch.Commit(pebble.Sync))
+	s.fail(s.batch.Close())
 	s.batch = s.db.NewIndexedBatch()
 	return s.err
 }
 
 // Close drops what is not committed, and returns Err.
 func (s *Store) Close() error {
-	s.fail(cmp.Or(s.batch.Close(), s.db.Close()))
+	s.fail(s.batch.Close())
+	s.fail(s.db.Close())
 	return s.err
 }
 
@@ -199,7 +201,8 @@ func (s *Store) encode(fields func(*coder)) []byte {
 
 func (s *Store) decode(data []byte, fields func(*coder)) bool {
 	c := coder{data: data, reading: true}
-	if fields(&c); c.damaged {
+	fields(&c)
+	if c.damaged {
 		s.fail(errDamaged)
 	}
 	return !c.damaged

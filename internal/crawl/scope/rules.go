@@ -49,9 +49,10 @@ func (s Spec) Compile() (r *Rules, err error) {
 		return nil, account.Errorf("{max-subdomains} cannot be %d", s.MaxSubdomains)
 	}
 	r = &Rules{Spec: s, year: time.Now().Year()}
-	if r.include, err = compile("include", s.Include); err == nil {
-		r.exclude, err = compile("exclude", s.Exclude)
+	if r.include, err = compile("include", s.Include); err != nil {
+		return nil, err
 	}
+	r.exclude, err = compile("exclude", s.Exclude)
 	return r, err
 }
 

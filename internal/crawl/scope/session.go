@@ -26,7 +26,8 @@ func WithoutSession(url string) string {
 	if strings.ContainsAny(path, ";(") {
 		path = sessionInPath.ReplaceAllLiteralString(path, "")
 	}
-	if query = strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isNoise), "&"); query == "" {
+	query = strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isNoise), "&")
+	if query == "" {
 		return path
 	}
 	return path + "?" + query

@@ -74,7 +74,7 @@ func isFarDate(target string, now int) bool {
 	}
 	for _, match := range calendarDate.FindAllStringSubmatch(target, -1) {
 		digits := strings.Join(match[1:], "")
-		// Further off, it is an id: a calendar is cut before it gets there.
+		// A number further off is an id, since no calendar is followed that far.
 		if year, _ := strconv.Atoi(digits); len(digits) == 4 && (1900 <= year && year < firstYear || now+yearsAhead < year && year < now+100) {
 			return true
 		}

@@ -24,13 +24,11 @@ import (
 // maxInMemory is how much of a response is held before it goes to a file.
 const maxInMemory = 512 << 10
 
-// Client is safe for concurrent use. All its fields are required, but for
-// AllowPrivate and TLS.
+// Client is safe for concurrent use. Only AllowPrivate is optional.
 type Client struct {
 	UserAgent    string
 	Lookup       Lookup
 	AllowPrivate bool
-	TLS          *tls.Config
 	// Timeout caps an exchange, from the lookup to the last byte.
 	Timeout time.Duration
 	TmpDir  string
@@ -62,7 +60,7 @@ func (c *Conn) IsOpen() bool { return c.conn != nil }
 // Close drops the connection, if there is one.
 func (c *Conn) Close() {
 	if secure, ok := c.conn.(*tls.Conn); ok {
-		c.conn = secure.NetConn() // a farewell could block
+		c.conn = secure.NetConn() // Sending TLS's close_notify could block.
 	}
 	if c.conn != nil {
 		_ = c.conn.Close()
@@ -88,8 +86,9 @@ var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10
 // however its body ends. The Exchange must be closed.
 func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, error) {
 	origin, target := weburl.Split(req.URL)
-	x := &Exchange{URL: req.URL, Date: time.Now(), Request: c.format(origin, target, &req), home: &c.buffers}
-	deadline, reused := x.Date.Add(c.Timeout), conn.origin == origin
+	x := &Exchange{URL: req.URL, Date: time.Now(), Request: c.format(origin, target, &req), pool: &c.buffers}
+	deadline := x.Date.Add(c.Timeout)
+	reused := conn.origin == origin
 	if !reused {
 		conn.Close()
 		if err := c.connect(ctx, conn, origin, deadline); err != nil {
@@ -97,11 +96,12 @@ func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, e
 		}
 	}
 	x.Addr = conn.addr
-	if x.raw, _ = c.buffers.Get().(*disk.Spool); x.raw == nil {
+	x.raw, _ = c.buffers.Get().(*disk.Spool)
+	if x.raw == nil {
 		x.raw = disk.NewSpool(c.TmpDir, maxInMemory)
 	}
 	socket := conn.conn
-	_ = socket.SetDeadline(deadline) // a closed connection fails the write
+	_ = socket.SetDeadline(deadline) // If the connection is closed, the write fails.
 	stop := context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Unix(1, 0)) })
 	in := readers.Get().(*bufio.Reader)
 	in.Reset(socket)
@@ -173,12 +173,7 @@ func (c *Client) connect(ctx context.Context, conn *Conn, origin string, deadlin
 		return err
 	}
 	if strings.HasPrefix(origin, "https:") {
-		config := c.TLS.Clone()
-		if config == nil {
-			config = &tls.Config{}
-		}
-		config.ServerName, config.NextProtos = host, []string{"http/1.1"}
-		secure := tls.Client(socket, config)
+		secure := tls.Client(socket, &tls.Config{ServerName: host, NextProtos: []string{"http/1.1"}})
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = socket.Close()
 			return err
@@ -193,11 +188,12 @@ func (c *Client) connect(ctx context.Context, conn *Conn, origin string, deadlin
 func dial(ctx context.Context, addrs []netip.Addr, port uint16, deadline time.Time) (socket net.Conn, addr netip.Addr, err error) {
 	const maxTried = 4
 	if len(addrs) > maxTried {
-		addrs = append(addrs[:maxTried/2:maxTried/2], addrs[len(addrs)-maxTried/2:]...) // both families
+		addrs = append(addrs[:maxTried/2:maxTried/2], addrs[len(addrs)-maxTried/2:]...) // Both ends, to have IPv4 and IPv6.
 	}
 	for i, addr := range addrs {
 		dialer := net.Dialer{Timeout: max(time.Until(deadline)/time.Duration(len(addrs)-i), 1), KeepAlive: -1}
-		if socket, err = dialer.DialContext(ctx, "tcp", netip.AddrPortFrom(addr, port).String()); err == nil {
+		socket, err = dialer.DialContext(ctx, "tcp", netip.AddrPortFrom(addr, port).String())
+		if err == nil {
 			return socket, addr, nil
 		}
 	}

@@ -31,7 +31,7 @@ type Exchange struct {
 	Truncated string
 
 	raw     *disk.Spool
-	home    *sync.Pool // of raw
+	pool    *sync.Pool // Close returns raw to it.
 	chunked bool
 }
 
@@ -44,7 +44,7 @@ func (x *Exchange) Size() int64 { return x.raw.Size() }
 // Close releases the response.
 func (x *Exchange) Close() {
 	_ = x.raw.Close() // nothing in it is wanted
-	x.home.Put(x.raw)
+	x.pool.Put(x.raw)
 	x.raw = nil
 }
 

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxHead caps the status line and header of a response.
-	MaxHead    = 128 << 10
+	// maxHead caps the status line and header of a response.
+	maxHead    = 128 << 10
 	maxInterim = 8
 )
 
@@ -63,8 +63,9 @@ func (x *Exchange) receive(in *bufio.Reader, maxBody int64) (reusable bool, err 
 	case x.Status == 204 || x.Status == 304:
 		return reusable, nil
 	case x.mentions("Transfer-Encoding", "chunked"):
-		if x.chunked, err = body.chunks(); !x.chunked && errors.Is(err, errBadChunk) {
-			reusable, err = false, body.rest() // it only claims to be
+		x.chunked, err = body.chunks()
+		if !x.chunked && errors.Is(err, errBadChunk) {
+			reusable, err = false, body.rest() // The body only claims to be chunked.
 		}
 	case err != nil:
 		return false, err
@@ -100,8 +101,9 @@ func (x *Exchange) readHead(in *bufio.Reader) error {
 	x.Head = make([]byte, 0, 512)
 	for lineStart := 0; ; {
 		part, err := in.ReadSlice('\n')
-		if x.Head = append(x.Head, part...); len(x.Head) > MaxHead {
-			return fmt.Errorf("%w: the header is longer than %d KiB", ErrMalformed, MaxHead>>10)
+		x.Head = append(x.Head, part...)
+		if len(x.Head) > maxHead {
+			return fmt.Errorf("%w: the header is longer than %d KiB", ErrMalformed, maxHead>>10)
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue

@@ -1,0 +1,170 @@
+package crawl
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/content/robots"
+	"github.com/warcmill/warcmill/internal/content/weburl"
+	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/wire"
+)
+
+const (
+	robotsLifetime     = 24 * time.Hour
+	maxRobotsRedirects = 5
+)
+
+// originRules is what the robots.txt of a scheme, host and port has said.
+type originRules struct {
+	rules   *robots.Rules
+	expires time.Time
+	// unreachable is why there are no rules, and so no requests in this run.
+	unreachable string
+}
+
+// robotsRequest is one request on the way to a robots.txt. It needs a permit of the
+// site that it goes to, so a redirect to another host keeps that host's delay.
+type robotsRequest struct {
+	url, origin    string
+	owner          *site
+	depth          int // of the URL that waits
+	hops, attempts int
+}
+
+func (s *site) hasUnreachable() bool {
+	for _, o := range s.origins {
+		if o.unreachable != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// rulesFor returns the rules for e. If they must be fetched first, it makes the
+// site wait and returns nil.
+func (c *crawler) rulesFor(s *site, e *frontier.Entry) *originRules {
+	name, _ := weburl.Split(e.URL)
+	o := s.origins[name]
+	if o == nil {
+		if stored, ok := c.dir.State.Get(frontier.Robots, name); ok && len(stored) >= 8 {
+			expires := time.Unix(int64(binary.BigEndian.Uint64(stored)), 0)
+			o = &originRules{rules: robots.Parse(stored[8:], c.cfg.Agent), expires: expires}
+			s.origins[name] = o
+		}
+	}
+	if o != nil && (o.unreachable != "" || time.Now().Before(o.expires)) {
+		return o
+	}
+	s.awaitsRobots = true
+	c.queueRobots(robotsRequest{url: name + "/robots.txt", origin: name, owner: s, depth: e.Depth})
+	return nil
+}
+
+func (c *crawler) queueRobots(r robotsRequest) {
+	to := c.siteOf(c.hostNamed(weburl.Host(r.url)))
+	to.robotsRequests = append(to.robotsRequests, r)
+	c.reschedule(to)
+}
+
+// fetchRobots makes the first of a site's robotsRequests. By RFC 9309, a 4xx allows
+// everything, and a 5xx or no answer allows nothing.
+func (c *crawler) fetchRobots(ctx context.Context, s *site) error {
+	c.dir.Lock()
+	r := s.robotsRequests[0]
+	s.robotsRequests = s.robotsRequests[1:]
+	c.dir.Unlock()
+	if s.givenUp != "" {
+		return c.dir.Update(func() { c.setRules(r, &originRules{unreachable: s.givenUp}) })
+	}
+	// The limit leaves room for the framing of a chunked body.
+	x, err := c.request(ctx, s, wire.Request{URL: r.url, MaxBody: 4 * robots.MaxSize})
+	if isFatal(ctx, err) {
+		return err
+	}
+	if x != nil {
+		defer x.Close()
+		err = serverFault(x)
+		if x.Truncated == "unspecified" && x.Status/100 == 2 {
+			err = wire.ErrMalformed
+		}
+	}
+	if err != nil {
+		return c.dir.Update(func() { c.retryRobots(r, err) })
+	}
+	b := <-c.buffers
+	defer func() { c.buffers <- b }()
+	var body []byte
+	if x.Status/100 == 2 {
+		if body, err = x.Content(&b.content, robots.MaxSize+1); err != nil {
+			return err
+		}
+	}
+	o := &originRules{rules: robots.Parse(body, c.cfg.Agent), expires: x.Date.Add(robotsLifetime)}
+	next := redirectOf(x)
+	return c.dir.Write(recordsOf(x), func(frontier.Place) {
+		if next != "" && r.hops < maxRobotsRedirects {
+			r.url = next
+			r.hops++
+			c.queueRobots(r)
+			return
+		}
+		c.dir.State.Set(frontier.Robots, r.origin, append(binary.BigEndian.AppendUint64(nil, uint64(o.expires.Unix())), body...))
+		c.setRules(r, o)
+		c.addSitemaps(r, o.rules.Sitemaps)
+	})
+}
+
+func (c *crawler) retryRobots(r robotsRequest, err error) {
+	if !errors.Is(err, wire.ErrStale) {
+		r.attempts++
+	}
+	if r.attempts <= c.cfg.Retries && !wire.IsPermanent(err) {
+		c.queueRobots(r)
+		return
+	}
+	o := &originRules{unreachable: fmt.Sprint("robots.txt is unreachable: ", err)}
+	if old := r.owner.origins[r.origin]; old != nil {
+		o = &originRules{rules: old.rules, expires: time.Now().Add(time.Hour)} // An expired copy still holds.
+	}
+	c.setRules(r, o)
+}
+
+// setRules gives the site that waited its rules, and lets it go on.
+func (c *crawler) setRules(r robotsRequest, o *originRules) {
+	s := r.owner
+	s.origins[r.origin] = o
+	s.awaitsRobots = false
+	c.reschedule(s)
+}
+
+// applyCrawlDelay lengthens a site's delay to a Crawl-delay, and reports whether
+// that leaves a pause to wait out. The site must be in no heap, since its time changes.
+func (c *crawler) applyCrawlDelay(s *site, rules *robots.Rules) (wait bool) {
+	if rules.Delay <= c.delayOf(s.Host) {
+		return false
+	}
+	s.NotBefore = s.NotBefore.Add(rules.Delay - c.delayOf(s.Host))
+	s.Delay = rules.Delay
+	c.dir.State.Touch(s.Host)
+	return true
+}
+
+func (c *crawler) addSitemaps(r robotsRequest, sitemaps []string) {
+	if c.cfg.rules.NoSitemaps || r.depth >= c.cfg.rules.Depth || !c.inScope(r.owner.Name) {
+		return
+	}
+	base := weburl.NewBase(r.url, nil)
+	for _, ref := range sitemaps {
+		if url := weburl.Canonical(base.Resolve(ref)); url != "" {
+			if why := c.cfg.rules.Refusal(url, true); why != "" {
+				c.dir.Meta.Skipped[why]++
+			} else {
+				c.admit(weburl.Host(url), frontier.Entry{URL: url, Depth: r.depth, Sitemap: true, Via: r.url})
+			}
+		}
+	}
+}
