@@ -13,8 +13,8 @@ import (
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
-// object is a remote object, over HTTP or in S3.
-type object struct {
+// remoteObject is a remote object, over HTTP or in S3.
+type remoteObject struct {
 	name string
 	host *polite.Host
 	// get makes one attempt at a GET with the given headers.
@@ -25,7 +25,7 @@ type object struct {
 // download reads a range of one version of an object, over as many requests as
 // it takes. It yields each byte once, or fails.
 type download struct {
-	object
+	remoteObject
 	ctx   context.Context
 	retry *polite.Retrier
 	// version is set by the first reply, and every later one must match it.
@@ -44,13 +44,13 @@ type download struct {
 	// partial says that the body is a range, after which more may follow.
 	partial     bool
 	wrongRanges int
-	// delivered is the checksum of start..pos. Where a server names no version,
-	// all that is fetched again, to show that it is still the same.
-	delivered uint32
+	// checksum covers start..pos. If the version is weak, a later request fetches
+	// those bytes again, to check that they have not changed.
+	checksum uint32
 }
 
-func newDownload(ctx context.Context, o object, v *version, offset, end int64) *download {
-	return &download{object: o, ctx: ctx, retry: o.host.Retrier(o.name), version: v, start: offset, pos: offset, end: end, lastCut: -1}
+func newDownload(ctx context.Context, o remoteObject, v *version, offset, end int64) *download {
+	return &download{remoteObject: o, ctx: ctx, retry: o.host.Retrier(o.name), version: v, start: offset, pos: offset, end: end, lastCut: -1}
 }
 
 func (d *download) done() bool { return d.end >= 0 && d.pos >= d.end }
@@ -71,12 +71,12 @@ func (d *download) request() error {
 	from, header := d.pos, http.Header{}
 	if d.version != nil {
 		d.version.require(header)
-		if d.version.anonymous() {
+		if d.version.weak() {
 			from = d.start
 		}
 	}
 	switch {
-	case d.wrongRanges >= 3: // the whole file is the safer request
+	case d.wrongRanges >= 3: // the server gets ranges wrong, so ask for the whole file
 		from = 0
 	case d.end >= 0 && (d.version == nil || d.end != d.version.size):
 		header.Set("Range", fmt.Sprintf("bytes=%d-%d", from, d.end-1))
@@ -85,7 +85,7 @@ func (d *download) request() error {
 	}
 	resp, err := d.get(d.ctx, header)
 	if err != nil {
-		return d.refused(err)
+		return d.interpretFailure(err)
 	}
 	if err := d.accept(resp, from); err != nil {
 		_ = resp.Body.Close()
@@ -94,8 +94,9 @@ func (d *download) request() error {
 	return nil
 }
 
-// refused interprets a failed request.
-func (d *download) refused(err error) error {
+// interpretFailure returns nil if a request failed only because nothing is left to
+// read, and ErrChanged if the failure shows that the object has changed.
+func (d *download) interpretFailure(err error) error {
 	pastEnd := polite.Status(err) == http.StatusRequestedRangeNotSatisfiable
 	switch {
 	case d.version == nil && pastEnd:
@@ -113,7 +114,7 @@ func (d *download) refused(err error) error {
 		return nil
 	case d.version == nil:
 		return err
-	case pastEnd && d.version.size < 0 && (d.pos == d.start || !d.version.anonymous()):
+	case pastEnd && d.version.size < 0 && (d.pos == d.start || !d.version.weak()):
 		d.end = d.pos
 		return nil
 	case pastEnd, polite.Status(err) == http.StatusPreconditionFailed, errors.Is(err, fs.ErrNotExist):
@@ -124,9 +125,9 @@ func (d *download) refused(err error) error {
 
 // accept checks a reply against the request and against earlier replies.
 func (d *download) accept(resp *http.Response, from int64) error {
-	got, err := replySpan(resp)
+	got, err := replyRange(resp)
 	if polite.Status(err) != 0 {
-		return err // a success without the file, such as 204, is no passing fault
+		return err // a success without the file, such as 204, is not worth a retry
 	}
 	if err == nil && (got.start > from || resp.StatusCode == http.StatusPartialContent && got.end <= d.pos) {
 		err = fmt.Errorf("asked for byte %d onwards and got bytes %d-%d", from, got.start, got.end-1)
@@ -186,7 +187,7 @@ func (d *download) readBody(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	if d.at < d.pos {
-		return 0, d.catchUp()
+		return 0, d.skipToPos()
 	}
 	for _, stop := range [...]int64{d.end, d.bodyEnd} {
 		if stop >= 0 {
@@ -194,23 +195,25 @@ func (d *download) readBody(p []byte) (int, error) {
 		}
 	}
 	n, err := d.body.Read(p)
-	if d.version.anonymous() {
-		d.delivered = crc32.Update(d.delivered, crc32.IEEETable, p[:n])
+	if d.version.weak() {
+		d.checksum = crc32.Update(d.checksum, crc32.IEEETable, p[:n])
 	}
 	d.pos += int64(n)
 	d.at = d.pos
 	return n, err
 }
 
-// catchUp passes over what the server sends before pos.
-func (d *download) catchUp() error {
+// skipToPos passes over what the server sends before pos.
+func (d *download) skipToPos() error {
 	skipped, err := io.CopyN(io.Discard, d.body, max(d.start-d.at, 0))
-	if d.at += skipped; err != nil {
+	d.at += skipped
+	if err != nil {
 		return err
 	}
-	compare, sum := d.version.anonymous(), crc32.NewIEEE()
+	sum := crc32.NewIEEE()
 	skipped, err = io.CopyN(sum, d.body, d.pos-d.at)
-	if d.at += skipped; err == nil && compare && sum.Sum32() != d.delivered {
+	d.at += skipped
+	if err == nil && d.version.weak() && sum.Sum32() != d.checksum {
 		return ErrChanged
 	}
 	return err
@@ -229,9 +232,10 @@ func (d *download) bodyEnded(err error) error {
 	case d.bodyEnd > d.at || d.version.size >= 0:
 		return errEndedEarly
 	case d.unframed && d.lastCut != d.at:
-		// It is the end if a second reply agrees.
+		// The body may have been cut, so this is the end only if a second reply agrees.
 		furthest := d.at > d.lastCut && d.at == d.pos
-		if d.lastCut = d.at; furthest {
+		d.lastCut = d.at
+		if furthest {
 			return nil
 		}
 		return errEndedEarly

@@ -70,15 +70,15 @@ func openFile(ctx context.Context, name string, flag int) (*os.File, error) {
 	if fi, err := os.Stat(name); err != nil || fi.Mode()&fs.ModeNamedPipe == 0 {
 		return os.OpenFile(name, flag, 0)
 	}
-	type result struct {
+	type openResult struct {
 		file *os.File
 		err  error
 	}
-	opened := make(chan result)
+	opened := make(chan openResult)
 	go func() {
 		f, err := os.OpenFile(name, flag, 0)
 		select {
-		case opened <- result{f, err}:
+		case opened <- openResult{f, err}:
 		case <-ctx.Done():
 			_ = f.Close()
 		}
@@ -131,7 +131,8 @@ func (r *localReader) read(p []byte) (int, error) {
 	}
 	if r.pos > r.consumed {
 		skipped, err := io.CopyN(io.Discard, r.file, r.pos-r.consumed)
-		if r.consumed += skipped; err != nil {
+		r.consumed += skipped
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -172,7 +173,7 @@ func (l local) Link(ctx context.Context, from, to string) error {
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	// Another file system, or one without hard links.
+	// The target is on another file system, or on one without hard links.
 	return copyObject(ctx, l, source, to)
 }
 

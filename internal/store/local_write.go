@@ -70,12 +70,14 @@ type localWriter struct {
 
 func (w *localWriter) open() (err error) {
 	if !w.backend.noUnnamedFiles {
-		if w.file, err = createUnnamed(filepath.Dir(w.path)); err == nil {
+		w.file, err = createUnnamed(filepath.Dir(w.path))
+		if err == nil {
 			return nil
 		}
 	}
 	temporary := temporaryName(filepath.Dir(w.path))
-	if w.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+	w.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
 		w.temporary = temporary
 	}
 	return err
@@ -96,16 +98,16 @@ func (w *localWriter) Replace() error { return w.finish(w.placeOver) }
 
 func (w *localWriter) finish(place func() error) error {
 	defer w.Close()
-	err := w.err
-	if err == nil {
-		err = w.ctx.Err()
+	if w.err == nil {
+		w.err = w.ctx.Err()
 	}
-	if err == nil && !w.direct {
-		if err = w.flush(); err == nil {
-			err = publish(w.path, place)
-		}
+	if w.err != nil || w.direct {
+		return failure("write", w.name, w.err)
 	}
-	return failure("write", w.name, err)
+	if err := w.flush(); err != nil {
+		return failure("write", w.name, err)
+	}
+	return failure("write", w.name, publish(w.path, place))
 }
 
 func (w *localWriter) flush() error {
@@ -173,8 +175,8 @@ func (w *localWriter) copyToNamed() error {
 	return w.flush()
 }
 
-// linksUnsupported is generous, because file systems refuse links with all
-// sorts of errors. A real fault fails the fallback as well.
+// linksUnsupported accepts most errors, because file systems refuse links with
+// all sorts of errors. A real fault fails the fallback as well.
 func linksUnsupported(err error) bool {
 	return err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOSPC)
 }
@@ -201,7 +203,8 @@ func checkThenRename(from, to string) error {
 }
 
 // publish runs place, which gives a file the name path, and makes that name
-// durable. It does so for a rival's file too, on which the caller will rely.
+// durable. If another writer took the name first, its file is made durable too,
+// since the caller will rely on it.
 func publish(path string, place func() error) error {
 	dir := filepath.Dir(path)
 	err := inDirectory(dir, place)
@@ -221,7 +224,8 @@ func inDirectory(dir string, do func() error) error {
 		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
-		if err = makeDirectory(dir); err == nil {
+		err = makeDirectory(dir)
+		if err == nil {
 			err = do()
 		}
 	}
@@ -233,9 +237,10 @@ func makeDirectory(dir string) error {
 	parent := filepath.Dir(dir)
 	err := os.Mkdir(dir, 0o777)
 	if errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = makeDirectory(parent); err == nil {
-			err = os.Mkdir(dir, 0o777)
+		if err := makeDirectory(parent); err != nil {
+			return err
 		}
+		err = os.Mkdir(dir, 0o777)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		if fi, err := os.Stat(dir); err != nil || !fi.IsDir() {

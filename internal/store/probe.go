@@ -11,8 +11,8 @@ import (
 // cleanupTime bounds the tidying that goes on after a context is cancelled.
 const cleanupTime = 15 * time.Second
 
-// lingering returns a context that outlives ctx by cleanupTime.
-func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
+// cleanupContext returns a context that outlives ctx by cleanupTime.
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cleanupTime, cancel) })
 	return longer, func() { stop(); cancel() }
@@ -26,13 +26,14 @@ func Probe(ctx context.Context, s Store, dir string) (err error) {
 	}
 	name, first := temporaryName(dir), []byte("first")
 	defer func() {
-		ctx, cancel := lingering(ctx)
+		ctx, cancel := cleanupContext(ctx)
 		defer cancel()
 		if removeErr := s.Remove(ctx, name); err == nil {
 			err = removeErr
 		}
 	}()
-	// The name is random, so an object that has it is ours, after a lost reply.
+	// The name is random, so ErrExist means that our own write succeeded and its
+	// reply was lost.
 	if err := Put(ctx, s, name, first); err != nil && !errors.Is(err, fs.ErrExist) {
 		return failure("write to", dir, err)
 	}

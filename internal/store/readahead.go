@@ -51,7 +51,8 @@ func (w *window) fill(d *download) {
 	defer w.changed.Broadcast()
 	defer d.disconnect()
 	for w.err == nil {
-		if w.err = d.ctx.Err(); w.err != nil {
+		w.err = d.ctx.Err()
+		if w.err != nil {
 			return
 		}
 		if w.room() == 0 && !d.done() {
@@ -62,7 +63,8 @@ func (w *window) fill(d *download) {
 		w.mu.Unlock()
 		n, err := d.Read(space)
 		w.mu.Lock()
-		w.filled, w.err = w.filled+int64(n), err
+		w.filled += int64(n)
+		w.err = err
 		w.changed.Broadcast()
 	}
 }
@@ -98,7 +100,7 @@ func (w *window) readAt(p []byte, offset int64) (int, error) {
 }
 
 // release makes room, but keeps some bytes before offset for a reader that looks
-// and seeks back. It moves in large steps, to wake the filler seldom.
+// and seeks back. It moves in large steps, so that fill is seldom woken.
 func (w *window) release(offset int64) {
 	step := int64(len(w.ring) / 8)
 	if floor := offset - step; floor >= w.floor+step && w.err == nil {

@@ -10,7 +10,7 @@ import (
 
 // remoteReader reads an object through a window that is filled ahead of it.
 type remoteReader struct {
-	object  object
+	object  remoteObject
 	ctx     context.Context
 	cancel  context.CancelFunc
 	version version
@@ -23,14 +23,15 @@ type remoteReader struct {
 	closed     bool
 }
 
-func openRemote(ctx context.Context, o object, offset, length int64) (Reader, error) {
+func openRemote(ctx context.Context, o remoteObject, offset, length int64) (Reader, error) {
 	r := &remoteReader{object: o, pos: offset, windowSize: fileWindow}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	if length >= 0 {
 		r.windowSize = rangeWindow
 	}
 	err := r.open(length)
-	// A small object is fetched here, and nobody has seen its old contents yet.
+	// A small object is fetched whole here. If it changes meanwhile, it can be
+	// fetched again, since the caller has seen none of it.
 	for range 3 {
 		if errors.Is(err, ErrChanged) {
 			err = r.open(length)
@@ -71,7 +72,8 @@ func (r *remoteReader) fetch(v *version, end int64) error {
 		return nil
 	}
 	r.window = newWindow(int(max(d.end-r.pos, 1)), r.pos)
-	if r.window.fill(d); !errors.Is(r.window.err, io.EOF) {
+	r.window.fill(d)
+	if !errors.Is(r.window.err, io.EOF) {
 		return r.window.err
 	}
 	return nil
@@ -93,7 +95,8 @@ func (r *remoteReader) Read(p []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	n, err := r.read(p)
-	if r.pos += int64(n); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+	r.pos += int64(n)
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return n, err
 	}
 	return n, failure("read", r.object.name, err)

@@ -10,27 +10,27 @@ import (
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
-// span is the part of an object that a reply holds. end and size are -1 where
+// byteRange is the part of an object that a reply holds. end and size are -1 where
 // the reply does not state them.
-type span struct{ start, end, size int64 }
+type byteRange struct{ start, end, size int64 }
 
-func replySpan(resp *http.Response) (span, error) {
+func replyRange(resp *http.Response) (byteRange, error) {
 	header := resp.Header.Get("Content-Range")
 	switch {
 	case resp.StatusCode == http.StatusOK && header == "":
-		return span{0, resp.ContentLength, resp.ContentLength}, nil
+		return byteRange{0, resp.ContentLength, resp.ContentLength}, nil
 	case resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusPartialContent:
-		return span{}, &polite.StatusError{Status: resp.StatusCode, Header: resp.Header}
+		return byteRange{}, &polite.StatusError{Status: resp.StatusCode, Header: resp.Header}
 	}
 	s, ok := parseContentRange(header)
 	if !ok || resp.ContentLength >= 0 && resp.ContentLength != s.end-s.start {
-		return span{}, fmt.Errorf("Content-Range %.60q does not describe the reply", header)
+		return byteRange{}, fmt.Errorf("Content-Range %.60q does not describe the reply", header)
 	}
 	return s, nil
 }
 
 // parseContentRange reads "bytes first-last/size", where size may be "*".
-func parseContentRange(header string) (s span, ok bool) {
+func parseContentRange(header string) (s byteRange, ok bool) {
 	rest, ok := strings.CutPrefix(header, "bytes ")
 	first, rest, _ := strings.Cut(rest, "-")
 	last, size, _ := strings.Cut(rest, "/")
@@ -39,7 +39,7 @@ func parseContentRange(header string) (s span, ok bool) {
 		ok = ok && err == nil
 		return int64(n)
 	}
-	s = span{number(first), number(last) + 1, -1}
+	s = byteRange{number(first), number(last) + 1, -1}
 	if size != "*" {
 		s.size = number(size)
 	}
@@ -57,8 +57,8 @@ func replyVersion(header http.Header, size int64) version {
 	return version{size, cmp.Or(header.Get("ETag"), header.Get("Last-Modified"))}
 }
 
-// anonymous reports that equal versions need not mean equal bytes.
-func (v version) anonymous() bool { return v.id == "" || strings.HasPrefix(v.id, "W/") }
+// weak reports that equal versions need not mean equal bytes.
+func (v version) weak() bool { return v.id == "" || strings.HasPrefix(v.id, "W/") }
 
 // require makes a request conditional on v.
 func (v version) require(header http.Header) {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 
 	"github.com/warcmill/warcmill/internal/store/polite"
 )
@@ -140,4 +142,18 @@ func seekTarget(offset int64, whence int, pos, size int64) (int64, error) {
 		return 0, errNegativeOffset
 	}
 	return offset, nil
+}
+
+// failure names the operation and the object that err belongs to. It drops the
+// paths that the operating system named, which may be temporary ones.
+func failure(op, name string, err error) error {
+	switch e := err.(type) { //nolint:errorlint // only the outermost layer is replaced
+	case nil:
+		return nil
+	case *fs.PathError:
+		err = e.Err
+	case *os.LinkError:
+		err = e.Err
+	}
+	return &fs.PathError{Op: op, Path: Redact(name), Err: err}
 }

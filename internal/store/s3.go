@@ -35,7 +35,7 @@ func (s *s3Store) Open(ctx context.Context, name string, offset, length int64) (
 	if err != nil {
 		return nil, err
 	}
-	return openRemote(ctx, object{name: name, host: o.host, get: o.get, stat: o.stat}, offset, length)
+	return openRemote(ctx, remoteObject{name: name, host: o.host, get: o.get, stat: o.stat}, offset, length)
 }
 
 func (s *s3Store) Stat(ctx context.Context, name string) (Info, error) {
@@ -69,11 +69,8 @@ func (o s3Object) get(ctx context.Context, header http.Header) (*http.Response, 
 	return &resp, nil
 }
 
-func (o s3Object) head(ctx context.Context) (out *s3.HeadObjectOutput, err error) {
-	err = o.call(ctx, func(api *s3.Client) (err error) {
-		out, err = api.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &o.name, Key: &o.key})
-		return err
-	})
+func (o s3Object) head(ctx context.Context) (*s3.HeadObjectOutput, error) {
+	out, err := callAPI(ctx, o, (*s3.Client).HeadObject, &s3.HeadObjectInput{Bucket: &o.name, Key: &o.key})
 	status := polite.Status(err)
 	if status/100 != 4 || polite.IsTransient(err) || status == http.StatusNotFound && o.exists.Load() {
 		return out, err
@@ -130,11 +127,7 @@ func (o s3Object) list(ctx context.Context, yield func(Info) bool) error {
 	// XML cannot carry every character of a key, hence the encoding.
 	in := &s3.ListObjectsV2Input{Bucket: &o.name, Prefix: aws.String(o.prefix()), EncodingType: types.EncodingTypeUrl}
 	for {
-		var page *s3.ListObjectsV2Output
-		err := o.call(ctx, func(api *s3.Client) (err error) {
-			page, err = api.ListObjectsV2(ctx, in)
-			return err
-		})
+		page, err := callAPI(ctx, o, (*s3.Client).ListObjectsV2, in)
 		if err != nil {
 			return err
 		}
@@ -193,10 +186,7 @@ func removeBatch(ctx context.Context, batch []s3Object) error {
 		if deleted[o.key] {
 			continue
 		}
-		err := o.call(ctx, func(api *s3.Client) error {
-			_, err := api.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &o.name, Key: &o.key})
-			return err
-		})
+		_, err := callAPI(ctx, o, (*s3.Client).DeleteObject, &s3.DeleteObjectInput{Bucket: &o.name, Key: &o.key})
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return failure("remove", o.url, err)
 		}
@@ -211,17 +201,17 @@ func removeTogether(ctx context.Context, batch []s3Object) (map[string]bool, err
 			keys = append(keys, types.ObjectIdentifier{Key: &o.key})
 		}
 	}
-	deleted := map[string]bool{}
 	if len(keys) < 2 {
-		return deleted, nil
+		return nil, nil
 	}
-	return deleted, batch[0].call(ctx, func(api *s3.Client) error {
-		out, err := api.DeleteObjects(polite.Slow(ctx), &s3.DeleteObjectsInput{Bucket: &batch[0].name, Delete: &types.Delete{Objects: keys}})
-		if err == nil {
-			for _, d := range out.Deleted {
-				deleted[aws.ToString(d.Key)] = true
-			}
-		}
-		return err
-	})
+	in := &s3.DeleteObjectsInput{Bucket: &batch[0].name, Delete: &types.Delete{Objects: keys}}
+	out, err := callAPI(polite.Slow(ctx), batch[0], (*s3.Client).DeleteObjects, in)
+	if err != nil {
+		return nil, err
+	}
+	deleted := map[string]bool{}
+	for _, d := range out.Deleted {
+		deleted[aws.ToString(d.Key)] = true
+	}
+	return deleted, nil
 }

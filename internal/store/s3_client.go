@@ -60,9 +60,10 @@ func loadAWSConfig(ctx context.Context) *awsConfig {
 		return &awsConfig{err: credentialsError(err)}
 	}
 	options := s3.NewFromConfig(cfg).Options()
-	// Retries are ours: the SDK's give up under sustained throttling, and know no budget.
+	// Package polite retries instead. The SDK gives up under sustained throttling,
+	// and does not keep to the request budget.
 	options.Retryer, options.RetryMaxAttempts = aws.NopRetryer{}, 0
-	options.Credentials = refreshing{cfg.Credentials}
+	options.Credentials = retriedCredentials{cfg.Credentials}
 	options.UsePathStyle = options.BaseEndpoint != nil
 	// Content-MD5 guards uploads instead, since every store understands it.
 	options.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
@@ -79,10 +80,10 @@ func loadAWSConfig(ctx context.Context) *awsConfig {
 	}}
 }
 
-// refreshing makes a failure to renew credentials worth another attempt.
-type refreshing struct{ aws.CredentialsProvider }
+// retriedCredentials makes a failure to renew credentials worth another attempt.
+type retriedCredentials struct{ aws.CredentialsProvider }
 
-func (r refreshing) Retrieve(ctx context.Context) (aws.Credentials, error) {
+func (r retriedCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	credentials, err := r.CredentialsProvider.Retrieve(ctx)
 	if err != nil {
 		err = polite.Transient(credentialsError(err))
@@ -96,7 +97,7 @@ type bucket struct {
 	host      *polite.Host
 	awsConfig *awsConfig
 	api       atomic.Pointer[s3.Client]
-	// exists is set once a reply has shown that it does.
+	// exists is set once a reply has shown that the bucket exists.
 	exists atomic.Bool
 }
 
@@ -118,14 +119,9 @@ type s3Object struct {
 	url, key string
 }
 
-func splitS3(name string) (bucketName, key string) {
-	_, rest, _ := strings.Cut(name, "://")
-	bucketName, key, _ = strings.Cut(rest, "/")
-	return bucketName, key
-}
-
 func (s *s3Store) locate(ctx context.Context, name string) (s3Object, error) {
-	bucketName, key := splitS3(name)
+	_, rest, _ := strings.Cut(name, "://")
+	bucketName, key, _ := strings.Cut(rest, "/")
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 	if bucketName == "" || strings.Trim(bucketName, allowed) != "" {
 		return s3Object{}, errors.New("not of the form s3://bucket/key; credentials and endpoints come from the AWS configuration")
@@ -187,4 +183,13 @@ func (b *bucket) attempt(ctx context.Context, call func(*s3.Client) error) error
 // call repeats a call until it succeeds or fails for good.
 func (o s3Object) call(ctx context.Context, call func(*s3.Client) error) error {
 	return o.host.Retry(ctx, o.url, func() error { return o.attempt(ctx, call) })
+}
+
+// callAPI is call for a method of the SDK whose input can be sent again as it is.
+func callAPI[In, Out any](ctx context.Context, o s3Object, method func(*s3.Client, context.Context, In, ...func(*s3.Options)) (Out, error), in In) (out Out, err error) {
+	err = o.call(ctx, func(api *s3.Client) (err error) {
+		out, err = method(api, ctx, in)
+		return err
+	})
+	return out, err
 }

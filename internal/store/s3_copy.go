@@ -29,16 +29,19 @@ func (s *s3Store) Link(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	// A copy in parts would learn that the name is taken only at its end.
+	// Look first, since a copy in parts would find the name taken only at its end.
 	if _, err := target.head(ctx); err == nil {
 		return fs.ErrExist
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	// MinIO ignores If-None-Match on a copy in one request, but enforces it on a
+	// copy in parts.
+	copiesConditionally := target.onAWS() || s.trustCopies
 	switch {
 	case info.Size == 0:
 		return target.put(ctx, nil, true)
-	case info.Size <= s.sizes.singleCopy && s.copiesConditionally(target.bucket):
+	case info.Size <= s.sizes.singleCopy && copiesConditionally:
 		return target.copyWhole(ctx, source)
 	}
 	// After a conflict, S3 wants a new upload with every part sent again.
@@ -49,10 +52,6 @@ func (s *s3Store) Link(ctx context.Context, from, to string) error {
 		}
 	}
 }
-
-// copiesConditionally says whether If-None-Match can be trusted on a copy in one
-// request. MinIO ignores it there, but enforces it on a copy in parts.
-func (s *s3Store) copiesConditionally(b *bucket) bool { return b.onAWS() || s.trustCopies }
 
 func (o s3Object) copySource() *string {
 	escaped := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(o.name + "/" + o.key))
@@ -75,11 +74,11 @@ func (w s3Write) copyInParts(ctx context.Context, source s3Object, info Info, pa
 	partSize = max(partSize, info.Size/maxParts+1)
 	var err error
 	for start := int64(0); start < info.Size && err == nil; start += partSize {
-		var span *string // S3 takes no range of a source below 5 MB
+		var sourceRange *string // S3 takes no range of a source below 5 MB
 		if info.Size > partSize {
-			span = optional(fmt.Sprintf("bytes=%d-%d", start, min(start+partSize, info.Size)-1))
+			sourceRange = optional(fmt.Sprintf("bytes=%d-%d", start, min(start+partSize, info.Size)-1))
 		}
-		err = upload.add(w.copyPart(source, info.Version, span), func() {})
+		err = upload.add(w.copyPart(source, info.Version, sourceRange))
 	}
 	if err == nil {
 		err = upload.complete(true)
@@ -90,11 +89,11 @@ func (w s3Write) copyInParts(ctx context.Context, source s3Object, info Info, pa
 	return err
 }
 
-func (w s3Write) copyPart(source s3Object, version string, span *string) partSender {
+func (w s3Write) copyPart(source s3Object, version string, sourceRange *string) partSender {
 	return func(ctx context.Context, api *s3.Client, uploadID *string, number *int32) (*string, error) {
 		out, err := api.UploadPartCopy(polite.Slow(ctx), &s3.UploadPartCopyInput{
 			Bucket: &w.name, Key: &w.key, UploadId: uploadID, PartNumber: number,
-			CopySource: source.copySource(), CopySourceRange: span, CopySourceIfMatch: optional(version),
+			CopySource: source.copySource(), CopySourceRange: sourceRange, CopySourceIfMatch: optional(version),
 		})
 		if err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,9 @@ type multipart struct {
 	cancel   context.CancelFunc
 	uploadID *string
 	parts    []*types.CompletedPart
-	// strays says that a reply was lost, which may have named another upload.
-	strays bool
+	// mayHaveOrphans says that a reply to begin was lost, so an upload may exist
+	// whose id is not known.
+	mayHaveOrphans bool
 }
 
 func newMultipart(ctx context.Context, w s3Write, inFlight int) *multipart {
@@ -44,44 +44,45 @@ func newMultipart(ctx context.Context, w s3Write, inFlight int) *multipart {
 
 func (m *multipart) begin() error {
 	// The reply is awaited even after cancellation, to learn what to abort.
-	ctx, cancel := lingering(m.ctx)
+	ctx, cancel := cleanupContext(m.ctx)
 	defer cancel()
 	return m.call(m.ctx, func(api *s3.Client) error {
 		out, err := api.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: &m.name, Key: &m.key, Metadata: m.metadata()})
 		if err == nil {
 			m.uploadID = out.UploadId
 		} else if polite.IsTransient(m.translate(err)) {
-			m.strays = true
+			m.mayHaveOrphans = true
 		}
 		return err
 	})
 }
 
-// add sends the next part, in the background if it can, and calls sent once
-// that has succeeded. It waits while too many are in flight.
-func (m *multipart) add(send partSender, sent func()) error {
+// add sends the next part, in the background if it can. It waits while too many
+// are in flight.
+func (m *multipart) add(send partSender) error {
 	part := &types.CompletedPart{PartNumber: aws.Int32(int32(len(m.parts) + 1))}
 	m.parts = append(m.parts, part)
 	run := func() error {
-		err := m.call(m.sendCtx, func(api *s3.Client) (err error) {
+		return m.call(m.sendCtx, func(api *s3.Client) (err error) {
 			part.ETag, err = send(m.sendCtx, api, m.uploadID, part.PartNumber)
 			return err
 		})
-		if err == nil {
-			sent()
-		}
-		return err
 	}
 	if len(m.parts) > 1 {
-		if m.sending.Go(run); m.sendCtx.Err() != nil {
-			return cmp.Or(m.sending.Wait(), m.ctx.Err())
+		m.sending.Go(run)
+		if m.sendCtx.Err() == nil {
+			return nil
 		}
-		return nil
+		if err := m.sending.Wait(); err != nil {
+			return err
+		}
+		return m.ctx.Err()
 	}
-	// Until it has a part, a rival may take the upload for a stray of its own.
+	// Until the upload has a part, another writer may abort it as an orphan.
 	err := errUploadGone
 	for tries := 0; tries < 3 && errors.Is(err, errUploadGone); tries++ {
-		if err = m.begin(); err == nil {
+		err = m.begin()
+		if err == nil {
 			err = run()
 		}
 	}
@@ -96,8 +97,9 @@ func (m *multipart) complete(ifAbsent bool) error {
 	for _, part := range m.parts {
 		all.Parts = append(all.Parts, *part)
 	}
-	spent := func(error) error { return errUploadGone }
-	err := m.publish(m.ctx, ifAbsent, spent, func(api *s3.Client, ifNoneMatch *string) error {
+	// After a conflict, the upload cannot be completed any more.
+	onConflict := func(error) error { return errUploadGone }
+	err := m.publish(m.ctx, ifAbsent, onConflict, func(api *s3.Client, ifNoneMatch *string) error {
 		_, err := api.CompleteMultipartUpload(polite.Slow(m.ctx), &s3.CompleteMultipartUploadInput{
 			Bucket: &m.name, Key: &m.key, UploadId: m.uploadID, MultipartUpload: &all, IfNoneMatch: ifNoneMatch,
 		})
@@ -113,13 +115,13 @@ func (m *multipart) complete(ifAbsent bool) error {
 func (m *multipart) close() (err error) {
 	m.cancel()
 	_ = m.sending.Wait() // the parts are no longer wanted
-	ctx, cancel := lingering(m.ctx)
+	ctx, cancel := cleanupContext(m.ctx)
 	defer cancel()
 	if m.uploadID != nil {
 		err = m.abort(ctx, m.uploadID)
 	}
-	if err == nil && m.strays {
-		err = m.abortStrays(ctx)
+	if err == nil && m.mayHaveOrphans {
+		err = m.abortOrphans(ctx)
 	}
 	if err != nil {
 		m.host.Warn(fmt.Sprintf("%s: an unfinished multipart upload may be left: %v", Redact(m.url), err))
@@ -127,17 +129,13 @@ func (m *multipart) close() (err error) {
 	return err
 }
 
-// abortStrays aborts the uploads to this key that have no parts.
-func (m *multipart) abortStrays(ctx context.Context) error {
+// abortOrphans aborts the uploads to this key that have no parts.
+func (m *multipart) abortOrphans(ctx context.Context) error {
 	return m.eachUpload(ctx, m.key, func(key string, id *string) error {
 		if key != m.key {
 			return nil
 		}
-		var listed *s3.ListPartsOutput
-		err := m.call(ctx, func(api *s3.Client) (err error) {
-			listed, err = api.ListParts(ctx, &s3.ListPartsInput{Bucket: &m.name, Key: &key, UploadId: id, MaxParts: aws.Int32(1)})
-			return err
-		})
+		listed, err := callAPI(ctx, m.s3Object, (*s3.Client).ListParts, &s3.ListPartsInput{Bucket: &m.name, Key: &key, UploadId: id, MaxParts: aws.Int32(1)})
 		if errors.Is(err, errUploadGone) {
 			return nil
 		} else if err != nil || len(listed.Parts) > 0 {
@@ -148,10 +146,7 @@ func (m *multipart) abortStrays(ctx context.Context) error {
 }
 
 func (o s3Object) abort(ctx context.Context, uploadID *string) error {
-	err := o.call(ctx, func(api *s3.Client) error {
-		_, err := api.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &o.name, Key: &o.key, UploadId: uploadID})
-		return err
-	})
+	_, err := callAPI(ctx, o, (*s3.Client).AbortMultipartUpload, &s3.AbortMultipartUploadInput{Bucket: &o.name, Key: &o.key, UploadId: uploadID})
 	if errors.Is(err, errUploadGone) {
 		return nil
 	}
@@ -161,11 +156,7 @@ func (o s3Object) abort(ctx context.Context, uploadID *string) error {
 func (o s3Object) eachUpload(ctx context.Context, prefix string, visit func(key string, id *string) error) error {
 	in := &s3.ListMultipartUploadsInput{Bucket: &o.name, Prefix: optional(prefix)}
 	for {
-		var page *s3.ListMultipartUploadsOutput
-		err := o.call(ctx, func(api *s3.Client) (err error) {
-			page, err = api.ListMultipartUploads(ctx, in)
-			return err
-		})
+		page, err := callAPI(ctx, o, (*s3.Client).ListMultipartUploads, in)
 		if err != nil {
 			return err
 		}

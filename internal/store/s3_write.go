@@ -21,13 +21,11 @@ import (
 // lost reply.
 const writeIDKey = "warcmill-write"
 
-// s3Write is one attempt to make an object, by whatever requests.
+// s3Write is the writing of one object, however many requests that takes.
 type s3Write struct {
 	s3Object
 	id string
 }
-
-func newWrite(o s3Object) s3Write { return s3Write{o, rand.Text()} }
 
 func (w s3Write) metadata() map[string]string { return map[string]string{writeIDKey: w.id} }
 
@@ -90,7 +88,7 @@ func (s *s3Store) locateTarget(ctx context.Context, name string) (s3Write, error
 	if err == nil {
 		err = ctx.Err()
 	}
-	return newWrite(o), err
+	return s3Write{o, rand.Text()}, err
 }
 
 func (s *s3Store) Create(ctx context.Context, name string) (Writer, error) {
@@ -151,18 +149,18 @@ func (w *s3Writer) sendPart() error {
 	if w.upload == nil {
 		w.upload = newMultipart(w.ctx, w.target, partsInFlight)
 	}
-	data, spare := w.buf, w.spare
 	w.parts++
-	err := w.upload.add(w.target.uploadPart(data), func() { spare <- data[:0] })
+	err := w.upload.add(w.target.uploadPart(w.buf, w.spare))
 	select {
-	case w.buf = <-spare:
+	case w.buf = <-w.spare:
 	default:
 		w.buf = nil
 	}
 	return err
 }
 
-func (w s3Write) uploadPart(data []byte) partSender {
+// uploadPart gives the buffer to spare once data has been sent.
+func (w s3Write) uploadPart(data []byte, spare chan<- []byte) partSender {
 	return func(ctx context.Context, api *s3.Client, uploadID *string, number *int32) (*string, error) {
 		out, err := api.UploadPart(ctx, &s3.UploadPartInput{
 			Bucket: &w.name, Key: &w.key, UploadId: uploadID, PartNumber: number,
@@ -171,6 +169,7 @@ func (w s3Write) uploadPart(data []byte) partSender {
 		if err != nil {
 			return nil, err
 		}
+		spare <- data[:0]
 		return out.ETag, nil
 	}
 }
@@ -186,7 +185,8 @@ func (w *s3Writer) finish(ifAbsent bool) error {
 	case w.upload == nil:
 		err = w.target.put(w.ctx, w.buf, ifAbsent)
 	default:
-		if err = w.sendPart(); err == nil {
+		err = w.sendPart()
+		if err == nil {
 			err = w.upload.complete(ifAbsent)
 		}
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
 )
@@ -27,6 +28,10 @@ type Store interface {
 	Remove(ctx context.Context, names ...string) error
 }
 
+// ErrChanged means that an object changed while it was being read. What was
+// read so far belongs to the old contents.
+var ErrChanged = errors.New("the file changed while it was being read")
+
 // Info describes an object.
 type Info struct {
 	Name string
@@ -44,7 +49,7 @@ type Reader interface {
 	Info() Info
 }
 
-// Writer is an object in the making.
+// Writer writes a new object.
 type Writer interface {
 	io.Writer
 	// Commit makes the object appear, whole and durably. If the name is taken

@@ -13,9 +13,9 @@ import (
 // web is the backend for http:// and https:// URLs.
 type web struct{ client *polite.Client }
 
-func (w web) object(name string) (object, error) {
+func (w web) object(name string) (remoteObject, error) {
 	host, err := w.client.Host(name)
-	o := object{name: name, host: host}
+	o := remoteObject{name: name, host: host}
 	o.get = func(ctx context.Context, header http.Header) (*http.Response, error) {
 		return host.Request(ctx, http.MethodGet, name, header)
 	}
@@ -65,7 +65,7 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 		return Info{}, err
 	}
 	defer closeShort(resp.Body)
-	got, err := replySpan(resp)
+	got, err := replyRange(resp)
 	return replyVersion(resp.Header, got.size).info(name), err
 }
 

@@ -13,7 +13,7 @@ func ReadAll(ctx context.Context, s Store, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	// The size is only a server's claim, so it reserves no more than this.
+	// The size is only a server's claim, so no more than this is reserved.
 	const maxReserve = 16 << 20
 	buf := bytes.NewBuffer(make([]byte, 0, min(r.Info().Size, maxReserve)+bytes.MinRead))
 	if _, err := buf.ReadFrom(r); err != nil {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
 	"github.com/warcmill/warcmill/internal/testkit/storetest"
 )
@@ -135,7 +136,7 @@ func TestDownloadStopsWhenBlocked(t *testing.T) {
 	s.AddCrawl(crawl, mirror.WARC, segments(1, 100, 1)...)
 	s.Inject(mirror.Fault{Skip: 3, Status: 403})
 	got, err := s.Download(t.Context(), s.resolve(t, FileSpec{Crawl: crawl}), t.TempDir(), DownloadOptions{Files: 1, Observer: account.Silent{}})
-	if !errors.Is(err, store.ErrBlocked) || got.Fetched != 2 || len(s.Requests("")) > 10 {
+	if !errors.Is(err, polite.ErrBlocked) || got.Fetched != 2 || len(s.Requests("")) > 10 {
 		t.Errorf("%+v by %d requests, %v", got, len(s.Requests("")), err)
 	}
 }

@@ -73,7 +73,7 @@ func (b *Spool) flush(p []byte) (err error) {
 			return err
 		}
 	}
-	// At an offset, so that what a failed write left behind is overwritten.
+	// WriteAt overwrites whatever a failed write left behind.
 	if _, err = b.file.WriteAt(p, b.flushed); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// SyncFile accepts that some file systems cannot sync.
+// SyncFile makes f durable. It is no error if the file system cannot sync.
 func SyncFile(f *os.File) error {
 	if err := f.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
 		return err

@@ -21,10 +21,11 @@ import (
 type Client struct {
 	opts Options
 
-	start   sync.Once
-	invalid error
-	budget  *rate.Limiter
-	http    *http.Client
+	start     sync.Once
+	invalid   error
+	userAgent string
+	budget    *rate.Limiter
+	http      *http.Client
 
 	mu    sync.Mutex
 	hosts map[string]*Host
@@ -35,6 +36,7 @@ func New(opts Options) *Client { return &Client{opts: opts} }
 
 func (c *Client) init() {
 	c.opts, c.invalid = c.opts.withEnvironment()
+	c.userAgent = userAgent()
 	c.budget = newLimiter(c.opts.Rate)
 	c.http = &http.Client{Transport: NewTransport(nil), CheckRedirect: checkRedirect}
 	c.hosts = map[string]*Host{}
@@ -70,7 +72,8 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 
 // Host returns the server of an http(s):// URL, or the bucket of an s3:// URL.
 func (c *Client) Host(rawURL string) (*Host, error) {
-	if c.start.Do(c.init); c.invalid != nil {
+	c.start.Do(c.init)
+	if c.invalid != nil {
 		return nil, c.invalid
 	}
 	u, err := url.Parse(rawURL)
@@ -84,12 +87,12 @@ func (c *Client) Host(rawURL string) (*Host, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.hosts[key] == nil {
-		c.hosts[key] = newHost(c, key, c.opts.mannersFor(name))
+		c.hosts[key] = newHost(c, key, c.opts.limitsFor(name))
 	}
 	return c.hosts[key], nil
 }
 
-// The parser's own message would quote a password.
+// errBadURL replaces the parser's own message, which would quote a password.
 var errBadURL = errors.New("not a valid URL")
 
 // Warn passes a notice to Options.Warn.
@@ -128,4 +131,29 @@ func (h *Host) request(ctx context.Context, method, rawURL string, header http.H
 		h.lastServed.Store(&rawURL)
 	}
 	return resp, err
+}
+
+// GetSerially gives read the reply to a GET, whatever its status, and retries as
+// Host.Retry does. Calls for one host wait for each other, retries included, so
+// a server that works hard on each request has only one at a time.
+func (c *Client) GetSerially(ctx context.Context, rawURL string, read func(*http.Response) error) error {
+	h, err := c.Host(rawURL)
+	if err != nil {
+		return err
+	}
+	select {
+	case h.serial <- struct{}{}:
+		defer func() { <-h.serial }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return h.Retry(ctx, rawURL, func() error {
+		resp, err := h.request(ctx, http.MethodGet, rawURL, nil)
+		if err != nil {
+			return err
+		}
+		// The reply gives up its slot before Retry may need one to probe the host.
+		defer resp.Body.Close()
+		return read(resp)
+	})
 }

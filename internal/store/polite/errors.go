@@ -3,7 +3,6 @@ package polite
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net"
@@ -113,15 +112,6 @@ func ReadStatusError(resp *http.Response) *StatusError {
 	return e
 }
 
-// retryAfter returns the wait that the server asked for, or 0.
-func retryAfter(err error) time.Duration {
-	e, ok := errors.AsType[*StatusError](err)
-	if !ok {
-		return 0
-	}
-	return RetryAfter(e.Header)
-}
-
 // RetryAfter returns the wait that a reply's header asks for, or 0.
 func RetryAfter(header interface{ Get(name string) string }) time.Duration {
 	const secondsBits = 30 // decades, yet safe to add to
@@ -142,15 +132,4 @@ func RetryAfter(header interface{ Get(name string) string }) time.Duration {
 		now = time.Now()
 	}
 	return min(max(until.Sub(now), 0), 1<<secondsBits*time.Second)
-}
-
-func gaveUp(err error, attempts int, took time.Duration) error {
-	return fmt.Errorf("%w; gave up after %d attempts in %v", err, attempts, rounded(took))
-}
-
-func rounded(d time.Duration) time.Duration {
-	if d >= time.Second {
-		return d.Round(100 * time.Millisecond)
-	}
-	return d.Round(time.Millisecond)
 }

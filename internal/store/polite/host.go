@@ -12,7 +12,7 @@ import (
 
 // Host is one server or bucket. All requests to it pause and slow down together.
 type Host struct {
-	manners
+	hostLimits
 	client *Client
 	name   string
 	// Downloads have slots of their own, since the reader of one may be waiting
@@ -46,11 +46,11 @@ type slots struct {
 	waiting atomic.Int64
 }
 
-func newHost(c *Client, name string, m manners) *Host {
-	h := &Host{manners: m, client: c, name: name, pace: newLimiter(m.rate)}
+func newHost(c *Client, name string, limits hostLimits) *Host {
+	h := &Host{hostLimits: limits, client: c, name: name, pace: newLimiter(limits.rate)}
 	h.warnings = rate.NewLimiter(rate.Every(warningGap), warningBurst)
-	h.downloads.taken = make(chan struct{}, m.connections)
-	h.others.taken = make(chan struct{}, m.connections)
+	h.downloads.taken = make(chan struct{}, limits.connections)
+	h.others.taken = make(chan struct{}, limits.connections)
 	h.serial = make(chan struct{}, 1)
 	return h
 }
@@ -66,8 +66,8 @@ func limit(perSecond float64) rate.Limit {
 	return rate.Inf
 }
 
-// admit waits until a request may be sent, and returns the slot that it holds.
-func (h *Host) admit(ctx context.Context, method string) (*slots, error) {
+// acquireSlot waits until a request may be sent, and returns the slot that it holds.
+func (h *Host) acquireSlot(ctx context.Context, method string) (*slots, error) {
 	s := &h.others
 	if method == http.MethodGet {
 		s = &h.downloads
@@ -90,17 +90,17 @@ func (h *Host) awaitTurn(ctx context.Context) error {
 	for {
 		for _, limiter := range []*rate.Limiter{h.pace, h.client.budget} {
 			turn := limiter.Reserve()
-			if err := sleep(ctx, turn.Delay()); err != nil {
+			if err := Sleep(ctx, turn.Delay()); err != nil {
 				turn.Cancel()
 				return err
 			}
 		}
 		// Turns are taken again after a pause, so that it does not end in a burst.
-		pause, err := h.depart()
+		pause, err := h.trySend()
 		if pause <= 0 {
 			return err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
@@ -109,8 +109,8 @@ func (h *Host) awaitTurn(ctx context.Context) error {
 // blockedFor is how long Common Crawl is left alone once it refuses everything.
 const blockedFor = time.Minute
 
-// depart counts a request as sent, unless it must wait or may not go at all.
-func (h *Host) depart() (time.Duration, error) {
+// trySend counts a request as sent, unless it must wait or may not go at all.
+func (h *Host) trySend() (time.Duration, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	now := time.Now()
@@ -129,7 +129,7 @@ func (h *Host) depart() (time.Duration, error) {
 	return 0, nil
 }
 
-// record notes a reply, and wins back speed that slowDown gave up.
+// record counts a reply, and gradually raises a rate that pause has lowered.
 func (h *Host) record(status int) {
 	h.answered.Add(1)
 	if status >= 400 && status != http.StatusNotFound {
@@ -151,8 +151,8 @@ func (h *Host) record(status int) {
 	h.pace.SetLimit(faster)
 }
 
-// pause holds back every request for d, and optionally halves the rate. Many
-// requests refused together halve it once.
+// pause holds back every request for d, and optionally halves the rate. Requests
+// that are refused together halve it only once.
 func (h *Host) pause(d time.Duration, slowDown bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -174,7 +174,7 @@ func (h *Host) setRefusal(err error) {
 	h.refusedAt, h.refusal = time.Now(), err
 }
 
-func (h *Host) standingRefusal() error {
+func (h *Host) currentRefusal() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.refusal
@@ -191,16 +191,13 @@ func (h *Host) stillServes(ctx context.Context) bool {
 	return err == nil && resp.Body.Close() == nil
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
+// Sleep waits for d, or until ctx ends, and returns the context's error.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return ctx.Err()
 }

@@ -5,7 +5,6 @@ package polite
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -22,8 +21,6 @@ type Options struct {
 	// Connections caps the downloads in flight from one host, and separately the
 	// other requests. Zero means 10 for Common Crawl over HTTPS and 64 elsewhere.
 	Connections int
-	// UserAgent replaces the default, which names this program and its version.
-	UserAgent string
 	// Patience is how long a request is retried without progress. Zero means
 	// $WARCMILL_PATIENCE, else 20 minutes for Common Crawl and 2 elsewhere.
 	Patience time.Duration
@@ -40,88 +37,91 @@ type Options struct {
 
 // withEnvironment fills in what is the same for every host.
 func (o Options) withEnvironment() (Options, error) {
-	err := cmp.Or(
-		durationFromEnv(&o.Patience, "WARCMILL_PATIENCE"),
-		durationFromEnv(&o.Stall, "WARCMILL_STALL"),
-		durationFromEnv(&o.Backoff, "WARCMILL_BACKOFF"))
-	if strings.ContainsFunc(o.UserAgent, func(r rune) bool { return r < ' ' || r == 0x7f }) {
-		err = errors.New("the User-Agent contains a control character")
+	for _, setting := range []struct {
+		value    *time.Duration
+		variable string
+	}{
+		{&o.Patience, "WARCMILL_PATIENCE"},
+		{&o.Stall, "WARCMILL_STALL"},
+		{&o.Backoff, "WARCMILL_BACKOFF"},
+	} {
+		text := os.Getenv(setting.variable)
+		if *setting.value > 0 || text == "" {
+			continue
+		}
+		d, err := time.ParseDuration(text)
+		if err != nil || d <= 0 {
+			return o, fmt.Errorf("%s=%q is not a duration such as 500ms or 2m", setting.variable, text)
+		}
+		*setting.value = d
 	}
-	o.Stall = cmp.Or(o.Stall, time.Minute)
-	o.Backoff = cmp.Or(o.Backoff, 250*time.Millisecond)
-	o.UserAgent = cmp.Or(o.UserAgent, defaultUserAgent())
+	o.Patience = max(o.Patience, 0)
+	o.Stall = cmp.Or(max(o.Stall, 0), time.Minute)
+	o.Backoff = cmp.Or(max(o.Backoff, 0), 250*time.Millisecond)
 	o.Connections = max(o.Connections, 0)
-	return o, err
+	return o, nil
 }
 
-func durationFromEnv(d *time.Duration, variable string) error {
-	if *d > 0 {
-		return nil
-	}
-	*d = 0
-	text := os.Getenv(variable)
-	if text == "" {
-		return nil
-	}
-	parsed, err := time.ParseDuration(text)
-	if err != nil || parsed <= 0 {
-		return fmt.Errorf("%s=%q is not a duration such as 500ms or 2m", variable, text)
-	}
-	*d = parsed
-	return nil
-}
+const module = "github.com/warcmill/warcmill"
 
-func defaultUserAgent() string {
-	const module = "github.com/warcmill/warcmill"
-	version := "dev"
+// BuildVersion returns this module's version, such as v1.2.0, or else "(devel)".
+func BuildVersion() string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append([]*debug.Module{&build.Main}, build.Deps...) {
-			if m.Path == module && strings.HasPrefix(m.Version, "v") {
-				version = m.Version[1:]
+			if m.Path == module && m.Version != "" {
+				return m.Version
 			}
 		}
+	}
+	return "(devel)"
+}
+
+func userAgent() string {
+	version, ok := strings.CutPrefix(BuildVersion(), "v")
+	if !ok {
+		version = "dev"
 	}
 	return "warcmill/" + version + " (+https://" + module + ")"
 }
 
-// manners are the limits for one host.
-type manners struct {
+// hostLimits are the limits for one host.
+type hostLimits struct {
 	// rate applies on top of the budget for the process; zero is unlimited.
 	rate        float64
 	connections int
 	patience    time.Duration
 	backoff     time.Duration
-	// lendAfter is how long a download may lie unread before it stops counting
+	// idleAfter is how long a download may lie unread before it stops counting
 	// against connections, so that holding many open cannot deadlock.
-	lendAfter   time.Duration
+	idleAfter   time.Duration
 	commonCrawl bool
 }
 
-// mannersFor takes a host name without its port, or "s3://bucket".
-func (o Options) mannersFor(host string) manners {
-	m := manners{
+// limitsFor takes a host name without its port, or "s3://bucket".
+func (o Options) limitsFor(host string) hostLimits {
+	limits := hostLimits{
 		connections: cmp.Or(o.Connections, 64),
 		patience:    cmp.Or(o.Patience, 2*time.Minute),
 		backoff:     o.Backoff,
-		lendAfter:   time.Second,
+		idleAfter:   time.Second,
 	}
 	switch strings.TrimSuffix(host, ".") {
 	case "data.commoncrawl.org", "ds5q9oxwqwsfj.cloudfront.net":
-		m.connections, m.lendAfter = cmp.Or(o.Connections, 10), 10*time.Second
+		limits.connections, limits.idleAfter = cmp.Or(o.Connections, 10), 10*time.Second
 		if o.Rate == 0 {
-			m.rate = 10
+			limits.rate = 10
 		}
 	case "s3://commoncrawl":
 		if o.Rate == 0 {
-			m.rate = 100
+			limits.rate = 100
 		}
 	case "index.commoncrawl.org":
-		m.connections, m.rate = 1, 1
+		limits.connections, limits.rate = 1, 1
 	default:
-		return m
+		return limits
 	}
-	m.commonCrawl = true
-	m.patience = cmp.Or(o.Patience, 20*time.Minute)
-	m.backoff = max(o.Backoff, time.Second)
-	return m
+	limits.commonCrawl = true
+	limits.patience = cmp.Or(o.Patience, 20*time.Minute)
+	limits.backoff = max(o.Backoff, time.Second)
+	return limits
 }

@@ -39,7 +39,7 @@ func play(t *testing.T, role string, opts Options, test func(*stage)) {
 		s := &stage{Client: New(opts), t: t, start: time.Now(), answer: func(http.ResponseWriter, *http.Request, int) {}}
 		s.Client.start.Do(s.init)
 		s.http.Transport = s
-		s.hosts["stage.test"] = newHost(s.Client, "stage.test", s.opts.mannersFor(role))
+		s.hosts["stage.test"] = newHost(s.Client, "stage.test", s.opts.limitsFor(role))
 		test(s)
 	})
 }
@@ -371,7 +371,7 @@ func TestRedirectKeepsTheRangeAndDropsTheSignature(t *testing.T) {
 		fmt.Fprint(w, req.Header.Get("Range"), "|", req.Referer(), "|", req.UserAgent())
 	}))
 	defer server.Close()
-	h, err := New(Options{UserAgent: "mine/1"}).Host(server.URL)
+	h, err := New(Options{}).Host(server.URL)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -380,7 +380,7 @@ func TestRedirectKeepsTheRangeAndDropsTheSignature(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	if got, _ := io.ReadAll(resp.Body); string(got) != "bytes=5-||mine/1" {
+	if got, _ := io.ReadAll(resp.Body); string(got) != "bytes=5-||"+userAgent() {
 		t.Errorf("the server saw %s", got)
 	}
 }

@@ -37,7 +37,8 @@ func Scrub(message string) string {
 		words[i] = Redact(word)
 	}
 	const maxLength = 400
-	if message = strings.Join(words, " "); len(message) > maxLength {
+	message = strings.Join(words, " ")
+	if len(message) > maxLength {
 		message = message[:maxLength] + "..."
 	}
 	return safetext.Line(message)

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// minAttempts are made whatever the patience, which one stall can use up.
+	// minAttempts are always made, since a single stall can use up the patience.
 	minAttempts = 3
-	// A 403 from a host that has served others is retried so often, and for at
-	// least so long, which outlasts a limit that is counted by the second.
+	// A 403 from a host that has served others is retried maxRefusals times, and
+	// for at least minRefused, to outlast a limit that is counted by the second.
 	maxRefusals = 8
 	minRefused  = 3 * time.Second
 )
@@ -43,7 +43,7 @@ type Retrier struct {
 
 	failures, refusals int
 	since              time.Time
-	// servedBefore is the host's count at the last refusal.
+	// servedBefore is what Host.served was at the last refusal.
 	servedBefore int64
 }
 
@@ -59,10 +59,15 @@ func (r *Retrier) Wait(ctx context.Context, err error) error {
 	if cancelled := ctx.Err(); cancelled != nil {
 		return cancelled
 	}
-	if r.failures++; r.failures == 1 {
+	r.failures++
+	if r.failures == 1 {
 		r.since = time.Now()
 	}
-	h, status, asked := r.host, Status(err), retryAfter(err)
+	h, status := r.host, Status(err)
+	var asked time.Duration
+	if e, ok := errors.AsType[*StatusError](err); ok {
+		asked = RetryAfter(e.Header)
+	}
 	wait := max(r.backoff(), asked)
 	var final error
 	switch {
@@ -84,7 +89,7 @@ func (r *Retrier) Wait(ctx context.Context, err error) error {
 		return final
 	}
 	h.warnOfRetry(fmt.Sprintf("%s: %v; retrying in %v", Redact(r.name), err, rounded(wait)))
-	return sleep(ctx, wait)
+	return Sleep(ctx, wait)
 }
 
 // After warningBurst warnings about a host, one comes every warningGap.
@@ -111,6 +116,7 @@ func (r *Retrier) outOfPatience() bool {
 	return r.failures >= minAttempts && time.Since(r.since) >= r.host.patience
 }
 
+// exhausted returns the error to report if a transient fault has been retried enough.
 func (r *Retrier) exhausted(err error, asked time.Duration) error {
 	h := r.host
 	if asked > max(h.patience, time.Second) {
@@ -119,15 +125,15 @@ func (r *Retrier) exhausted(err error, asked time.Duration) error {
 	// A host that has never been reached is more likely mistyped than down.
 	unreached, refused := unreachable(err)
 	overloaded := refused && h.commonCrawl
-	hopeless := unreached && !overloaded && h.answered.Load() == 0 && r.failures >= minAttempts
-	if hopeless || r.outOfPatience() {
-		return gaveUp(err, r.failures, time.Since(r.since))
+	mistyped := unreached && !overloaded && h.answered.Load() == 0 && r.failures >= minAttempts
+	if mistyped || r.outOfPatience() {
+		return fmt.Errorf("%w; gave up after %d attempts in %v", err, r.failures, rounded(time.Since(r.since)))
 	}
 	return nil
 }
 
 // refused judges a 403 from a web server, which can mean too many requests,
-// missing credentials or a block. Only the first passes.
+// missing credentials or a block. Only the first is worth a retry.
 func (r *Retrier) refused(ctx context.Context, err error, wait time.Duration) error {
 	h := r.host
 	e, _ := errors.AsType[*StatusError](err)
@@ -137,22 +143,22 @@ func (r *Retrier) refused(ctx context.Context, err error, wait time.Duration) er
 	if e.Code != "" && e.Code != "SlowDown" && !h.commonCrawl {
 		return fmt.Errorf("%w: this looks like credentials; a bucket is read with them through an s3:// URL", err)
 	}
-	if standing := h.standingRefusal(); standing != nil {
-		h.setRefusal(standing)
-		return standing
+	if refusal := h.currentRefusal(); refusal != nil {
+		h.setRefusal(refusal)
+		return refusal
 	}
 	served := h.served.Load()
 	othersServed := r.refusals > 0 && served > r.servedBefore
 	r.refusals++
 	r.servedBefore = served
 
-	hopeful := (r.refusals < maxRefusals || time.Since(r.since) < minRefused) && !r.outOfPatience()
+	retry := (r.refusals < maxRefusals || time.Since(r.since) < minRefused) && !r.outOfPatience()
 	if served == 0 {
-		hopeful = r.refusals == 1 // the refusal may have overtaken the first success
+		retry = r.refusals == 1 // the refusal may have overtaken the first success
 	}
 	var final error
 	switch {
-	case hopeful:
+	case retry:
 		if !othersServed || r.refusals <= minAttempts {
 			h.pause(wait, served > 0)
 		}
@@ -168,4 +174,11 @@ func (r *Retrier) refused(ctx context.Context, err error, wait time.Duration) er
 	}
 	h.setRefusal(final)
 	return final
+}
+
+func rounded(d time.Duration) time.Duration {
+	if d >= time.Second {
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Millisecond)
 }

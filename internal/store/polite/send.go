@@ -27,7 +27,7 @@ func Slow(ctx context.Context) context.Context {
 // caller closes the reply's body.
 func (h *Host) Send(client *http.Client, req *http.Request) (*http.Response, error) {
 	parent := req.Context()
-	slot, err := h.admit(parent, req.Method)
+	slot, err := h.acquireSlot(parent, req.Method)
 	if err != nil {
 		return nil, err
 	}
@@ -39,9 +39,9 @@ func (h *Host) Send(client *http.Client, req *http.Request) (*http.Response, err
 	x.watch()
 
 	req = req.Clone(ctx)
-	req.Header.Set("User-Agent", h.client.opts.UserAgent)
+	req.Header.Set("User-Agent", h.client.userAgent)
 	if req.Body != nil && req.Body != http.NoBody {
-		req.Body = upload{req.Body, x}
+		req.Body = requestBody{req.Body, x}
 	}
 	resp, err := client.Do(req)
 	if err != nil {
@@ -87,7 +87,7 @@ func (x *exchange) watch() {
 }
 
 func (x *exchange) interval() time.Duration {
-	return max(min(x.stall, x.host.lendAfter)/4, time.Millisecond)
+	return max(min(x.stall, x.host.idleAfter)/4, time.Millisecond)
 }
 
 func (x *exchange) check() {
@@ -101,7 +101,7 @@ func (x *exchange) check() {
 	case waiting && quiet >= x.stall:
 		x.stalled.Store(true)
 		x.cancel()
-	case !waiting && quiet >= x.host.lendAfter && x.slot != nil && x.slot.waiting.Load() > 0:
+	case !waiting && quiet >= x.host.idleAfter && x.slot != nil && x.slot.waiting.Load() > 0:
 		x.freeSlot()
 	}
 	x.timer.Reset(x.interval())
@@ -140,7 +140,7 @@ func (x *exchange) Close() error {
 	return x.body.Close()
 }
 
-// explain words a fault of the network, and says whether it may pass.
+// explain rewords a fault of the network, and marks it Transient if a retry may help.
 func (x *exchange) explain(err error) error {
 	if cancelled := x.parent.Err(); cancelled != nil {
 		return cancelled
@@ -152,25 +152,25 @@ func (x *exchange) explain(err error) error {
 		err = wrapper.Err
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		// Not wrapped, lest a reader take it for the end of the file.
+		// It is not wrapped, or a reader might take it for the end of the file.
 		return Transient(errors.New("the connection was closed early"))
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	lasting := untrusted || errors.Is(err, errRedirectLoop) || errors.Is(err, http.ErrSchemeMismatch) ||
+	permanent := untrusted || errors.Is(err, errRedirectLoop) || errors.Is(err, http.ErrSchemeMismatch) ||
 		strings.Contains(err.Error(), "Location header") || strings.Contains(err.Error(), "unsupported protocol")
-	if lasting {
+	if permanent {
 		return errors.New(Scrub(err.Error()))
 	}
 	return Transient(networkError{err})
 }
 
-// upload counts the sending of a request's body as activity.
-type upload struct {
+// requestBody counts the sending of a request's body as activity.
+type requestBody struct {
 	io.ReadCloser
 	x *exchange
 }
 
-func (u upload) Read(p []byte) (int, error) {
-	u.x.ticks.Store(0)
-	return u.ReadCloser.Read(p)
+func (b requestBody) Read(p []byte) (int, error) {
+	b.x.ticks.Store(0)
+	return b.ReadCloser.Read(p)
 }

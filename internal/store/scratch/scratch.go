@@ -31,7 +31,8 @@ type Store struct {
 	objects map[string]*object
 }
 
-// object is either small, or extents of the file that are full but for the last.
+// object holds its bytes in memory if it is small, and otherwise in extents of
+// the file. Every extent but the last is full.
 type object struct {
 	file    *disk.TempFile
 	small   []byte
@@ -101,7 +102,8 @@ func (o *object) ReadAt(p []byte, offset int64) (n int, err error) {
 		var got int
 		within := offset % extentSize
 		got, err = o.file.ReadAt(p[n:min(len(p), n+int(extentSize-within))], o.extents[offset/extentSize]+within)
-		n, offset = n+got, offset+int64(got)
+		n += got
+		offset += int64(got)
 	}
 	return n, err
 }
@@ -189,7 +191,8 @@ func (w *writer) extend(p []byte) (n int, err error) {
 		}
 		var put int
 		put, err = w.file.WriteAt(p[n:min(len(p), n+int(extentSize-within))], w.extents[len(w.extents)-1]+within)
-		n, w.size = n+put, w.size+int64(put)
+		n += put
+		w.size += int64(put)
 	}
 	return n, err
 }
