@@ -1,7 +1,6 @@
 package commoncrawl
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -23,20 +22,11 @@ const maxListingSize = 1 << 30
 
 var errTooLarge = errors.New("larger than 1 GiB, which is the limit for a listing")
 
-// cacheFile is the place of a remote file in the cache. The zero value, for a
-// file that is not cached, holds nothing and keeps nothing.
-type cacheFile struct {
-	source *Client
-	path   string
-}
-
-func (s *Client) cacheFile(url string) cacheFile {
-	dir := cmp.Or(s.CacheDir, os.Getenv("WARCMILL_CACHE_DIR"))
-	if user, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(user, "warcmill")
-	}
+// cachePath returns where the copy of a remote file is kept, or "" if it gets none.
+func (c *Client) cachePath(url string) string {
+	dir := c.Cache()
 	if dir == "" || store.IsLocal(url) {
-		return cacheFile{}
+		return ""
 	}
 	url = store.Redact(url)
 	identity := url
@@ -48,33 +38,33 @@ func (s *Client) cacheFile(url string) cacheFile {
 	}
 	sum := sha256.Sum256([]byte(identity))
 	url, _, _ = strings.Cut(url, "?")
-	return cacheFile{s, filepath.Join(dir, "listings", fmt.Sprintf("%x-%s", sum[:12], path.Base(url)))}
+	return filepath.Join(dir, "listings", fmt.Sprintf("%x-%s", sum[:12], path.Base(url)))
 }
 
-// read returns nil if there is no copy.
-func (c cacheFile) read() (data []byte, age time.Duration) {
-	fi, err := os.Stat(c.path)
+// readCache returns nil if there is no copy.
+func readCache(file string) (data []byte, age time.Duration) {
+	fi, err := os.Stat(file)
 	if err != nil {
 		return nil, 0
 	}
-	if data, err = os.ReadFile(c.path); err != nil {
+	if data, err = os.ReadFile(file); err != nil {
 		return nil, 0
 	}
 	return data, time.Since(fi.ModTime()).Abs()
 }
 
-// write replaces the copy in one step. A cache that cannot be written costs only time.
-func (c cacheFile) write(ctx context.Context, data []byte) {
-	if c.path == "" {
+// writeCache replaces a copy in one step. A failure costs only time, so it is a warning.
+func (c *Client) writeCache(ctx context.Context, file string, data []byte) {
+	if file == "" {
 		return
 	}
-	if err := store.Replace(ctx, c.source.Store, c.path, data); err != nil && ctx.Err() == nil {
-		c.source.warn(fmt.Errorf("not cached: %w", err))
+	if err := store.Replace(ctx, c.Store, file, data); err != nil && ctx.Err() == nil {
+		c.warn(fmt.Errorf("not cached: %w", err))
 	}
 }
 
-func (s *Client) fetch(ctx context.Context, name string) ([]byte, error) {
-	r, err := s.Store.Open(ctx, name, 0, -1)
+func (c *Client) fetch(ctx context.Context, name string) ([]byte, error) {
+	r, err := c.Store.Open(ctx, name, 0, -1)
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +80,9 @@ func (s *Client) fetch(ctx context.Context, name string) ([]byte, error) {
 
 // listing is one of the *.paths.gz files below the data URL.
 type listing struct {
-	key     string
-	kind    Kind
+	key  string
+	kind Kind
+	// growing says that files may still be added, so that it must not be cached.
 	growing bool
 
 	keys []string
@@ -100,31 +91,31 @@ type listing struct {
 }
 
 // load fills in a listing, from the cache if it can.
-func (s *Client) load(ctx context.Context, l *listing) (err error) {
-	url := store.Join(s.Data(), l.key)
+func (c *Client) load(ctx context.Context, l *listing) error {
+	url := store.Join(c.Data(), l.key)
 	// Common Crawl all but never changes a listing; a mirror's owner may.
 	maxAge := time.Hour
 	if _, official := cutBase(url, officialBases); official {
 		maxAge = 30 * 24 * time.Hour
 	}
-	var cache cacheFile
+	var cache string
 	if !l.growing {
-		cache = s.cacheFile(url)
+		cache = c.cachePath(url)
 	}
-	if data, age := cache.read(); data != nil && age < maxAge && l.parse(data) == nil {
+	if data, age := readCache(cache); data != nil && age < maxAge && l.parse(data) == nil {
 		return nil
 	}
-	data, err := s.fetch(ctx, url)
+	data, err := c.fetch(ctx, url)
 	if errors.Is(err, fs.ErrNotExist) && store.IsLocal(url) {
-		return s.scan(ctx, l, err)
+		return c.scan(ctx, l, err)
 	} else if err != nil {
 		return err
 	}
 	if err := l.parse(data); err != nil {
 		return fmt.Errorf("%s: %w", store.Redact(url), err)
 	}
-	if unpack.Sniff(data) == unpack.Gzip { // only its checksum would show a copy to be whole
-		cache.write(ctx, data)
+	if unpack.Sniff(data) == unpack.Gzip { // without its checksum, a cut copy would pass for whole
+		c.writeCache(ctx, cache, data)
 	}
 	return nil
 }
@@ -137,14 +128,14 @@ func (l *listing) parse(data []byte) error {
 		l.keys = append(l.keys, key)
 		return checkKey(key)
 	})
-	l.keys, _ = withoutRepeats(l.keys)
+	l.keys = withoutRepeats(l.keys)
 	return err
 }
 
 // scan stands in for the listing of a local mirror that another tool made.
-func (s *Client) scan(ctx context.Context, l *listing, missing error) error {
-	data, dir := s.Data(), path.Dir(l.key)
-	for info, err := range s.Store.List(ctx, store.Join(data, dir)) {
+func (c *Client) scan(ctx context.Context, l *listing, missing error) error {
+	data, dir := c.Data(), path.Dir(l.key)
+	for info, err := range c.Store.List(ctx, store.Join(data, dir)) {
 		if err != nil {
 			return err
 		}
@@ -156,6 +147,6 @@ func (s *Client) scan(ctx context.Context, l *listing, missing error) error {
 	if len(l.keys) == 0 {
 		return missing
 	}
-	s.warn(fmt.Errorf("%s has no %s; using the %d files that are there", data, l.key, len(l.keys)))
+	c.warn(fmt.Errorf("%s has no %s; using the %d files that are there", data, l.key, len(l.keys)))
 	return nil
 }

@@ -20,8 +20,8 @@ import (
 const (
 	catalogKey    = "collinfo.json"
 	catalogMaxAge = 24 * time.Hour
-	// staleAfter is how long the index server is waited for when an old copy would do.
-	staleAfter = 20 * time.Second
+	// refreshTimeout is how long the index server is waited for when an old copy would do.
+	refreshTimeout = 20 * time.Second
 )
 
 // Crawl is an entry of the catalogue.
@@ -33,26 +33,26 @@ type Crawl struct {
 
 // Crawls returns the catalogue, newest first. It is cached for a day, and an
 // older copy is used, with a warning, when the index server fails.
-func (s *Client) Crawls(ctx context.Context) ([]Crawl, error) {
-	crawls, _, err := s.catalog(ctx)
+func (c *Client) Crawls(ctx context.Context) ([]Crawl, error) {
+	crawls, _, err := c.catalog(ctx)
 	return crawls, err
 }
 
 // catalogURL prefers a local mirror's own copy to the default index server, so
 // that "latest" still means the crawl that was downloaded.
-func (s *Client) catalogURL() string {
-	if own := store.Join(s.Data(), catalogKey); s.Index() == DefaultIndexURL && store.IsLocal(own) {
+func (c *Client) catalogURL() string {
+	if own := store.Join(c.Data(), catalogKey); c.Index() == DefaultIndexURL && store.IsLocal(own) {
 		if _, err := os.Stat(own); err == nil {
 			return own
 		}
 	}
-	return store.Join(s.Index(), catalogKey)
+	return store.Join(c.Index(), catalogKey)
 }
 
-func (s *Client) catalog(ctx context.Context) ([]Crawl, []byte, error) {
-	url := s.catalogURL()
-	cache := s.cacheFile(url)
-	cached, age := cache.read()
+func (c *Client) catalog(ctx context.Context) ([]Crawl, []byte, error) {
+	url := c.catalogURL()
+	cache := c.cachePath(url)
+	cached, age := readCache(cache)
 	old, oldErr := parseCatalog(cached)
 	fetchCtx := ctx
 	if oldErr == nil {
@@ -60,23 +60,31 @@ func (s *Client) catalog(ctx context.Context) ([]Crawl, []byte, error) {
 			return old, cached, nil
 		}
 		var cancel context.CancelFunc
-		fetchCtx, cancel = context.WithTimeout(ctx, staleAfter)
+		fetchCtx, cancel = context.WithTimeout(ctx, refreshTimeout)
 		defer cancel()
 	}
-	data, err := s.fetch(fetchCtx, url)
+	crawls, data, err := c.fetchCatalog(fetchCtx, url)
 	if err == nil {
-		var crawls []Crawl
-		if crawls, err = parseCatalog(data); err == nil {
-			cache.write(ctx, data)
-			return crawls, data, nil
-		}
-		err = fmt.Errorf("%s: %w", store.Redact(url), err)
+		c.writeCache(ctx, cache, data)
+		return crawls, data, nil
 	}
 	if oldErr != nil || ctx.Err() != nil {
 		return nil, nil, err
 	}
-	s.warn(fmt.Errorf("using a list of crawls that is %.0f hours old: %w", age.Hours(), err))
+	c.warn(fmt.Errorf("using a list of crawls that is %.0f hours old: %w", age.Hours(), err))
 	return old, cached, nil
+}
+
+func (c *Client) fetchCatalog(ctx context.Context, url string) ([]Crawl, []byte, error) {
+	data, err := c.fetch(ctx, url)
+	if err != nil {
+		return nil, nil, err
+	}
+	crawls, err := parseCatalog(data)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", store.Redact(url), err)
+	}
+	return crawls, data, nil
 }
 
 func parseCatalog(data []byte) ([]Crawl, error) {
@@ -106,17 +114,17 @@ func parseTime(text string) time.Time {
 
 // CrawlIDs returns the ids that a value of --crawl stands for, without repeats,
 // in the order given. A year or last:N yields its crawls newest first.
-func (s *Client) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
+func (c *Client) CrawlIDs(ctx context.Context, crawl string) ([]string, error) {
 	terms, err := parseList("crawl", crawl, parseCrawlTerm)
 	if err != nil {
 		return nil, err
 	}
-	ids, _, err := s.crawlIDs(ctx, terms)
+	ids, _, err := c.crawlIDs(ctx, terms)
 	return ids, err
 }
 
 // crawlIDs also returns the catalogue, if it was needed.
-func (s *Client) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string, catalog []byte, err error) {
+func (c *Client) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string, catalog []byte, err error) {
 	var crawls []Crawl
 	for _, term := range terms {
 		if term.id != "" {
@@ -124,23 +132,22 @@ func (s *Client) crawlIDs(ctx context.Context, terms []crawlTerm) (ids []string,
 			continue
 		}
 		if crawls == nil {
-			if crawls, catalog, err = s.catalog(ctx); err != nil {
+			if crawls, catalog, err = c.catalog(ctx); err != nil {
 				return nil, nil, account.Errorf("cannot list the crawls ({crawl} with an id needs no list): %w", err)
 			}
 		}
 		before := len(ids)
-		for i, c := range crawls {
-			if i < term.last || term.year != "" && slices.Contains(strings.Split(c.ID, "-"), term.year) {
-				ids = append(ids, c.ID)
+		for i, crawl := range crawls {
+			if i < term.last || term.year != "" && slices.Contains(strings.Split(crawl.ID, "-"), term.year) {
+				ids = append(ids, crawl.ID)
 			}
 		}
 		if len(ids) == before {
 			return nil, nil, account.Usagef("{crawl} %s: there is no crawl of that year; `warcmill catalog` lists them", term.year)
 		}
 		if term.last > len(crawls) {
-			s.warn(account.Errorf("{crawl} last:%d: there are only %d crawls", term.last, len(crawls)))
+			c.warn(account.Errorf("{crawl} last:%d: there are only %d crawls", term.last, len(crawls)))
 		}
 	}
-	ids, _ = withoutRepeats(ids)
-	return ids, catalog, nil
+	return withoutRepeats(ids), catalog, nil
 }

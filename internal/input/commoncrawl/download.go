@@ -38,8 +38,8 @@ type Downloaded struct {
 // A file appears only when it is whole, and is then never fetched again; a local
 // one that was interrupted goes on at the byte. A failure does not stop the
 // other files, unless [account.Failures] says so.
-func (s *Client) Download(ctx context.Context, files *FileList, dir string, opts DownloadOptions) (Downloaded, error) {
-	d := &downloader{Client: s, dir: dir}
+func (c *Client) Download(ctx context.Context, files *FileList, dir string, opts DownloadOptions) (Downloaded, error) {
+	d := &downloader{Client: c, dir: dir}
 	switch {
 	case dir == "" || !store.IsLocal(dir) && !store.IsS3(dir):
 		return Downloaded{}, account.Usagef("cannot download to %q; use a directory or an s3:// URL", store.Redact(dir))
@@ -53,8 +53,8 @@ func (s *Client) Download(ctx context.Context, files *FileList, dir string, opts
 		}
 		defer d.root.Close()
 	}
-	for _, key := range slices.Sorted(maps.Keys(files.extras)) {
-		if err := d.putListing(ctx, key, files.extras[key]); err != nil {
+	for _, key := range slices.Sorted(maps.Keys(files.listings)) {
+		if err := d.putListing(ctx, key, files.listings[key]); err != nil {
 			return Downloaded{}, err
 		}
 	}
@@ -104,7 +104,7 @@ func (d *downloader) fetchAll(ctx context.Context, files []string, opts Download
 			return failures.Note(err)
 		case wasThere:
 			d.kept.Add(1)
-			return nil // It says nothing about the server.
+			return nil // No request was made, so this does not end a run of failures.
 		}
 		d.fetched.Add(1)
 		return failures.Note(nil)

@@ -17,25 +17,17 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// decode undoes compression, twice if a server added a layer, and UTF-16 or a
-// byte-order mark.
-func decode(data []byte) (r io.Reader, err error) {
-	r = bytes.NewReader(data)
-	for range 2 {
-		if r, err = unpack.Text(r); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
-}
-
 // eachEntry calls visit for each line that names a file, and counts those that
 // name directories. It is an error if there is no file.
 func eachEntry(data []byte, visit func(entry string) error) (directories int, err error) {
-	text, err := decode(data)
-	if err != nil {
-		return 0, fmt.Errorf("the listing is damaged: %w", err)
+	var text io.Reader = bytes.NewReader(data)
+	for range 2 { // a server may have added a second layer of compression
+		if text, err = unpack.Text(text); err != nil {
+			return 0, fmt.Errorf("the listing is damaged: %w", err)
+		}
 	}
+	// This decodes UTF-16, and drops a byte-order mark.
+	text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 	limited := &io.LimitedReader{R: text, N: maxListingSize + 1}
 	lines, files := bufio.NewScanner(limited), 0
 	lines.Split(splitLines)

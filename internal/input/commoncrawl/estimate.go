@@ -7,8 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"
 )
 
@@ -24,14 +23,14 @@ type Estimate struct {
 	// Measured is how many files were asked for their size. If that is all of
 	// them, Bytes is exact.
 	Measured int
-	// Unknown is how many files Bytes leaves out, for want of anything to go by.
+	// Unknown is how many files Bytes leaves out, because nothing suggests their size.
 	Unknown int
 }
 
 // Estimate measures a few files of each kind and scales up. For a kind of which
 // none can be measured it takes the mean of a recent crawl. It never fails, and
 // gives the server ten seconds.
-func (s *Client) Estimate(ctx context.Context, files []string) Estimate {
+func (c *Client) Estimate(ctx context.Context, files []string) Estimate {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	type class struct {
@@ -40,22 +39,22 @@ func (s *Client) Estimate(ctx context.Context, files []string) Estimate {
 	}
 	classes := map[class][]string{}
 	for _, file := range files {
-		c := class{KindOf(filepath.ToSlash(file)), store.IsLocal(file)}
-		classes[c] = append(classes[c], file)
+		key := class{KindOf(filepath.ToSlash(file)), store.IsLocal(file)}
+		classes[key] = append(classes[key], file)
 	}
 	var e Estimate
-	for c, files := range classes {
+	for key, files := range classes {
 		probes := remoteProbes
-		if c.local {
+		if key.local {
 			probes = localProbes
 		}
-		sum, measured := s.measure(ctx, files, min(probes, len(files)))
+		sum, measured := c.measure(ctx, files, min(probes, len(files)))
 		e.Measured += measured
 		switch rest := len(files) - measured; {
 		case measured > 0:
 			e.Bytes += sum + int64(float64(sum)/float64(measured)*float64(rest))
-		case typicalSize[c.kind] > 0:
-			e.Bytes += typicalSize[c.kind] * int64(rest)
+		case typicalSize[key.kind] > 0:
+			e.Bytes += typicalSize[key.kind] * int64(rest)
 		default:
 			e.Unknown += rest
 		}
@@ -64,23 +63,25 @@ func (s *Client) Estimate(ctx context.Context, files []string) Estimate {
 }
 
 // measure adds up the sizes of n evenly spaced files, or of those that answer.
-func (s *Client) measure(ctx context.Context, files []string, n int) (sum int64, measured int) {
+func (c *Client) measure(ctx context.Context, files []string, n int) (sum int64, measured int) {
 	var mu sync.Mutex
-	var probes errgroup.Group
-	probes.SetLimit(remoteProbes)
-	for i := range n {
-		probes.Go(func() error {
-			info, err := s.Store.Stat(ctx, files[int64(2*i+1)*int64(len(files))/int64(2*n)])
-			mu.Lock()
-			defer mu.Unlock()
-			if err == nil && info.Size >= 0 {
-				sum, measured = sum+info.Size, measured+1
-			}
-			return err
-		})
-	}
-	if err := probes.Wait(); err != nil {
-		s.warn(fmt.Errorf("the estimate lacks a size: %w", err))
+	var failed error
+	// Each runs without the deadline, so that a late file fails under its own name.
+	_ = ordered.Each(context.WithoutCancel(ctx), remoteProbes, n, func(_ context.Context, _, i int) error {
+		info, err := c.Store.Stat(ctx, files[int64(2*i+1)*int64(len(files))/int64(2*n)])
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil && info.Size >= 0 {
+			sum += info.Size
+			measured++
+		}
+		if failed == nil {
+			failed = err
+		}
+		return nil // a failure does not stop the others
+	})
+	if failed != nil {
+		c.warn(fmt.Errorf("the estimate lacks a size: %w", failed))
 	}
 	return sum, measured
 }

@@ -47,9 +47,9 @@ func segments(count, files, size int) [][][]byte {
 	return all
 }
 
-func (s *site) resolve(t *testing.T, selection FileSpec) *FileList {
+func (s *site) resolve(t *testing.T, spec FileSpec) *FileList {
 	t.Helper()
-	result, err := s.Resolve(t.Context(), selection)
+	result, err := s.Resolve(t.Context(), spec)
 	check(t, err)
 	return result
 }

@@ -68,43 +68,44 @@ func IsListing(name string) bool {
 // ReadListing returns the files that a listing names, as URLs or paths. Keys are
 // looked for under the data URL, and so are URLs at Common Crawl if a data URL
 // was chosen. A local listing may also name local files.
-func (s *Client) ReadListing(ctx context.Context, name string) ([]string, error) {
-	if err := s.checkData(); err != nil {
+func (c *Client) ReadListing(ctx context.Context, name string) ([]string, error) {
+	if err := c.checkData(); err != nil {
 		return nil, err
 	}
-	data, err := s.fetch(ctx, name)
+	data, err := c.fetch(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	var files []string
 	directories, err := eachEntry(data, func(entry string) error {
-		file, err := s.locate(entry, name)
+		file, err := c.locate(entry, name)
 		files = append(files, file)
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", store.Redact(name), err)
 	}
-	files, repeats := withoutRepeats(files)
-	if repeats+directories > 0 {
-		s.warn(fmt.Errorf("%s: passed over %d repeated lines and %d directories", store.Redact(name), repeats, directories))
+	listed := len(files)
+	files = withoutRepeats(files)
+	if repeats := listed - len(files); repeats+directories > 0 {
+		c.warn(fmt.Errorf("%s: passed over %d repeated lines and %d directories", store.Redact(name), repeats, directories))
 	}
 	return files, nil
 }
 
-func (s *Client) locate(entry, listingName string) (string, error) {
+func (c *Client) locate(entry, listingName string) (string, error) {
 	if key, ok := cutBase(entry, obsoleteBases); ok {
-		return s.URL(key)
+		return c.URL(key)
 	}
-	if key, ok := cutBase(entry, officialBases); ok && s.chosenDataURL() != "" {
-		return s.URL(key)
+	if key, ok := cutBase(entry, officialBases); ok && c.chosenDataURL() != "" {
+		return c.URL(key)
 	}
 	if !store.IsLocal(entry) {
 		return entry, nil
 	}
 	key := strings.TrimLeft(strings.TrimPrefix(entry, "./"), "/")
 	if _, isKey := cutBase(key, topDirectories); isKey || !store.IsLocal(listingName) {
-		return s.URL(key)
+		return c.URL(key)
 	}
 	if filepath.IsAbs(entry) {
 		return entry, nil
@@ -115,18 +116,18 @@ func (s *Client) locate(entry, listingName string) (string, error) {
 			return candidate, nil
 		}
 	}
-	if s.chosenDataURL() == "" {
-		return beside, nil // missing; a local name is not sent to Common Crawl
+	if c.chosenDataURL() == "" {
+		return beside, nil // it is missing, but a local name must not be sent to Common Crawl
 	}
-	return s.URL(key)
+	return c.URL(key)
 }
 
 // keyOf returns the key of a file below the data URL or in Common Crawl's layout.
-func (s *Client) keyOf(file string) (string, error) {
+func (c *Client) keyOf(file string) (string, error) {
 	key, found := cutBase(file, knownBases)
 	if !found {
-		key = store.Rel(s.Data(), file)
-		found = key != file || store.IsLocal(s.Data()) && filepath.Clean(s.Data()) == "."
+		key = store.Rel(c.Data(), file)
+		found = key != file || store.IsLocal(c.Data()) && filepath.Clean(c.Data()) == "."
 	}
 	if !found {
 		key = filepath.ToSlash(file)
@@ -142,12 +143,11 @@ func (s *Client) keyOf(file string) (string, error) {
 	return key, checkKey(key)
 }
 
-func withoutRepeats(names []string) (kept []string, repeats int) {
+func withoutRepeats(names []string) []string {
 	seen := make(map[string]bool, len(names))
-	kept = slices.DeleteFunc(names, func(name string) bool {
+	return slices.DeleteFunc(names, func(name string) bool {
 		repeated := seen[name]
 		seen[name] = true
 		return repeated
 	})
-	return kept, len(names) - len(kept)
 }

@@ -30,7 +30,7 @@ func (s FileSpec) Narrow(names []string) (picked []string, total int, err error)
 	return p.narrow(names)
 }
 
-func (p parsedSelection) narrow(names []string) (picked []string, total int, err error) {
+func (p parsedSpec) narrow(names []string) (picked []string, total int, err error) {
 	if p.segments != nil {
 		if names, err = inSegments(names, p.segments); err != nil {
 			return nil, 0, err
@@ -97,7 +97,8 @@ func inSegments(names []string, terms []segmentTerm) ([]string, error) {
 			if segments[id.crawl] == nil {
 				crawls = append(crawls, id.crawl)
 			}
-			wanted[id], segments[id.crawl] = false, append(segments[id.crawl], id.name)
+			wanted[id] = false
+			segments[id.crawl] = append(segments[id.crawl], id.name)
 		}
 	}
 	for _, term := range terms {
@@ -105,7 +106,8 @@ func inSegments(names []string, terms []segmentTerm) ([]string, error) {
 		for _, crawl := range crawls {
 			for position, name := range segments[crawl] {
 				if term.name == name || term.name == "" && term.first <= position && position <= term.last {
-					wanted[segmentID{crawl, name}], found = true, true
+					wanted[segmentID{crawl, name}] = true
+					found = true
 				}
 			}
 			if count := len(segments[crawl]); term.last >= count {
@@ -136,7 +138,9 @@ func sample(names []string, n int, seed uint64) []string {
 		dir, file := path.Split(name)
 		g, seen := groupOf[dir]
 		if !seen {
-			g, groupOf[dir], groups = len(groups), len(groups), append(groups, nil)
+			g = len(groups)
+			groupOf[dir] = g
+			groups = append(groups, nil)
 		}
 		stem, _, _ := strings.Cut(file, ".warc")
 		groups[g] = append(groups[g], candidate{i, xxhash.Sum64String(salt + strconv.Itoa(g) + "/" + stem)})

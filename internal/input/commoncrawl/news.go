@@ -71,22 +71,22 @@ func (p period) holds(key string) bool {
 	return err != nil || !begun.Before(p.from) && begun.Before(p.until)
 }
 
-// newsSettles is how long after its end a month's listing may still grow.
-const newsSettles = 3 * 24 * time.Hour
+// newsGrace is how long after its end a month's listing may still grow.
+const newsGrace = 3 * 24 * time.Hour
 
-func (s *Client) resolveNews(ctx context.Context, p period, result *FileList) (keys []string, err error) {
+func (c *Client) resolveNews(ctx context.Context, p period, list *FileList) (keys []string, err error) {
 	month := time.Date(p.from.Year(), p.from.Month(), 1, 0, 0, 0, 0, time.UTC)
 	for ; month.Before(p.until); month = month.AddDate(0, 1, 0) {
 		l := listing{key: newsDirectory + month.Format("2006/01") + "/warc.paths.gz", kind: WARC}
-		l.growing = time.Since(month.AddDate(0, 1, 0)) < newsSettles
-		err := s.load(ctx, &l)
-		if errors.Is(err, fs.ErrNotExist) && time.Since(month) < newsSettles && len(keys) > 0 {
-			s.warn(fmt.Errorf("CC-NEWS has no listing for %s yet", month.Format("2006-01")))
+		l.growing = time.Since(month.AddDate(0, 1, 0)) < newsGrace
+		err := c.load(ctx, &l)
+		if errors.Is(err, fs.ErrNotExist) && time.Since(month) < newsGrace && len(keys) > 0 {
+			c.warn(fmt.Errorf("CC-NEWS has no listing for %s yet", month.Format("2006-01")))
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		result.add(l)
+		list.keepListing(l.key, l.data)
 		for _, key := range l.keys {
 			if p.holds(key) {
 				keys = append(keys, key)

@@ -15,15 +15,15 @@ import (
 	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
-// partial is a local file on its way to key. Beside it lies a note of the
+// partial is an unfinished local download of key. A note beside it records the
 // version that its bytes came from. Both are named as store.IsTemporary expects.
 type partial struct {
 	root            *os.Root
 	key, data, note string
 }
 
-// newPartial names the same files for the same key and owner. Whatever has no
-// owner can be resumed by any later download.
+// newPartial names the same files for the same key and owner. If owner is empty,
+// any later download can resume them.
 func newPartial(root *os.Root, key, owner string) partial {
 	dir, name := path.Split(key)
 	sum := sha256.Sum256([]byte(name + owner))
@@ -59,8 +59,8 @@ func (p partial) resume(ctx context.Context, s store.Store, source string) (*os.
 	return nil, nil, err
 }
 
-// begin starts from nothing. The old bytes go before the new note comes, so that
-// a kill between the two cannot pair them.
+// begin starts from nothing. It removes the old bytes before it writes the new
+// note, so that a kill cannot leave the two together.
 func (p partial) begin(note string) (*os.File, error) {
 	if err := p.root.MkdirAll(path.Dir(p.key), 0o777); err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (d *downloader) copyToDisk(ctx context.Context, source, key string) (wasThe
 		}
 	}
 	defer f.Close()
-	if _, err := io.CopyBuffer(counted{f, d, key}, r, make([]byte, 256<<10)); err != nil {
+	if _, err := io.CopyBuffer(progressWriter{f, d, key}, r, make([]byte, 256<<10)); err != nil {
 		return false, err
 	}
 	return false, d.writeError(key, p.finish(f))
@@ -124,13 +124,14 @@ func (d *downloader) putListing(ctx context.Context, key string, data []byte) er
 	defer d.root.Remove(p.note) //nolint:errcheck // gone already, unless the write failed
 	defer d.root.Remove(p.data) //nolint:errcheck // likewise
 	f, err := p.begin("")
-	if err == nil {
-		defer f.Close()
-		if _, err = f.Write(data); err == nil {
-			err = p.finish(f)
-		}
+	if err != nil {
+		return d.writeError(key, err)
 	}
-	return d.writeError(key, err)
+	defer f.Close()
+	if _, err := f.Write(data); err != nil {
+		return d.writeError(key, err)
+	}
+	return d.writeError(key, p.finish(f))
 }
 
 func (d *downloader) writeError(key string, err error) error {
@@ -143,15 +144,15 @@ func (d *downloader) writeError(key string, err error) error {
 	return &fs.PathError{Op: "write", Path: store.Join(d.dir, key), Err: err}
 }
 
-// counted reports what is written to a file as progress.
-type counted struct {
+// progressWriter reports what is written to a file as progress.
+type progressWriter struct {
 	file *os.File
 	d    *downloader
 	key  string
 }
 
-func (c counted) Write(p []byte) (int, error) {
-	n, err := c.file.Write(p)
-	c.d.bytes.Add(int64(n))
-	return n, c.d.writeError(c.key, err)
+func (w progressWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	w.d.bytes.Add(int64(n))
+	return n, w.d.writeError(w.key, err)
 }

@@ -1,5 +1,5 @@
 // Package commoncrawl finds Common Crawl's files: it lists crawls, turns a
-// selection into URLs, estimates their size and mirrors them.
+// FileSpec into URLs, estimates their size and mirrors them.
 package commoncrawl
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ const (
 	DefaultIndexURL = "https://index.commoncrawl.org"
 )
 
-// Client is where a copy of Common Crawl is found. Only Store is required.
+// Client reads Common Crawl, or a mirror of it. Only Store is required.
 type Client struct {
 	Store store.Store
 	// DataURL is an HTTP(S) URL, an s3:// URL or a directory. Empty means
@@ -38,34 +39,43 @@ type Client struct {
 }
 
 // chosenDataURL is empty if the user has not chosen one.
-func (s *Client) chosenDataURL() string { return cmp.Or(s.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
+func (c *Client) chosenDataURL() string { return cmp.Or(c.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
 
 // Data returns the data URL in force.
-func (s *Client) Data() string { return cmp.Or(s.chosenDataURL(), DefaultDataURL) }
+func (c *Client) Data() string { return cmp.Or(c.chosenDataURL(), DefaultDataURL) }
 
 // Index returns the index URL in force.
-func (s *Client) Index() string {
-	return cmp.Or(s.IndexURL, os.Getenv("WARCMILL_INDEX_URL"), DefaultIndexURL)
+func (c *Client) Index() string {
+	return cmp.Or(c.IndexURL, os.Getenv("WARCMILL_INDEX_URL"), DefaultIndexURL)
+}
+
+// Cache returns the cache directory in force, or "" if the system has none.
+func (c *Client) Cache() string {
+	dir := cmp.Or(c.CacheDir, os.Getenv("WARCMILL_CACHE_DIR"))
+	if user, err := os.UserCacheDir(); dir == "" && err == nil {
+		return filepath.Join(user, "warcmill")
+	}
+	return dir
 }
 
 // URL returns where the file with a bucket-relative key is, such as one that an
 // index names. It refuses a key that leads out of the data URL.
-func (s *Client) URL(key string) (string, error) {
+func (c *Client) URL(key string) (string, error) {
 	if err := checkKey(key); err != nil {
 		return "", err
 	}
-	return store.Join(s.Data(), key), nil
+	return store.Join(c.Data(), key), nil
 }
 
-func (s *Client) warn(err error) {
-	if s.Warn != nil {
-		s.Warn(err)
+func (c *Client) warn(err error) {
+	if c.Warn != nil {
+		c.Warn(err)
 	}
 }
 
 // checkData finds the mistakes in a data URL that would show as missing files.
-func (s *Client) checkData() error {
-	data := s.Data()
+func (c *Client) checkData() error {
+	data := c.Data()
 	switch {
 	case store.IsLocal(data):
 		if fi, err := os.Stat(data); errors.Is(err, os.ErrNotExist) || err == nil && !fi.IsDir() {
@@ -81,95 +91,98 @@ func (s *Client) checkData() error {
 	return nil
 }
 
-// FileList is what a FileSpec comes to.
+// FileList holds the files that a FileSpec selects.
 type FileList struct {
 	// Files are URLs or paths, in the order of the listings.
 	Files []string
-	// Total is the number of files that would be selected without Sample.
+	// Total is the number of files that would be selected without FileSpec.Sample.
 	Total int
-	// Crawls are the ids that Crawl stands for; none for News.
+	// Crawls are the ids that FileSpec.Crawl stands for; none for News.
 	Crawls []string
 	Kind   Kind
 
-	// extras are the listings that were read, by key, for Download to copy.
-	extras map[string][]byte
+	// listings holds those that were read, by key, for Download to copy.
+	listings map[string][]byte
 }
 
-func (r *FileList) add(l listing) {
-	if l.data != nil {
-		r.extras[l.key] = l.data
+func (f *FileList) keepListing(key string, data []byte) {
+	if data != nil {
+		f.listings[key] = data
 	}
 }
 
-// Resolve returns the files of a selection that HasSource. It reads one listing
-// for each crawl or month, and the catalogue unless every crawl is given by id.
-func (s *Client) Resolve(ctx context.Context, selection FileSpec) (*FileList, error) {
-	p, err := selection.parse()
-	if err == nil && !selection.HasSource() {
-		err = account.Usagef("no files are selected; use {crawl} or {news}")
-	}
-	if err = cmp.Or(err, s.checkData()); err != nil {
+// Resolve returns the files of the crawls or the news that spec names. It reads one
+// listing for each crawl or month, and the catalogue unless every crawl is given by id.
+func (c *Client) Resolve(ctx context.Context, spec FileSpec) (*FileList, error) {
+	p, err := spec.parse()
+	if err != nil {
 		return nil, err
 	}
-	result := &FileList{Kind: p.kind, extras: map[string][]byte{}}
+	if !spec.HasSource() {
+		return nil, account.Usagef("no files are selected; use {crawl} or {news}")
+	}
+	if err := c.checkData(); err != nil {
+		return nil, err
+	}
+	list := &FileList{Kind: p.kind, listings: map[string][]byte{}}
 	var keys []string
 	if p.crawls == nil {
-		keys, err = s.resolveNews(ctx, p.news, result)
+		keys, err = c.resolveNews(ctx, p.news, list)
 	} else {
-		keys, err = s.resolveCrawls(ctx, p, result)
+		keys, err = c.resolveCrawls(ctx, p, list)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if keys, result.Total, err = p.narrow(keys); err != nil {
+	if keys, list.Total, err = p.narrow(keys); err != nil {
 		return nil, err
 	}
 	if len(keys) == 0 {
 		return nil, errors.New("the listings have no file for this selection")
 	}
-	data := s.Data()
-	result.Files = make([]string, len(keys))
+	data := c.Data()
+	list.Files = make([]string, len(keys))
 	for i, key := range keys {
-		result.Files[i] = store.Join(data, key)
+		list.Files[i] = store.Join(data, key)
 	}
-	return result, nil
+	return list, nil
 }
 
-func (s *Client) resolveCrawls(ctx context.Context, p parsedSelection, result *FileList) (keys []string, err error) {
+func (c *Client) resolveCrawls(ctx context.Context, p parsedSpec, list *FileList) (keys []string, err error) {
 	var catalog []byte
-	if result.Crawls, catalog, err = s.crawlIDs(ctx, p.crawls); err != nil {
+	if list.Crawls, catalog, err = c.crawlIDs(ctx, p.crawls); err != nil {
 		return nil, err
 	}
-	result.add(listing{key: catalogKey, data: catalog})
-	for _, id := range result.Crawls {
-		l, err := s.crawlListing(ctx, id, p.kind)
+	list.keepListing(catalogKey, catalog)
+	for _, id := range list.Crawls {
+		l, err := c.crawlListing(ctx, id, p.kind)
 		if err != nil {
 			return nil, err
 		}
 		if l.data == nil && slices.ContainsFunc(p.segments, func(t segmentTerm) bool { return t.name == "" }) {
 			return nil, account.Usagef("{segments}: positions need the listing %s, which the mirror lacks; use names", l.key)
 		}
-		result.add(l)
+		list.keepListing(l.key, l.data)
 		keys = append(keys, l.keys...)
 	}
 	return keys, nil
 }
 
 // Keys returns the bucket-relative keys of one kind of a crawl's files.
-func (s *Client) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
+func (c *Client) Keys(ctx context.Context, crawl string, kind Kind) ([]string, error) {
 	if !crawlID().MatchString(crawl) {
 		return nil, account.Usagef("%q is not the id of a crawl, such as CC-MAIN-2025-05", crawl)
 	}
-	if err := s.checkData(); err != nil {
+	if err := c.checkData(); err != nil {
 		return nil, err
 	}
-	l, err := s.crawlListing(ctx, crawl, kind)
+	l, err := c.crawlListing(ctx, crawl, kind)
 	return l.keys, err
 }
 
-func (s *Client) crawlListing(ctx context.Context, id string, kind Kind) (listing, error) {
+func (c *Client) crawlListing(ctx context.Context, id string, kind Kind) (listing, error) {
 	l := listing{key: kind.listingKey(id), kind: kind}
-	err := s.load(ctx, &l)
+	err := c.load(ctx, &l)
 	if !errors.Is(err, os.ErrNotExist) {
 		return l, err
 	}
@@ -179,7 +192,7 @@ func (s *Client) crawlListing(ctx context.Context, id string, kind Kind) (listin
 		hint = "crawls before 2013 are ARC files outside this layout, which an index can find"
 	case number < "2016-36" && (kind == RobotsTxt || kind == Non200):
 		hint = "this kind begins in 2016"
-	case kind != WARC && s.exists(ctx, WARC.listingKey(id)):
+	case kind != WARC && c.exists(ctx, WARC.listingKey(id)):
 		hint = "it has a warc listing, which --kind warc reads"
 		if kind == Index || kind == IndexTable {
 			hint = "its archives are there, but not this index"
@@ -189,7 +202,7 @@ func (s *Client) crawlListing(ctx context.Context, id string, kind Kind) (listin
 }
 
 // exists is only good for a hint, since it takes any failure for absence.
-func (s *Client) exists(ctx context.Context, key string) bool {
-	_, err := s.Store.Stat(ctx, store.Join(s.Data(), key))
+func (c *Client) exists(ctx context.Context, key string) bool {
+	_, err := c.Store.Stat(ctx, store.Join(c.Data(), key))
 	return err == nil
 }

@@ -40,7 +40,7 @@ func (s FileSpec) Validate() error {
 	return err
 }
 
-type parsedSelection struct {
+type parsedSpec struct {
 	crawls   []crawlTerm
 	segments []segmentTerm
 	kind     Kind
@@ -50,8 +50,8 @@ type parsedSelection struct {
 	seed     uint64
 }
 
-func (s FileSpec) parse() (p parsedSelection, err error) {
-	p = parsedSelection{kind: WARC, maxFiles: s.MaxFiles, seed: s.Seed}
+func (s FileSpec) parse() (p parsedSpec, err error) {
+	p = parsedSpec{kind: WARC, maxFiles: s.MaxFiles, seed: s.Seed}
 	if s.Kind != "" {
 		if p.kind, err = ParseKind(s.Kind); err != nil {
 			return p, err
