@@ -14,8 +14,8 @@ import (
 // maxTitleRows is how many rows may stand above the header or the first value.
 const maxTitleRows = 20
 
-// A reading is one way to understand a list's first lines.
-type reading struct {
+// A candidate is one way to understand a list's first lines.
+type candidate struct {
 	layout
 	titles []record // what it passes over
 	rows   []record
@@ -23,17 +23,17 @@ type reading struct {
 }
 
 type detector struct {
-	src     *source
+	src     *lineReader
 	columns []Column
 	seps    []separator
 	records map[separator][]record
 	// doubtful has a heading with no valid row under it, which may be a title.
-	doubtful *reading
+	doubtful *candidate
 }
 
-// detect tries every separator and header row on the sample. The reading that
+// detect tries every separator and header row on the sample. The candidate that
 // makes sense of the most rows wins, unless another is as good.
-func detect(src *source, sample []Line, columns []Column) (layout, error) {
+func detect(src *lineReader, sample []Line, columns []Column) (layout, error) {
 	d := detector{src: src, columns: columns, seps: []separator{wholeLine, "\t", ",", ";", "|"}, records: map[separator][]record{}}
 	if len(columns) > 1 {
 		d.seps = append(d.seps, anySpace)
@@ -61,7 +61,7 @@ func detect(src *source, sample []Line, columns []Column) (layout, error) {
 // records splits a sample. A line that cannot be split gives a record of one
 // cell that no column accepts; its error comes when the line is read.
 func (sep separator) records(sample []Line) (records []record) {
-	src := &source{ahead: sample}
+	src := &lineReader{ahead: sample}
 	for {
 		rec, err := sep.nextRecord(src)
 		if errors.Is(err, io.EOF) {
@@ -84,7 +84,7 @@ func (d *detector) uncommentHeader(sample []Line) []Line {
 			break
 		}
 		for _, sep := range d.seps {
-			rec, _ := sep.split(Line{Text: text}, &source{})
+			rec, _ := sep.split(Line{Text: text}, &lineReader{})
 			index, err := findColumns(d.columns, rec.cells)
 			if err == nil && len(index) > 1 && !slices.Contains(index, -1) && (sep != anySpace || len(rec.cells) == len(index)) {
 				sample = slices.Clone(sample)
@@ -96,22 +96,22 @@ func (d *detector) uncommentHeader(sample []Line) []Line {
 	return sample
 }
 
-func (r *reading) accepts(rec record) bool {
-	cells, err := r.pick(rec)
+func (c *candidate) accepts(rec record) bool {
+	cells, err := c.pick(rec)
 	return cells != nil && err == nil
 }
 
-func (r *reading) score() *reading {
-	for _, rec := range r.rows {
-		if r.accepts(rec) {
-			r.valid++
+func (c *candidate) score() *candidate {
+	for _, rec := range c.rows {
+		if c.accepts(rec) {
+			c.valid++
 		}
 	}
-	return r
+	return c
 }
 
-// withHeader returns the best reading that has a header row, if any has.
-func (d *detector) withHeader() (best *reading, err error) {
+// withHeader returns the best candidate that has a header row, if any has.
+func (d *detector) withHeader() (best *candidate, err error) {
 	for _, sep := range d.seps {
 		records := d.records[sep]
 		for i, rec := range records[:min(len(records), maxTitleRows+1)] {
@@ -119,19 +119,20 @@ func (d *detector) withHeader() (best *reading, err error) {
 			if (sep == wholeLine) != (l.width == 1) && len(d.seps) > 1 || sep == wholeLine && strings.ContainsAny(rec.cells[0], ",;\t|") {
 				continue
 			}
-			if l.index, err = findColumns(d.columns, rec.cells); errors.Is(err, errTwice) {
+			l.index, err = findColumns(d.columns, rec.cells)
+			if errors.Is(err, errTwice) {
 				return nil, d.src.errorAt(rec.line, err)
 			}
-			if err != nil || slices.ContainsFunc(rec.cells, func(c string) bool { return l.isValue(c) && resemblesValue(c) }) {
+			if err != nil || slices.ContainsFunc(rec.cells, func(cell string) bool { return l.isValue(cell) && resemblesValue(cell) }) {
 				continue
 			}
-			r := (&reading{layout: l, titles: records[:i], rows: records[i+1:]}).score()
-			if r.valid == 0 && len(r.rows) > 0 && filled(rec.cells) == 1 {
-				d.doubtful = r
+			c := (&candidate{layout: l, titles: records[:i], rows: records[i+1:]}).score()
+			if c.valid == 0 && len(c.rows) > 0 && filled(rec.cells) == 1 {
+				d.doubtful = c
 				continue
 			}
-			if best == nil || r.valid > best.valid || r.valid == best.valid && r.start > best.start {
-				best = r
+			if best == nil || c.valid > best.valid || c.valid == best.valid && c.start > best.start {
+				best = c
 			}
 		}
 	}
@@ -144,18 +145,18 @@ func (d *detector) withHeader() (best *reading, err error) {
 	return best, nil
 }
 
-// withoutHeader returns the best reading that goes by content or position.
-func (d *detector) withoutHeader() (*reading, error) {
-	var readings []*reading
+// withoutHeader returns the best candidate that goes by content or position.
+func (d *detector) withoutHeader() (*candidate, error) {
+	var candidates []*candidate
 	for _, sep := range d.seps {
-		readings = append(readings, d.guesses(sep)...)
+		candidates = append(candidates, d.guesses(sep)...)
 	}
-	if len(readings) == 0 {
-		return d.hopeless()
+	if len(candidates) == 0 {
+		return d.fallback()
 	}
-	slices.SortStableFunc(readings, func(a, b *reading) int { return b.valid - a.valid })
-	best := readings[0]
-	for _, other := range readings[1:] {
+	slices.SortStableFunc(candidates, func(a, b *candidate) int { return b.valid - a.valid })
+	best := candidates[0]
+	for _, other := range candidates[1:] {
 		switch {
 		case other.sep == best.sep && other.valid*2 > best.valid:
 			return nil, d.ambiguous(best, "columns %d and %d could both be the %s", best.index[0]+1, other.index[0]+1, d.columns[0].Name)
@@ -167,7 +168,7 @@ func (d *detector) withoutHeader() (*reading, error) {
 			return nil, d.ambiguous(best, "%q could separate columns or be part of the %s", other.sep, d.columns[0].Name)
 		}
 	}
-	// Under headings that mean nothing to us, the order of columns is unknown.
+	// If the headings are not recognised, the order of the columns is unknown.
 	if n := len(best.titles); len(d.columns) > 1 && n > 0 && filled(best.titles[n-1].cells) == filled(best.rows[0].cells) && best.width > 1 {
 		last := best.titles[n-1]
 		if _, err := findColumns(d.columns, last.cells); err != nil && !slices.ContainsFunc(last.cells, resemblesValue) {
@@ -178,8 +179,8 @@ func (d *detector) withoutHeader() (*reading, error) {
 }
 
 // divided counts the rows that have more than one cell.
-func (r *reading) divided() (n int) {
-	for _, rec := range r.rows {
+func (c *candidate) divided() (n int) {
+	for _, rec := range c.rows {
 		if len(rec.cells) > 1 {
 			n++
 		}
@@ -187,12 +188,12 @@ func (r *reading) divided() (n int) {
 	return n
 }
 
-func (d *detector) ambiguous(r *reading, format string, args ...any) error {
-	return d.src.errorAt(r.start, fmt.Errorf("%s: add a header row that names a column %q", fmt.Sprintf(format, args...), d.columns[0].Name))
+func (d *detector) ambiguous(c *candidate, format string, args ...any) error {
+	return d.src.errorAt(c.start, fmt.Errorf("%s: add a header row that names a column %q", fmt.Sprintf(format, args...), d.columns[0].Name))
 }
 
-// guesses returns the readings without a header under which some row is valid.
-func (d *detector) guesses(sep separator) (readings []*reading) {
+// guesses returns the candidates without a header under which some row is valid.
+func (d *detector) guesses(sep separator) (candidates []*candidate) {
 	const maxColumns = 100
 	records := d.records[sep]
 	places := 1
@@ -202,24 +203,25 @@ func (d *detector) guesses(sep separator) (readings []*reading) {
 		}
 	}
 	for place := range places {
-		r := &reading{layout: d.inOrder(sep, place)}
+		c := &candidate{layout: d.inOrder(sep, place)}
 		if len(d.columns) == 1 {
-			r.width = maxColumns
+			c.width = maxColumns
 		}
-		first := slices.IndexFunc(records[:min(len(records), maxTitleRows+1)], r.accepts)
+		first := slices.IndexFunc(records[:min(len(records), maxTitleRows+1)], c.accepts)
 		if first < 0 {
 			continue
 		}
-		r.titles, r.rows, r.start = records[:first], records[first:], records[first].line
+		c.titles, c.rows, c.start = records[:first], records[first:], records[first].line
 		if len(d.columns) == 1 {
+			c.width = len(c.rows[0].cells)
 			// A comma in a few URLs does not make a table.
-			if r.width = len(r.rows[0].cells); sep != d.seps[0] && (r.width == 1 || r.divided()*2 <= len(r.rows)) {
+			if sep != d.seps[0] && (c.width == 1 || c.divided()*2 <= len(c.rows)) {
 				continue
 			}
 		}
-		readings = append(readings, r.score())
+		candidates = append(candidates, c.score())
 	}
-	return readings
+	return candidates
 }
 
 func (d *detector) inOrder(sep separator, first int) layout {
@@ -230,39 +232,40 @@ func (d *detector) inOrder(sep separator, first int) layout {
 	return l
 }
 
-// hopeless explains a sample that has no valid row, unless it has no rows.
-func (d *detector) hopeless() (*reading, error) {
+// fallback is for a sample without a valid row. Unless the sample is empty, it
+// returns an error, or a candidate whose rows give one when they are read.
+func (d *detector) fallback() (*candidate, error) {
 	if d.doubtful != nil {
 		return d.doubtful, nil
 	}
 	sep := d.seps[0]
 	if len(d.records[sep]) == 0 {
-		return &reading{layout: d.inOrder(sep, 0)}, nil
+		return &candidate{layout: d.inOrder(sep, 0)}, nil
 	}
 	for _, other := range d.seps {
 		if records := d.records[other]; len(records) > 0 && len(records[0].cells) > len(d.records[sep][0].cells) && (other != anySpace || sep == wholeLine) {
 			sep = other
 		}
 	}
-	r := &reading{layout: d.inOrder(sep, 0)}
+	c := &candidate{layout: d.inOrder(sep, 0)}
 	first := d.records[sep][0]
 	if len(d.columns) > 1 && (len(first.cells) > len(d.columns) || !slices.ContainsFunc(first.cells, resemblesValue)) {
 		if _, err := findColumns(d.columns, first.cells); err != nil {
 			return nil, d.src.errorAt(first.line, err)
 		}
 	}
-	r.start = first.line // reading from there gives that row's own error
-	return r, nil
+	c.start = first.line // reading from there gives that row's own error
+	return c, nil
 }
 
 // checkTitles refuses to pass over a row that may be a value with a typing error.
-func (d *detector) checkTitles(r *reading) error {
-	for _, title := range r.titles {
-		_, err := r.pick(title)
+func (d *detector) checkTitles(c *candidate) error {
+	for _, title := range c.titles {
+		_, err := c.pick(title)
 		switch {
-		case r.accepts(title) && slices.ContainsFunc(title.cells, resemblesValue):
-			err = fmt.Errorf("this looks like data, but the header row is below it, on line %d", r.start-1)
-		case r.header != nil && r.sep != wholeLine, !slices.ContainsFunc(title.cells, resemblesValue):
+		case c.accepts(title) && slices.ContainsFunc(title.cells, resemblesValue):
+			err = fmt.Errorf("this looks like data, but the header row is below it, on line %d", c.start-1)
+		case c.header != nil && c.sep != wholeLine, !slices.ContainsFunc(title.cells, resemblesValue):
 			continue
 		case err == nil:
 			continue

@@ -25,23 +25,20 @@ type layout struct {
 // rowReader yields rows until io.EOF.
 type rowReader struct {
 	layout
-	src     *source
+	src     *lineReader
 	objects bool // JSON or CDXJ lines
 }
 
-func newRowReader(src *source, columns []Column) (*rowReader, error) {
+func newRowReader(src *lineReader, columns []Column) (*rowReader, error) {
 	sample := src.sample()
 	if src.err != nil {
 		return nil, src.err
 	}
 	r := &rowReader{layout: layout{columns: columns}, src: src}
-	for _, line := range sample {
-		if text := trim(line.Text); text != "" && !isComment(text) {
-			if r.objects = objectStart.MatchString(text); r.objects {
-				return r, nil
-			}
-			break
-		}
+	first, _ := (&lineReader{ahead: sample}).nextContent()
+	if objectStart.MatchString(first.Text) {
+		r.objects = true
+		return r, nil
 	}
 	var err error
 	if r.layout, err = detect(src, sample, columns); err != nil {
@@ -73,16 +70,15 @@ func (r *rowReader) nextRecord() (record, error) {
 	if !r.objects {
 		return r.sep.nextRecord(r.src)
 	}
-	for line, ok := r.src.next(); ok; line, ok = r.src.next() {
-		if text := trim(line.Text); text != "" && !isComment(text) {
-			cells, err := r.readObject(text)
-			if err != nil {
-				err = r.src.errorAt(line.Number, err)
-			}
-			return record{line: line.Number, cells: cells}, err
-		}
+	line, ok := r.src.nextContent()
+	if !ok {
+		return record{}, io.EOF
 	}
-	return record{}, io.EOF
+	cells, err := r.readObject(line.Text)
+	if err != nil {
+		return record{}, r.src.errorAt(line.Number, err)
+	}
+	return record{line: line.Number, cells: cells}, nil
 }
 
 // objectStart matches a JSON object, alone or after a CDXJ key and timestamp.
@@ -137,19 +133,21 @@ func (l *layout) pick(rec record) ([]string, error) {
 		return nil, nil
 	}
 	for i, c := range l.columns {
-		var err error
-		switch cell := cells[i]; {
-		case cell == "" && !c.Optional:
-			err = fmt.Errorf("no %s", c.Name)
-		case cell == "" || c.Clean == nil:
-		default:
-			if cells[i], err = c.Clean(cell); err == nil && rec.bare && strings.ContainsFunc(cell, isBlank) {
-				err = fmt.Errorf("%s has a space: put one %s on each line, in double quotes if the space is part of it", quote(cell), c.Name)
-			}
+		cell := cells[i]
+		if cell == "" && !c.Optional {
+			return nil, fmt.Errorf("no %s", c.Name)
 		}
+		if cell == "" || c.Clean == nil {
+			continue
+		}
+		cleaned, err := c.Clean(cell)
 		if err != nil {
 			return nil, err
 		}
+		if rec.bare && strings.ContainsFunc(cell, isBlank) {
+			return nil, fmt.Errorf("%s has a space: put one %s on each line, in double quotes if the space is part of it", quote(cell), c.Name)
+		}
+		cells[i] = cleaned
 	}
 	return cells, nil
 }
@@ -177,7 +175,8 @@ func findColumns(columns []Column, headings []string) ([]int, error) {
 	for i, c := range columns {
 		for _, name := range append([]string{c.Name}, c.Aliases...) {
 			key := headingKey(name)
-			if index[i] = slices.Index(keys, key); index[i] < 0 {
+			index[i] = slices.Index(keys, key)
+			if index[i] < 0 {
 				continue
 			}
 			if slices.Contains(keys[index[i]+1:], key) {

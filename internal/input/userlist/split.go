@@ -23,7 +23,7 @@ type record struct {
 	bare  bool // neither quotes nor separators say where its cells end
 }
 
-// isBlank takes in non-breaking and zero-width spaces, the direction marks that
+// isBlank includes non-breaking and zero-width spaces, the direction marks that
 // come with pasted text, and the Ctrl-Z with which DOS programs end a file.
 func isBlank(r rune) bool {
 	return unicode.IsSpace(r) || r == 0x1a || r >= 0x80 && unicode.Is(unicode.Cf, r)
@@ -31,10 +31,12 @@ func isBlank(r rune) bool {
 
 func trim(s string) string { return strings.TrimFunc(s, isBlank) }
 
-// isComment takes in the Markdown fences around a pasted list.
+// isComment includes the Markdown fences around a pasted list.
 func isComment(trimmed string) bool {
 	return strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "// ") || strings.HasPrefix(trimmed, "```")
 }
+
+func hasContent(trimmed string) bool { return trimmed != "" && !isComment(trimmed) }
 
 // withoutComment drops a # that follows a space, and the rest of the line.
 func withoutComment(s string) string {
@@ -49,7 +51,7 @@ func withoutComment(s string) string {
 }
 
 // nextRecord returns the next record with something in it, or io.EOF.
-func (sep separator) nextRecord(src *source) (record, error) {
+func (sep separator) nextRecord(src *lineReader) (record, error) {
 	for line, ok := src.next(); ok; line, ok = src.next() {
 		if isComment(trim(line.Text)) && !sep.startsWithErrorValue(line.Text) {
 			continue
@@ -74,7 +76,7 @@ func (sep separator) startsWithErrorValue(text string) bool {
 }
 
 // split divides a line into cells. A quoted cell may go on in src's next lines.
-func (sep separator) split(line Line, src *source) (record, error) {
+func (sep separator) split(line Line, src *lineReader) (record, error) {
 	rec := record{line: line.Number}
 	if sep == wholeLine || sep == anySpace {
 		return sep.splitBare(rec, trim(line.Text))
@@ -88,7 +90,8 @@ func (sep separator) split(line Line, src *source) (record, error) {
 				return rec, err
 			}
 			var after string
-			if after, rest, more = strings.Cut(rest, string(sep)); trim(after) != "" {
+			after, rest, more = strings.Cut(rest, string(sep))
+			if trim(after) != "" {
 				return rec, errAfterQuote
 			}
 		} else {
@@ -101,14 +104,15 @@ func (sep separator) split(line Line, src *source) (record, error) {
 
 func (sep separator) splitBare(rec record, text string) (record, error) {
 	if inner, quoted := strings.CutPrefix(text, `"`); quoted && sep == wholeLine {
-		cell, after, err := unquote(inner, &source{})
+		cell, after, err := unquote(inner, &lineReader{})
 		if err == nil && strings.Trim(trim(withoutComment(after)), ",;") != "" {
 			err = errAfterQuote
 		}
 		rec.cells = []string{trim(cell)}
 		return rec, err
 	}
-	text, rec.bare = trim(withoutComment(text)), true
+	text = trim(withoutComment(text))
+	rec.bare = true
 	switch {
 	case strings.Trim(text, ",;\t ") == "":
 	case sep == anySpace:
@@ -125,7 +129,7 @@ var (
 )
 
 // unquote reads a cell from after its opening quote.
-func unquote(text string, src *source) (cell, rest string, err error) {
+func unquote(text string, src *lineReader) (cell, rest string, err error) {
 	var b strings.Builder
 	for b.Len() <= maxLine {
 		before, after, found := strings.Cut(text, `"`)

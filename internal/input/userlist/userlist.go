@@ -37,9 +37,9 @@ type Line struct {
 // without the spaces around them. Quotes and separators mean nothing to it.
 func Lines(name string, r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
-		src := newSource(name, r)
-		for line, ok := src.next(); ok; line, ok = src.next() {
-			if line.Text = trim(line.Text); line.Text != "" && !isComment(line.Text) && !yield(line, nil) {
+		src := newLineReader(name, r)
+		for line, ok := src.nextContent(); ok; line, ok = src.nextContent() {
+			if !yield(line, nil) {
 				return
 			}
 		}
@@ -73,11 +73,12 @@ type Row struct {
 // to be in the order given.
 func Rows(name string, r io.Reader, columns ...Column) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		src := newSource(name, r)
+		src := newLineReader(name, r)
 		rows, err := newRowReader(src, columns)
 		for err == nil {
 			var row Row
-			if row, err = rows.next(); err == nil && !yield(row, nil) {
+			row, err = rows.next()
+			if err == nil && !yield(row, nil) {
 				return
 			}
 		}
@@ -85,7 +86,7 @@ func Rows(name string, r io.Reader, columns ...Column) iter.Seq2[Row, error] {
 		if src.err != nil {
 			err = src.err
 		}
-		if err != io.EOF { //nolint:errorlint // a source's error may wrap io.EOF
+		if err != io.EOF { //nolint:errorlint // a failed read may wrap io.EOF
 			yield(Row{}, err)
 		}
 	}

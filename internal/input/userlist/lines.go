@@ -23,8 +23,8 @@ const (
 	sniffSize = 64
 )
 
-// source yields the lines of a list in UTF-8.
-type source struct {
+// lineReader yields the lines of a list in UTF-8.
+type lineReader struct {
 	name  string
 	in    *bufio.Reader // nil at the end
 	ahead []Line        // read, but not yet yielded
@@ -34,16 +34,16 @@ type source struct {
 	err   error
 }
 
-func newSource(name string, r io.Reader) *source {
-	s := &source{name: name}
-	if err := s.open(r); err != nil {
-		s.fail(0, err)
+func newLineReader(name string, in io.Reader) *lineReader {
+	r := &lineReader{name: name}
+	if err := r.open(in); err != nil {
+		r.fail(0, err)
 	}
-	return s
+	return r
 }
 
-func (s *source) open(r io.Reader) error {
-	in, err := unpack.Text(r)
+func (r *lineReader) open(raw io.Reader) error {
+	in, err := unpack.Text(raw)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (s *source) open(r io.Reader) error {
 	if wide := wideEncoding(head); wide != nil {
 		in = bufio.NewReader(wide.NewDecoder().Reader(in))
 	}
-	s.in = in
+	r.in = in
 	return nil
 }
 
@@ -104,86 +104,100 @@ func wideEncoding(head string) encoding.Encoding {
 	return nil
 }
 
-func (s *source) fail(line int, err error) {
+func (r *lineReader) fail(line int, err error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("the file is cut short: %w", err)
 	}
-	s.in, s.err = nil, s.errorAt(line, err)
+	r.in, r.err = nil, r.errorAt(line, err)
 }
 
-func (s *source) errorAt(line int, err error) error {
-	return &Error{Name: s.name, Line: line, Err: err}
+func (r *lineReader) errorAt(line int, err error) error {
+	return &Error{Name: r.name, Line: line, Err: err}
 }
 
 // sample returns the first lines, and leaves them to be read.
-func (s *source) sample() []Line {
+func (r *lineReader) sample() []Line {
 	const enoughLines, enoughBytes = 200, 1 << 20
 	for lines, size := 0, 0; lines < enoughLines && size < enoughBytes; {
-		line, ok := s.read()
+		line, ok := r.read()
 		if !ok {
 			break
 		}
-		s.ahead = append(s.ahead, line)
+		r.ahead = append(r.ahead, line)
 		size += len(line.Text) + 8
-		if text := trim(line.Text); text != "" && !isComment(text) {
+		if hasContent(trim(line.Text)) {
 			lines++
 		}
 	}
-	return s.ahead
+	return r.ahead
 }
 
 // next returns false at the end and after an error.
-func (s *source) next() (Line, bool) {
-	if len(s.ahead) == 0 {
-		return s.read()
+func (r *lineReader) next() (Line, bool) {
+	if len(r.ahead) == 0 {
+		return r.read()
 	}
-	line := s.ahead[0]
-	s.ahead = s.ahead[1:]
+	line := r.ahead[0]
+	r.ahead = r.ahead[1:]
 	return line, true
 }
 
-func (s *source) read() (Line, bool) {
-	if s.in == nil || !s.readBytes() {
+// nextContent returns the next line that is neither blank nor a comment, trimmed.
+func (r *lineReader) nextContent() (Line, bool) {
+	for line, ok := r.next(); ok; line, ok = r.next() {
+		line.Text = trim(line.Text)
+		if hasContent(line.Text) {
+			return line, true
+		}
+	}
+	return Line{}, false
+}
+
+func (r *lineReader) read() (Line, bool) {
+	if r.in == nil || !r.readBytes() {
 		return Line{}, false
 	}
-	s.count++
-	text := s.buf
+	r.count++
+	text := r.buf
 	if bytes.IndexByte(text, 0) >= 0 {
-		s.fail(s.count, errors.New("a zero byte: this is binary data, or text in mixed encodings"))
+		r.fail(r.count, errors.New("a zero byte: this is binary data, or text in mixed encodings"))
 		return Line{}, false
 	}
 	// Files joined with cat have a byte order mark on later lines too.
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); !utf8.Valid(text) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if !utf8.Valid(text) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte decodes
 	}
-	return Line{s.count, string(text)}, true
+	return Line{r.count, string(text)}, true
 }
 
 // readBytes fills buf with a line that ends in LF, CRLF, CR or the end of the file.
-func (s *source) readBytes() bool {
-	s.buf = s.buf[:0]
-	for len(s.buf) <= maxLine {
-		if _, err := s.in.Peek(1); err == io.EOF {
-			s.in = nil
-			return len(s.buf) > 0
+func (r *lineReader) readBytes() bool {
+	r.buf = r.buf[:0]
+	for len(r.buf) <= maxLine {
+		if _, err := r.in.Peek(1); err == io.EOF {
+			r.in = nil
+			return len(r.buf) > 0
 		} else if err != nil {
-			s.fail(s.count+1, err)
+			r.fail(r.count+1, err)
 			return false
 		}
-		data, _ := s.in.Peek(s.in.Buffered())
+		data, _ := r.in.Peek(r.in.Buffered())
 		end := bytes.IndexAny(data, "\r\n")
 		if end < 0 {
-			s.buf, s.wasCR = append(s.buf, data...), false
-			_, _ = s.in.Discard(len(data))
+			r.buf = append(r.buf, data...)
+			r.wasCR = false
+			_, _ = r.in.Discard(len(data))
 			continue
 		}
-		endsCRLF := s.wasCR && data[0] == '\n'
-		s.buf, s.wasCR = append(s.buf, data[:end]...), data[end] == '\r'
-		_, _ = s.in.Discard(end + 1)
-		if !endsCRLF && len(s.buf) <= maxLine {
+		endsCRLF := r.wasCR && data[0] == '\n'
+		r.buf = append(r.buf, data[:end]...)
+		r.wasCR = data[end] == '\r'
+		_, _ = r.in.Discard(end + 1)
+		if !endsCRLF && len(r.buf) <= maxLine {
 			return true
 		}
 	}
-	s.fail(s.count+1, errors.New("the line is over the limit of 4 MiB"))
+	r.fail(r.count+1, errors.New("the line is over the limit of 4 MiB"))
 	return false
 }
