@@ -34,7 +34,7 @@ func OfPage(p *page.Page) Capture { return p }
 // [page.Language], judge pages instead.
 func OfRecord(r *warc.Record) Capture { return record{r} }
 
-// record is a lone pointer, so that it becomes a Capture without allocating.
+// record holds only a pointer, so that it becomes a Capture without allocating.
 type record struct{ *warc.Record }
 
 func (r record) IP() string     { return r.Record.Header().Get("WARC-IP-Address") }

@@ -40,8 +40,8 @@ func (s Spec) Period() (Period, error) {
 	return Period{since.Start, until.End}, nil
 }
 
-// Both capture year, month, day, hour, minute, second, fraction and zone. A
-// timestamp's year is limited, so that 240301 and Unix times are not misread.
+// Both patterns capture year, month, day, hour, minute, second, fraction and zone.
+// A timestamp's year is limited, so that 240301 and Unix times are not misread.
 const (
 	secondsOn     = `(?:[.,](\d{1,9}))?)?)? ?(Z|UTC|GMT|[-+]\d\d(?::?[0-5]\d)?)?)?)?)?$`
 	separatedDate = `^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ](\d\d?)(?::(\d\d)(?::(\d\d)` + secondsOn

@@ -38,7 +38,7 @@ type field struct {
 	load func(*env, Capture) error
 }
 
-func plain(set func(*env, Capture)) func(*env, Capture) error {
+func infallible(set func(*env, Capture)) func(*env, Capture) error {
 	return func(e *env, c Capture) error {
 		set(e, c)
 		return nil
@@ -46,22 +46,22 @@ func plain(set func(*env, Capture)) func(*env, Capture) error {
 }
 
 var fields = []field{
-	{"url", 0, plain(func(e *env, c Capture) { e.URL = c.URL() })},
-	{"scheme", 0, plain(loadURLParts)},
-	{"host", 0, plain(func(e *env, c Capture) { e.Host = weburl.Host(c.URL()) })},
-	{"domain", 0, plain(func(e *env, c Capture) { e.Domain = weburl.Domain(weburl.Host(c.URL())) })},
-	{"tld", 0, plain(func(e *env, c Capture) { e.TLD = weburl.TLD(weburl.Host(c.URL())) })},
-	{"path", 0, plain(loadURLParts)},
-	{"query", 0, plain(loadURLParts)},
-	{"type", 0, plain(func(e *env, c Capture) { e.Type = string(c.Type()) })},
-	{"date", 0, plain(func(e *env, c Capture) { e.Date = c.Date().UTC() })},
-	{"status", page.Headers, plain(func(e *env, c Capture) { e.Status = c.Status() })},
-	{"mime", page.Headers, plain(func(e *env, c Capture) { e.MediaType = c.MediaType() })},
-	{"ip", page.Headers, plain(func(e *env, c Capture) { e.IP = c.IP() })},
-	{"digest", page.Headers, plain(func(e *env, c Capture) { e.Digest = c.Digest() })},
+	{"url", 0, infallible(func(e *env, c Capture) { e.URL = c.URL() })},
+	{"scheme", 0, infallible(loadURLParts)},
+	{"host", 0, infallible(func(e *env, c Capture) { e.Host = weburl.Host(c.URL()) })},
+	{"domain", 0, infallible(func(e *env, c Capture) { e.Domain = weburl.Domain(weburl.Host(c.URL())) })},
+	{"tld", 0, infallible(func(e *env, c Capture) { e.TLD = weburl.TLD(weburl.Host(c.URL())) })},
+	{"path", 0, infallible(loadURLParts)},
+	{"query", 0, infallible(loadURLParts)},
+	{"type", 0, infallible(func(e *env, c Capture) { e.Type = string(c.Type()) })},
+	{"date", 0, infallible(func(e *env, c Capture) { e.Date = c.Date().UTC() })},
+	{"status", page.Headers, infallible(func(e *env, c Capture) { e.Status = c.Status() })},
+	{"mime", page.Headers, infallible(func(e *env, c Capture) { e.MediaType = c.MediaType() })},
+	{"ip", page.Headers, infallible(func(e *env, c Capture) { e.IP = c.IP() })},
+	{"digest", page.Headers, infallible(func(e *env, c Capture) { e.Digest = c.Digest() })},
 	{"language", page.Language, loadLanguages},
 	{"languages", page.Language, loadLanguages},
-	{"header", page.Headers, plain(func(*env, Capture) {})},
+	{"header", page.Headers, infallible(func(*env, Capture) {})},
 }
 
 func (e *env) header(name string) string {

@@ -4,8 +4,6 @@ package filter
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/weburl"
@@ -46,12 +44,6 @@ const (
 	ReasonLanguage  = "lang"
 	ReasonDate      = "date"
 	ReasonWhere     = "where"
-)
-
-// Values with a meaning of their own in --status, --mime and --lang.
-const (
-	anyValue = "any"
-	noValue  = "none" // the capture lacks the field
 )
 
 // Filter is a compiled Spec. A nil Filter keeps everything. It is safe for
@@ -105,28 +97,6 @@ func Compile(s Spec) (*Filter, error) {
 	return f, nil
 }
 
-func compileList[Set any](option account.Option, elements []string, newSet func([]string) (Set, error)) (set Set, err error) {
-	if len(elements) == 0 {
-		return set, nil
-	}
-	values := make([]string, 0, len(elements))
-	for _, element := range elements {
-		for value := range strings.SplitSeq(element, ",") {
-			if value = strings.TrimFunc(value, unicode.IsSpace); value != "" {
-				values = append(values, strings.ToLower(value))
-			}
-		}
-	}
-	// Often an unset shell variable, which must not select everything.
-	if len(values) == 0 {
-		return set, account.Errorf("%s is empty", option)
-	}
-	if set, err = newSet(values); err != nil {
-		err = account.Errorf("%s: %w", option, err)
-	}
-	return set, err
-}
-
 // Spec returns what the filter was compiled from.
 func (f *Filter) Spec() Spec {
 	if f == nil {
@@ -174,8 +144,8 @@ func (f *Filter) Need() (need page.Need) {
 // that the default of 2xx does not apply.
 func (f *Filter) SetsStatus() bool { return f != nil && f.setsStatus }
 
-// Mentions reports whether --where uses a name. An index, for one, has to
-// refuse "header".
+// Mentions reports whether --where uses a name. An index needs to know, since it
+// has no "header".
 func (f *Filter) Mentions(name string) bool {
 	return f != nil && f.where != nil && f.where.Mentions(name)
 }

@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/expr-lang/expr/ast"
@@ -20,9 +19,6 @@ type rewriter struct {
 func (r *rewriter) Visit(node *ast.Node) {
 	switch n := (*node).(type) {
 	case *ast.IdentifierNode:
-		if r.names == nil {
-			r.names = map[string]bool{}
-		}
 		r.names[n.Value] = true
 	case *ast.CallNode:
 		// The capture's date hides the library's function of that name.
@@ -50,9 +46,16 @@ func nameOf(node ast.Node) string {
 	return ""
 }
 
+// noteError keeps the first error, since Visit cannot return one.
+func (r *rewriter) noteError(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
 func (r *rewriter) period(text *ast.StringNode) Period {
 	period, err := ParseDate(text.Value)
-	r.err = cmp.Or(r.err, err)
+	r.noteError(err)
 	return period
 }
 
@@ -92,7 +95,8 @@ func (r *rewriter) respell(name string, literal ast.Node) {
 		case n.Value == "":
 		case name == "language" || name == "languages":
 			code, err := parseLanguage(n.Value)
-			n.Value, r.err = code, cmp.Or(r.err, err)
+			r.noteError(err)
+			n.Value = code
 		case name == "host" || name == "domain" || name == "tld":
 			if host, err := userlist.Domain(n.Value); err == nil {
 				n.Value = host

@@ -25,7 +25,7 @@ type Value struct {
 	machines sync.Pool
 }
 
-// machine is what one evaluation needs to itself.
+// machine holds the state of one evaluation, which goroutines cannot share.
 type machine struct {
 	vm.VM
 	env env
@@ -59,7 +59,7 @@ func compile(source string) (*Value, error) {
 	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the expression is empty")
 	}
-	var r rewriter
+	r := rewriter{names: map[string]bool{}}
 	// now() would make a resumed run differ from an undisturbed one.
 	program, err := expr.Compile(source, expr.Env(&env{}), expr.Patch(&r), expr.DisableBuiltin("now"))
 	if r.err != nil {
@@ -84,8 +84,8 @@ func compile(source string) (*Value, error) {
 
 // oneLine replaces the library's drawing of where an error is.
 func oneLine(err error) error {
-	var at *file.Error
-	if !errors.As(err, &at) {
+	at, ok := errors.AsType[*file.Error](err)
+	if !ok {
 		return errors.New(safetext.Line(err.Error()))
 	}
 	message := fmt.Sprintf("%s, at character %d", safetext.Line(at.Message), at.From+1)
