@@ -28,8 +28,8 @@ type download struct {
 	remoteObject
 	ctx   context.Context
 	retry *polite.Retrier
-	// version is set by the first reply, and every later one must match it.
-	version *version
+	// info is set by the first reply, and every later one must match it.
+	info *Info
 	// end is -1 for the end of an object whose size is not known.
 	start, pos, end int64
 
@@ -49,8 +49,8 @@ type download struct {
 	checksum uint32
 }
 
-func newDownload(ctx context.Context, o remoteObject, v *version, offset, end int64) *download {
-	return &download{remoteObject: o, ctx: ctx, retry: o.host.Retrier(o.name), version: v, start: offset, pos: offset, end: end, lastCut: -1}
+func newDownload(ctx context.Context, o remoteObject, info *Info, offset, end int64) *download {
+	return &download{remoteObject: o, ctx: ctx, retry: o.host.Retrier(o.name), info: info, start: offset, pos: offset, end: end, lastCut: -1}
 }
 
 func (d *download) done() bool { return d.end >= 0 && d.pos >= d.end }
@@ -69,16 +69,16 @@ func (d *download) connect() error {
 
 func (d *download) request() error {
 	from, header := d.pos, http.Header{}
-	if d.version != nil {
-		d.version.require(header)
-		if d.version.weak() {
+	if d.info != nil {
+		d.info.requireVersion(header)
+		if d.info.hasWeakVersion() {
 			from = d.start
 		}
 	}
 	switch {
 	case d.wrongRanges >= 3: // the server gets ranges wrong, so ask for the whole file
 		from = 0
-	case d.end >= 0 && (d.version == nil || d.end != d.version.size):
+	case d.end >= 0 && (d.info == nil || d.end != d.info.Size):
 		header.Set("Range", fmt.Sprintf("bytes=%d-%d", from, d.end-1))
 	case from > 0:
 		header.Set("Range", fmt.Sprintf("bytes=%d-", from))
@@ -99,7 +99,7 @@ func (d *download) request() error {
 func (d *download) interpretFailure(err error) error {
 	pastEnd := polite.Status(err) == http.StatusRequestedRangeNotSatisfiable
 	switch {
-	case d.version == nil && pastEnd:
+	case d.info == nil && pastEnd:
 		info, statErr := d.stat(d.ctx)
 		if statErr != nil {
 			return statErr
@@ -107,14 +107,14 @@ func (d *download) interpretFailure(err error) error {
 		if info.Size > d.pos {
 			return polite.Transient(err)
 		}
-		d.version, d.end = &version{size: info.Size, id: info.Version}, d.pos
+		d.info, d.end = &info, d.pos
 		if info.Size >= 0 {
 			d.end = info.Size
 		}
 		return nil
-	case d.version == nil:
+	case d.info == nil:
 		return err
-	case pastEnd && d.version.size < 0 && (d.pos == d.start || !d.version.weak()):
+	case pastEnd && d.info.Size < 0 && (d.pos == d.start || !d.info.hasWeakVersion()):
 		d.end = d.pos
 		return nil
 	case pastEnd, polite.Status(err) == http.StatusPreconditionFailed, errors.Is(err, fs.ErrNotExist):
@@ -136,14 +136,14 @@ func (d *download) accept(resp *http.Response, from int64) error {
 		d.wrongRanges++
 		return polite.Transient(err)
 	}
-	v := replyVersion(resp.Header, got.size)
-	if d.version == nil {
-		d.version = &v
-	} else if !d.version.matches(v) || v.size >= 0 && v.size < d.pos && d.pos > d.start {
+	info := replyInfo(d.name, resp.Header, got.size)
+	if d.info == nil {
+		d.info = &info
+	} else if !d.info.matches(info) || info.Size >= 0 && info.Size < d.pos && d.pos > d.start {
 		return ErrChanged
 	}
-	if v.size >= 0 && (d.end < 0 || d.end > v.size) {
-		d.end = v.size
+	if info.Size >= 0 && (d.end < 0 || d.end > info.Size) {
+		d.end = info.Size
 	}
 	if from-got.start > 16<<20 {
 		d.host.Warn(fmt.Sprintf("%s: the server ignores ranges; reading past %d bytes", Redact(d.name), from-got.start))
@@ -195,7 +195,7 @@ func (d *download) readBody(p []byte) (int, error) {
 		}
 	}
 	n, err := d.body.Read(p)
-	if d.version.weak() {
+	if d.info.hasWeakVersion() {
 		d.checksum = crc32.Update(d.checksum, crc32.IEEETable, p[:n])
 	}
 	d.pos += int64(n)
@@ -213,7 +213,7 @@ func (d *download) skipToPos() error {
 	sum := crc32.NewIEEE()
 	skipped, err = io.CopyN(sum, d.body, d.pos-d.at)
 	d.at += skipped
-	if err == nil && d.version.weak() && sum.Sum32() != d.checksum {
+	if err == nil && d.info.hasWeakVersion() && sum.Sum32() != d.checksum {
 		return ErrChanged
 	}
 	return err
@@ -229,7 +229,7 @@ func (d *download) bodyEnded(err error) error {
 		return err
 	case d.partial && d.at == d.bodyEnd:
 		return nil
-	case d.bodyEnd > d.at || d.version.size >= 0:
+	case d.bodyEnd > d.at || d.info.Size >= 0:
 		return errEndedEarly
 	case d.unframed && d.lastCut != d.at:
 		// The body may have been cut, so this is the end only if a second reply agrees.

@@ -10,10 +10,10 @@ import (
 
 // remoteReader reads an object through a window that is filled ahead of it.
 type remoteReader struct {
-	object  remoteObject
-	ctx     context.Context
-	cancel  context.CancelFunc
-	version version
+	object remoteObject
+	ctx    context.Context
+	cancel context.CancelFunc
+	info   Info
 	// mu lets Close come from another goroutine, as it may for a file.
 	mu         sync.Mutex
 	pos, end   int64
@@ -47,23 +47,24 @@ func openRemote(ctx context.Context, o remoteObject, offset, length int64) (Read
 func (r *remoteReader) open(length int64) error {
 	if length == 0 {
 		info, err := r.object.stat(r.ctx)
-		r.version, r.end = version{info.Size, info.Version}, rangeEnd(r.pos, 0, info.Size)
+		r.info, r.end = info, rangeEnd(r.pos, 0, info.Size)
 		return err
 	}
 	return r.fetch(nil, rangeEnd(r.pos, length, -1))
 }
 
-// fetch starts to fill a new window from pos. The version is nil at first.
-func (r *remoteReader) fetch(v *version, end int64) error {
+// fetch starts to fill a new window from pos. Until a reply has described the
+// object, known is nil.
+func (r *remoteReader) fetch(known *Info, end int64) error {
 	r.dropWindow()
 	var ctx context.Context
 	ctx, r.stopFill = context.WithCancel(r.ctx)
-	d := newDownload(ctx, r.object, v, r.pos, end)
+	d := newDownload(ctx, r.object, known, r.pos, end)
 	if err := d.connect(); err != nil {
 		return err
 	}
-	if v == nil {
-		r.version, r.end = *d.version, d.end
+	if known == nil {
+		r.info, r.end = *d.info, d.end
 	}
 	if d.end < 0 || d.end-r.pos > smallRange {
 		r.window = newWindow(r.windowSize, r.pos)
@@ -89,7 +90,7 @@ func (r *remoteReader) dropWindow() {
 	}
 }
 
-func (r *remoteReader) Info() Info { return r.version.info(r.object.name) }
+func (r *remoteReader) Info() Info { return r.info }
 
 func (r *remoteReader) Read(p []byte) (int, error) {
 	r.mu.Lock()
@@ -111,8 +112,8 @@ func (r *remoteReader) read(p []byte) (int, error) {
 	case r.end >= 0 && r.pos >= r.end:
 		return 0, io.EOF
 	case r.window == nil || !r.window.reaches(r.pos):
-		v := r.version
-		if err := r.fetch(&v, r.end); err != nil {
+		known := r.info
+		if err := r.fetch(&known, r.end); err != nil {
 			return 0, err
 		}
 	}
@@ -123,7 +124,7 @@ func (r *remoteReader) read(p []byte) (int, error) {
 func (r *remoteReader) Seek(offset int64, whence int) (int64, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	pos, err := seekTarget(offset, whence, r.pos, r.version.size)
+	pos, err := seekTarget(offset, whence, r.pos, r.info.Size)
 	if err == nil {
 		r.pos = pos
 	}

@@ -46,31 +46,23 @@ func parseContentRange(header string) (s byteRange, ok bool) {
 	return s, ok && s.start < s.end && (s.size < 0 || s.end <= s.size)
 }
 
-// version tells one state of an object from another.
-type version struct {
-	size int64
-	// id is the ETag or, failing that, the time of the last change.
-	id string
+// replyInfo takes the ETag as the version or, failing that, the time of the last change.
+func replyInfo(name string, header http.Header, size int64) Info {
+	return Info{Name: name, Size: size, Version: cmp.Or(header.Get("ETag"), header.Get("Last-Modified"))}
 }
 
-func replyVersion(header http.Header, size int64) version {
-	return version{size, cmp.Or(header.Get("ETag"), header.Get("Last-Modified"))}
-}
+// hasWeakVersion reports that equal versions need not mean equal bytes.
+func (i Info) hasWeakVersion() bool { return i.Version == "" || strings.HasPrefix(i.Version, "W/") }
 
-// weak reports that equal versions need not mean equal bytes.
-func (v version) weak() bool { return v.id == "" || strings.HasPrefix(v.id, "W/") }
-
-// require makes a request conditional on v.
-func (v version) require(header http.Header) {
-	if strings.HasPrefix(v.id, `"`) {
-		header.Set("If-Match", v.id)
-	} else if _, err := http.ParseTime(v.id); err == nil {
-		header.Set("If-Unmodified-Since", v.id)
+// requireVersion makes a request conditional on i.Version.
+func (i Info) requireVersion(header http.Header) {
+	if strings.HasPrefix(i.Version, `"`) {
+		header.Set("If-Match", i.Version)
+	} else if _, err := http.ParseTime(i.Version); err == nil {
+		header.Set("If-Unmodified-Since", i.Version)
 	}
 }
 
-func (v version) matches(other version) bool {
-	return v.id == other.id && (v.size == other.size || v.size < 0 || other.size < 0)
+func (i Info) matches(other Info) bool {
+	return i.Version == other.Version && (i.Size == other.Size || i.Size < 0 || other.Size < 0)
 }
-
-func (v version) info(name string) Info { return Info{Name: name, Size: v.size, Version: v.id} }

@@ -22,7 +22,7 @@ func New(opts Options) Store { return NewWith(polite.New(opts)) }
 
 // NewWith is like New, but shares the request budget with other users of client.
 func NewWith(client *polite.Client) Store {
-	return &router{web: web{client}, s3: newS3(client)}
+	return &router{web: web{unsupported{errReadOnly}, client}, s3: newS3(client)}
 }
 
 // router hands each name to the backend for its scheme.
@@ -32,57 +32,37 @@ type router struct {
 	s3    *s3Store
 }
 
-func (r *router) backend(name string) (Store, error) {
+func (r *router) backend(name string) Store {
 	switch {
 	case IsLocal(name):
-		return r.local, nil
+		return r.local
 	case IsHTTP(name):
-		return r.web, nil
+		return r.web
 	case IsS3(name):
-		return r.s3, nil
+		return r.s3
 	}
-	return nil, fmt.Errorf("%s:// is not supported; use a path, http(s):// or s3://", scheme(name))
+	return unsupported{fmt.Errorf("%s:// is not supported; use a path, http(s):// or s3://", scheme(name))}
 }
 
 func (r *router) Open(ctx context.Context, name string, offset, length int64) (Reader, error) {
-	b, err := r.backend(name)
-	if err != nil {
-		return nil, failure("open", name, err)
-	}
 	if offset < 0 {
 		return nil, failure("open", name, errNegativeOffset)
 	}
-	reader, err := b.Open(ctx, name, offset, length)
+	reader, err := r.backend(name).Open(ctx, name, offset, length)
 	return reader, failure("open", name, err)
 }
 
 func (r *router) Stat(ctx context.Context, name string) (Info, error) {
-	b, err := r.backend(name)
-	if err != nil {
-		return Info{}, failure("stat", name, err)
-	}
-	info, err := b.Stat(ctx, name)
+	info, err := r.backend(name).Stat(ctx, name)
 	return info, failure("stat", name, err)
 }
 
 func (r *router) List(ctx context.Context, dir string) iter.Seq2[Info, error] {
-	b, err := r.backend(dir)
-	if err != nil {
-		return failedList(dir, err)
-	}
-	return b.List(ctx, dir)
-}
-
-func failedList(dir string, err error) iter.Seq2[Info, error] {
-	return func(yield func(Info, error) bool) { yield(Info{}, failure("list", dir, err)) }
+	return r.backend(dir).List(ctx, dir)
 }
 
 func (r *router) Create(ctx context.Context, name string) (Writer, error) {
-	b, err := r.backend(name)
-	if err != nil {
-		return nil, failure("create", name, err)
-	}
-	w, err := b.Create(ctx, name)
+	w, err := r.backend(name).Create(ctx, name)
 	return w, failure("create", name, err)
 }
 
@@ -90,29 +70,38 @@ func (r *router) Link(ctx context.Context, from, to string) error {
 	if scheme(from) != scheme(to) {
 		return copyObject(ctx, r, from, to)
 	}
-	b, err := r.backend(to)
-	if err == nil {
-		err = b.Link(ctx, from, to)
-	}
+	err := r.backend(to).Link(ctx, from, to)
 	return failure("link "+Redact(from)+" to", to, err)
 }
 
 func (r *router) Remove(ctx context.Context, names ...string) error {
 	for len(names) > 0 {
-		b, err := r.backend(names[0])
-		if err != nil {
-			return failure("remove", names[0], err)
-		}
 		n := 1
 		for n < len(names) && scheme(names[n]) == scheme(names[0]) {
 			n++
 		}
-		if err := b.Remove(ctx, names[:n]...); err != nil {
+		if err := r.backend(names[0]).Remove(ctx, names[:n]...); err != nil {
 			return err
 		}
 		names = names[n:]
 	}
 	return nil
+}
+
+// unsupported is a backend in which every operation fails with err.
+type unsupported struct{ err error }
+
+func (u unsupported) Open(context.Context, string, int64, int64) (Reader, error) { return nil, u.err }
+func (u unsupported) Stat(context.Context, string) (Info, error)                 { return Info{}, u.err }
+func (u unsupported) Create(context.Context, string) (Writer, error)             { return nil, u.err }
+func (u unsupported) Link(context.Context, string, string) error                 { return u.err }
+
+func (u unsupported) List(_ context.Context, dir string) iter.Seq2[Info, error] {
+	return func(yield func(Info, error) bool) { yield(Info{}, failure("list", dir, u.err)) }
+}
+
+func (u unsupported) Remove(_ context.Context, names ...string) error {
+	return failure("remove", names[0], u.err)
 }
 
 var errNegativeOffset = errors.New("negative offset")

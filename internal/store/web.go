@@ -11,7 +11,10 @@ import (
 )
 
 // web is the backend for http:// and https:// URLs.
-type web struct{ client *polite.Client }
+type web struct {
+	unsupported // for writing
+	client      *polite.Client
+}
 
 func (w web) object(name string) (remoteObject, error) {
 	host, err := w.client.Host(name)
@@ -52,7 +55,7 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 		resp, err := host.Request(ctx, http.MethodHead, name, nil)
 		if err == nil {
 			defer resp.Body.Close()
-			return replyVersion(resp.Header, resp.ContentLength).info(name), nil
+			return replyInfo(name, resp.Header, resp.ContentLength), nil
 		}
 		if !refusesHEAD(err) {
 			return Info{}, err
@@ -60,13 +63,13 @@ func webStat(ctx context.Context, host *polite.Host, name string) (Info, error) 
 	}
 	resp, err := host.Request(ctx, http.MethodGet, name, firstByte()) //nolint:bodyclose // closeShort does
 	if e, ok := errors.AsType[*polite.StatusError](err); ok && e.Status == http.StatusRequestedRangeNotSatisfiable {
-		return replyVersion(e.Header, 0).info(name), nil
+		return replyInfo(name, e.Header, 0), nil
 	} else if err != nil {
 		return Info{}, err
 	}
 	defer closeShort(resp.Body)
 	got, err := replyRange(resp)
-	return replyVersion(resp.Header, got.size).info(name), err
+	return replyInfo(name, resp.Header, got.size), err
 }
 
 func refusesHEAD(err error) bool {
@@ -93,13 +96,6 @@ const (
 	errReadOnly  = unsupportedError("a web server cannot be written to; use a path or s3://")
 )
 
-func (web) List(_ context.Context, dir string) iter.Seq2[Info, error] {
-	return failedList(dir, errNoListing)
-}
-
-func (web) Create(context.Context, string) (Writer, error) { return nil, errReadOnly }
-func (web) Link(context.Context, string, string) error     { return errReadOnly }
-
-func (web) Remove(_ context.Context, names ...string) error {
-	return failure("remove", names[0], errReadOnly)
+func (web) List(ctx context.Context, dir string) iter.Seq2[Info, error] {
+	return unsupported{errNoListing}.List(ctx, dir)
 }
