@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// probeSize holds the end of one line and all of the next, as a rule.
+	// probeSize is usually enough for the end of one line and all of the next.
 	probeSize = 4 << 10
-	// window is so little that reading it costs less than halving it.
+	// Bisection stops at window bytes, which cost less to read than to probe.
 	window = 64 << 10
-	// maxChunk is what reads grow to while they follow each other.
+	// Consecutive reads double in size, up to maxChunk.
 	maxChunk = 4 << 20
-	// maxProbes bounds what a file remembers, to some 20 MB.
+	// maxProbes keeps the cached probes of a file to about 20 MB.
 	maxProbes = 1 << 17
 )
 
@@ -42,7 +42,7 @@ type sortedText struct {
 	size int64
 	// head is the start of the file, once size is known.
 	head []byte
-	// probes are by the offset asked for. Every search halves the file at the
+	// probes are cached by their offset. Every search halves the file at the
 	// same places, so that later ones find most of theirs here.
 	probes map[int64]probe
 }
@@ -92,10 +92,12 @@ func (t *sortedText) probe(ctx context.Context, offset int64) (probe, error) {
 	if err == nil {
 		_, err = c.peek(ctx)
 	}
-	if p = (probe{t.size, keyrange.AfterAll}); err == nil {
+	if unlessEOF(err) != nil {
+		return probe{}, err
+	}
+	p = probe{t.size, keyrange.AfterAll}
+	if err == nil {
 		p = probe{c.lineOffset, strings.Clone(position(c.line))}
-	} else if err := unlessEOF(err); err != nil {
-		return p, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -106,8 +108,8 @@ func (t *sortedText) probe(ctx context.Context, offset int64) (probe, error) {
 	return p, nil
 }
 
-// locate returns the offset of a line below start, or else 0, and how much to
-// read from there to come to one that is not.
+// locate returns the offset of a line that sorts before start, or else 0, and how
+// much to read from there to reach start.
 func (t *sortedText) locate(ctx context.Context, start string) (offset, length int64, err error) {
 	below, above := probe{}, probe{t.size, keyrange.AfterAll}
 	for low, high := int64(0), t.size; high-low > window; {
@@ -129,8 +131,8 @@ func (t *sortedText) locate(ctx context.Context, start string) (offset, length i
 	return below.offset, min(above.offset-below.offset+probeSize, 2*window), nil
 }
 
-// sampleOrder looks at a few places all over the file, where a search sees only
-// its own path. That shows up most files that were joined or appended to.
+// sampleOrder checks the order at a few places all over the file, which bisection
+// alone would not visit. That detects most files that were joined or appended to.
 func (t *sortedText) sampleOrder(ctx context.Context, last string) error {
 	if t.size <= window {
 		c := cursor{text: t, chunk: window}
@@ -165,7 +167,7 @@ type cursor struct {
 	last       string
 }
 
-// seek moves on to some line below start, unless the cursor is as near as that.
+// seek skips to a line shortly before start, unless the cursor is already near it.
 func (c *cursor) seek(ctx context.Context, start string) error {
 	if c.line >= start || c.lastBuffered() >= start {
 		return nil
@@ -174,7 +176,7 @@ func (c *cursor) seek(ctx context.Context, start string) error {
 	switch {
 	case err != nil:
 	case offset < c.next+c.chunk/2:
-		// Keys that lie close are served best by reads that keep growing.
+		// The key is close, so it is cheaper to read on than to jump.
 		c.chunk = max(c.chunk, length)
 	default:
 		c.buffer, c.line, c.next, c.chunk = nil, "", offset, length
@@ -195,7 +197,8 @@ func (c *cursor) peek(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if line = content(line); line != "" {
+		line = content(line)
+		if line != "" {
 			if position(line) < c.last {
 				return "", errUnsorted(c.last, position(line))
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -33,8 +32,8 @@ func parseBlock(line string) (block, error) {
 		if len(fields) > 4 {
 			b.number, _ = strconv.ParseInt(fields[4], 10, 64)
 		}
-		below := fs.ValidPath(b.shard) && !strings.ContainsAny(b.shard, `\:?#%`)
-		if offsetErr == nil && lengthErr == nil && length > 0 && length <= maxBlock && below {
+		inDirectory := fs.ValidPath(b.shard) && !strings.ContainsAny(b.shard, `\:?#%`)
+		if offsetErr == nil && lengthErr == nil && length > 0 && length <= maxBlock && inDirectory {
 			b.offset, b.length = int64(offset), int64(length)
 			return b, nil
 		}
@@ -42,41 +41,33 @@ func parseBlock(line string) (block, error) {
 	return block{}, fmt.Errorf("%.80q is not the line of a block", line)
 }
 
-// blocks yields, once each, the blocks that may hold wanted lines. With an
-// error, which is final, comes the position that the search had reached.
-func (z *zipNum) blocks(ctx context.Context, wanted keyrange.Set) iter.Seq2[block, error] {
-	return func(yield func(block, error) bool) {
-		if err := z.open(ctx); err != nil {
-			yield(block{}, err)
-			return
-		}
-		c := &cursor{text: &z.sortedText, chunk: probeSize}
-		reached := ""
-		for sought := false; len(wanted) > 0; {
-			var err error
-			if !sought {
-				err = c.seek(ctx, wanted[0].Start)
-			}
-			var b block
-			if err == nil {
-				b, err = c.takeBlock(ctx)
-			}
-			if err != nil {
-				if err = unlessEOF(err); err != nil {
-					yield(block{first: max(reached, wanted[0].Start)}, err)
-				}
-				return
-			}
-			before := len(wanted)
-			if wanted = wanted.From(b.first); len(wanted) > 0 && wanted[0].Start <= b.next {
-				if reached = b.next; !yield(b, nil) {
-					return
-				}
-			}
-			wanted = wanted.From(b.next)
-			sought = len(wanted) == before
-		}
+// eachBlock visits, once each, the blocks that may hold wanted lines. With an
+// error, it returns the position that it had reached.
+func (z *zipNum) eachBlock(ctx context.Context, wanted keyrange.Set, visit func(block)) (reached string, err error) {
+	if err := z.open(ctx); err != nil {
+		return "", err
 	}
+	c := &cursor{text: &z.sortedText, chunk: probeSize}
+	for sought := false; len(wanted) > 0 && ctx.Err() == nil; {
+		reached = max(reached, wanted[0].Start)
+		if !sought {
+			if err := c.seek(ctx, wanted[0].Start); err != nil {
+				return reached, unlessEOF(err)
+			}
+		}
+		b, err := c.takeBlock(ctx)
+		if err != nil {
+			return reached, unlessEOF(err)
+		}
+		if wanted.Meets(b.first, b.next) {
+			reached = b.next
+			visit(b)
+		}
+		rest := wanted.From(b.next)
+		sought = len(rest) == len(wanted)
+		wanted = rest
+	}
+	return reached, nil
 }
 
 func (c *cursor) takeBlock(ctx context.Context) (block, error) {

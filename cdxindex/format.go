@@ -64,7 +64,8 @@ func appendString(dst []byte, s string) []byte {
 			dst = append(dst, b)
 		default:
 			r, size := utf8.DecodeRuneInString(s[i:])
-			if i += size - 1; r == utf8.RuneError && size == 1 {
+			i += size - 1
+			if r == utf8.RuneError && size == 1 {
 				dst = appendEscape(dst, b)
 				continue
 			}

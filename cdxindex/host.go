@@ -26,7 +26,8 @@ func canonicalHost(host string) string {
 			host = ascii
 		}
 	}
-	if host = strings.Trim(host, "."); strings.Contains(host, "..") {
+	host = strings.Trim(host, ".")
+	if strings.Contains(host, "..") {
 		host = strings.Join(strings.FieldsFunc(host, func(r rune) bool { return r == '.' }), ".")
 	}
 	if ip, ok := numericHost(host); ok {

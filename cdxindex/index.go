@@ -12,15 +12,10 @@ import (
 
 // Index is a ZipNum cluster, a sorted file or a server. It does no work until it
 // is searched, keeps what speeds up later searches, and is safe for concurrent use.
-type Index struct{ source source }
+type Index struct{ backend backend }
 
-type source interface {
-	search(ctx context.Context, req request, out *results)
-}
-
-type request struct {
-	patterns []Pattern
-	keys     keyrange.Set
+type backend interface {
+	search(ctx context.Context, q *query)
 }
 
 // Search yields the captures that match any of the patterns, each once, in order
@@ -30,9 +25,8 @@ type request struct {
 // One search for many patterns reads each part of the index once.
 func (x *Index) Search(ctx context.Context, patterns ...Pattern) iter.Seq2[Capture, error] {
 	return func(yield func(Capture, error) bool) {
-		out := &results{ctx: ctx, yield: yield}
 		if keys := keyrange.Of(patterns); len(keys) > 0 {
-			x.source.search(ctx, request{patterns, keys}, out)
+			x.backend.search(ctx, &query{ctx, patterns, keys, yield})
 		}
 	}
 }
@@ -61,30 +55,31 @@ func (e *HoleError) Error() string {
 // Unwrap returns the cause.
 func (e *HoleError) Unwrap() error { return e.Err }
 
-// maxFailures in a row end a search, where each further one would take minutes.
+// A search ends after maxFailures in a row, because each may take minutes of retries.
 const maxFailures = 3
 
 var errGaveUp = errors.New("not tried, after three failures in a row")
 
-// results takes what a source finds. Its methods report whether to go on.
-type results struct {
-	ctx   context.Context
-	yield func(Capture, error) bool
+// query is one call of Search: what it wants, and where its results go.
+type query struct {
+	ctx      context.Context
+	patterns []Pattern
+	keys     keyrange.Set
+	yield    func(Capture, error) bool
 }
 
-func (r *results) line(l layout, line string) bool { return r.yield(l.parse(line)) }
-
-func (r *results) hole(part, from, to string, err error) bool {
-	if cancelled := r.ctx.Err(); cancelled != nil {
-		r.yield(Capture{}, cancelled)
+// hole yields a HoleError, and reports whether to go on.
+func (q *query) hole(part, from, to string, err error) bool {
+	if cancelled := q.ctx.Err(); cancelled != nil {
+		q.yield(Capture{}, cancelled)
 		return false
 	}
 	if errors.Is(err, errDisorder) {
-		from, to = "", "" // a key may be anywhere
+		from, to = "", "" // In an unsorted index, any key may have been missed.
 	} else if to == keyrange.AfterAll {
 		to = ""
 	}
-	return r.yield(Capture{}, &HoleError{part, from, to, err})
+	return q.yield(Capture{}, &HoleError{part, from, to, err})
 }
 
 // position returns the key and timestamp of a line.

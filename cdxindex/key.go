@@ -30,7 +30,7 @@ func Key(url string) (string, error) {
 	return a.key(), nil
 }
 
-// lineKey is Key for any record: what has none, such as a URN, stands for itself.
+// lineKey is Key for any record. A URL without a key, such as a URN, is its own key.
 func lineKey(url string) string {
 	key, err := Key(url)
 	if err != nil {
@@ -94,7 +94,8 @@ func (a address) hostKey() string { return reverseLabels(a.host) + a.port }
 
 func (a address) key() string {
 	path, query, _ := strings.Cut(a.target, "?")
-	if query = canonicalQuery(query); query != "" {
+	query = canonicalQuery(query)
+	if query != "" {
 		query = "?" + query
 	}
 	return a.hostKey() + ")" + canonicalPath(path) + query
@@ -141,8 +142,8 @@ func withoutDots(path string) string {
 	return joined.String()
 }
 
-// querySession removes the last of one kind of session id. The marker spares
-// most queries the expression.
+// querySession removes the last of one kind of session id. The regular expression
+// runs only on the few queries that contain the marker.
 type querySession struct {
 	marker string
 	last   func() *regexp.Regexp

@@ -50,19 +50,21 @@ func (o *IndexOptions) read(ctx context.Context, name string, offset, length int
 		return nil, 0, errors.New("its size is not known, so it cannot be searched")
 	}
 	data = make([]byte, max(min(length, size-offset), 0))
-	if _, err = io.ReadFull(r, data); err == io.EOF { //nolint:errorlint // ReadFull does not wrap
+	_, err = io.ReadFull(r, data)
+	if err == io.EOF { //nolint:errorlint // ReadFull does not wrap
 		err = io.ErrUnexpectedEOF
 	}
 	return data, size, err
 }
 
-// defaultClient is shared, because a server's patience is with the whole process.
+// defaultClient is shared, because a server's rate limit applies to the whole process.
 var defaultClient = polite.New(polite.Options{})
 
 func isHTTP(name string) bool {
 	return strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
 }
 
+// label returns a name without credentials, for messages.
 func label(name string) string {
 	if isHTTP(name) {
 		return polite.Redact(name)
@@ -116,6 +118,3 @@ func fetchRange(ctx context.Context, url string, offset, length int64) (io.ReadC
 	})
 	return io.NopCloser(strings.NewReader(body.String())), size, err
 }
-
-// isMissing reports whether err is an answer, which took no retries to get.
-func isMissing(err error) bool { return errors.Is(err, os.ErrNotExist) }

@@ -29,7 +29,7 @@ func ParseLine(line string) (Capture, error) { return layout{}.parse(line) }
 
 // layout is what is known of the file that a line comes from.
 type layout struct {
-	source string
+	file string
 	// legend has a letter for each column, if the file is CDX with a header.
 	legend string
 }
@@ -55,7 +55,7 @@ func content(line string) string {
 	return line
 }
 
-// hasTimestamp tells a key from whatever else may start like it.
+// hasTimestamp tells a capture whose key starts oddly from a comment or JSON.
 func hasTimestamp(line string) bool {
 	_, timestamp, _ := strings.Cut(position(line), " ")
 	return len(timestamp) == len(timestampLayout) && allDigits(timestamp)
@@ -87,7 +87,7 @@ func (l layout) parse(line string) (c Capture, err error) {
 		c.Timestamp = c.Timestamp[:len(earliest)] // some tools add milliseconds
 	}
 	if err != nil {
-		return Capture{}, &LineError{l.source, line, err}
+		return Capture{}, &LineError{l.file, line, err}
 	}
 	return c, nil
 }
@@ -107,7 +107,8 @@ func (c *Capture) setColumns(line, legend string) error {
 	}
 	for i := range len(legend) {
 		var value string
-		if value, line, _ = strings.Cut(line, " "); value == "-" && i > 0 {
+		value, line, _ = strings.Cut(line, " ")
+		if value == "-" && i > 0 {
 			continue
 		}
 		if _, err := c.set(columnNames[legend[i]], value); err != nil {
@@ -182,7 +183,8 @@ func (c *Capture) setMembers(object string) error {
 		} else if !known {
 			other = append(append(appendString(append(other, ", "...), name), ": "...), raw...)
 		}
-		if rest, more = strings.CutPrefix(afterValue, ","); !more && rest != "}" {
+		rest, more = strings.CutPrefix(afterValue, ",")
+		if !more && rest != "}" {
 			return errNotJSON
 		}
 		rest = skipSpaces(rest)

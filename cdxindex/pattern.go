@@ -24,11 +24,11 @@ const (
 // Pattern stands for a set of keys. The zero Pattern matches nothing.
 type Pattern struct {
 	// old is the same range in the spelling of older crawls, if that differs.
-	now, old span
+	now, old patternRange
 }
 
-// span is a range of keys, and how to ask a server for it.
-type span struct {
+// patternRange is a range of keys, and how to ask a server for it.
+type patternRange struct {
 	keyrange.Range
 	url   string
 	match Match
@@ -39,7 +39,7 @@ type span struct {
 func ParsePattern(pattern string) (Pattern, error) {
 	pattern = strings.TrimSpace(pattern)
 	if pattern == "*" {
-		return Pattern{now: span{Range: keyrange.Range{End: keyrange.AfterAll}}}, nil
+		return Pattern{now: patternRange{Range: keyrange.Range{End: keyrange.AfterAll}}}, nil
 	}
 	scheme, rest := "", pattern
 	if i := strings.Index(pattern, "://"); i >= 0 && !strings.ContainsAny(pattern[:i], "/?.") {
@@ -61,7 +61,7 @@ func ParsePattern(pattern string) (Pattern, error) {
 // NewPattern returns a pattern without wildcards: a * in the path is itself.
 func NewPattern(url string, match Match) (Pattern, error) {
 	url = strings.TrimSpace(url)
-	s, err := newSpan(url, match)
+	s, err := newRange(url, match)
 	if err != nil {
 		return Pattern{}, err
 	}
@@ -74,32 +74,32 @@ func NewPattern(url string, match Match) (Pattern, error) {
 		}
 		a, _ := parseAddress(url)
 		_, a.target, _ = strings.Cut(old[:same], ")")
-		p.old = span{keySpan(old, match).Range, a.String() + "25", Prefix}
+		p.old = patternRange{rangeOfKey(old, match).Range, a.String() + "25", Prefix}
 	}
 	return p, nil
 }
 
-func newSpan(url string, match Match) (span, error) {
+func newRange(url string, match Match) (patternRange, error) {
 	if !slices.Contains([]Match{Exact, Prefix, Host, Domain}, match) {
-		return span{}, fmt.Errorf("%.40q is no kind of match; use exact, prefix, host or domain", match)
+		return patternRange{}, fmt.Errorf("%.40q is no kind of match; use exact, prefix, host or domain", match)
 	}
 	if strings.HasPrefix(url, "urn:") || strings.HasPrefix(url, "dns:") {
-		s := keySpan(lineKey(url), match)
+		s := rangeOfKey(lineKey(url), match)
 		s.url, s.match = url, match
 		return s, nil
 	}
 	a, err := parseAddress(url)
 	switch {
 	case err != nil:
-		return span{}, err
+		return patternRange{}, err
 	case url == "":
-		return span{}, errors.New("the pattern is empty")
+		return patternRange{}, errors.New("the pattern is empty")
 	case a.host == "" || strings.Contains(a.host, "%20"):
-		return span{}, fmt.Errorf("%.100q has no host", url)
+		return patternRange{}, fmt.Errorf("%.100q has no host", url)
 	case strings.Contains(a.host, "*"):
-		return span{}, fmt.Errorf("%.100q: a * can only come first, as in *.example.com, or last", url)
+		return patternRange{}, fmt.Errorf("%.100q: a * can only come first, as in *.example.com, or last", url)
 	}
-	var s span
+	var s patternRange
 	switch host := a.hostKey(); match {
 	case Host:
 		s.Start, s.End, a.target = host+")", host+"*", ""
@@ -110,7 +110,7 @@ func newSpan(url string, match Match) (span, error) {
 		if last := url[len(url)-1:]; match == Prefix && (last == "/" || last == "?") && !strings.HasSuffix(key, last) {
 			key += last
 		}
-		s = keySpan(key, match)
+		s = rangeOfKey(key, match)
 	}
 	s.url, s.match = a.String(), match
 	return s, nil
@@ -125,20 +125,20 @@ func (a address) String() string {
 	return a.scheme + "://" + host + a.port + "/" + strings.TrimPrefix(a.target, "/")
 }
 
-func keySpan(key string, match Match) span {
+func rangeOfKey(key string, match Match) patternRange {
 	if match == Exact {
-		return span{Range: keyrange.Range{Start: key, End: key + "!"}} // a space follows the key
+		return patternRange{Range: keyrange.Range{Start: key, End: key + "!"}} // a space follows the key
 	}
 	end := []byte(key)
 	end[len(end)-1]++
-	return span{Range: keyrange.Range{Start: key, End: string(end)}}
+	return patternRange{Range: keyrange.Range{Start: key, End: string(end)}}
 }
 
 // Ranges yields the keys that the pattern matches, each range from start up to,
 // but without, end. There are two where crawls before 2025-05 spell a key otherwise.
 func (p Pattern) Ranges() iter.Seq2[string, string] {
 	return func(yield func(start, end string) bool) {
-		for _, s := range [...]span{p.now, p.old} {
+		for _, s := range [...]patternRange{p.now, p.old} {
 			if s.End != "" && !yield(s.Start, s.End) {
 				return
 			}

@@ -47,14 +47,17 @@ func (l *layout) lines(r io.Reader) iter.Seq2[string, error] {
 		// After a failed read, the Scanner still yields the half line that it has.
 		for scanner.Scan() && scanner.Err() == nil {
 			line := scanner.Text()
-			if number++; number == 1 {
+			number++
+			if number == 1 {
 				l.readHeader(line)
 			}
-			if line = content(line); line != "" && !yield(line, nil) {
+			line = content(line)
+			if line != "" && !yield(line, nil) {
 				return
 			}
 		}
-		if err = scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		err = scanner.Err()
+		if errors.Is(err, bufio.ErrTooLong) {
 			err = errLongLine
 		}
 		if err != nil {

@@ -36,66 +36,64 @@ type ServerOptions struct {
 
 // NewServerWith is [NewServer] with options, which may be nil.
 func NewServerWith(endpoint string, options *ServerOptions) *Index {
-	s := &server{endpoint: endpoint}
-	if options != nil {
-		s.options = *options
-	}
-	if s.options.Get == nil {
-		s.options.Get = defaultClient.GetSerially
+	s := &server{endpoint: endpoint, request: defaultClient.GetSerially}
+	if options != nil && options.Get != nil {
+		s.request = options.Get
 	}
 	return &Index{s}
 }
 
 type server struct {
 	endpoint string
-	options  ServerOptions
+	request  func(ctx context.Context, url string, read func(*http.Response) error) error
 }
 
 const (
 	maxPage = 256 << 20
-	// doubts is how often a reply is retried that may be either right or a fault.
-	doubts = 2
+	// doubtfulRetries is for replies that may be either right or a fault of the server.
+	doubtfulRetries = 2
 )
 
-func (s *server) search(ctx context.Context, req request, out *results) {
+func (s *server) search(ctx context.Context, q *query) {
 	failures := 0
-	// attempt reports whether to go on.
-	attempt := func(err error, part, from, to string) bool {
+	// goOn yields the hole of a failed request, and reports whether to continue.
+	goOn := func(err error, part, from, to string) bool {
 		if err == nil {
 			failures = 0
 			return true
 		}
-		if failures++; !out.hole(part, from, to, err) {
+		failures++
+		if !q.hole(part, from, to, err) {
 			return false
 		}
 		if failures == maxFailures {
-			out.hole(label(s.endpoint), from, "", errGaveUp)
+			q.hole(label(s.endpoint), from, "", errGaveUp)
 		}
 		return failures < maxFailures
 	}
-	spans := make(map[keyrange.Range]span, len(req.patterns))
-	for _, p := range req.patterns {
-		spans[p.now.Range], spans[p.old.Range] = p.now, p.old
+	ranges := make(map[keyrange.Range]patternRange, len(q.patterns))
+	for _, p := range q.patterns {
+		ranges[p.now.Range], ranges[p.old.Range] = p.now, p.old
 	}
-	for _, keys := range req.keys {
-		span := spans[keys]
-		query := url.Values{"url": {span.url}, "matchType": {string(span.match)}, "output": {"json"}, "allowFuzzy": {"false"}}
-		pages, err := s.countPages(ctx, query)
-		if !attempt(err, label(s.endpoint)+", the number of pages", span.Start, span.End) {
+	for _, keys := range q.keys {
+		params := url.Values{"url": {ranges[keys].url}, "matchType": {string(ranges[keys].match)}, "output": {"json"}, "allowFuzzy": {"false"}}
+		pages, err := s.countPages(ctx, params)
+		if !goOn(err, label(s.endpoint)+", the number of pages", keys.Start, keys.End) {
 			return
 		}
-		reached := span.Start
+		reached := keys.Start
 		for page := range pages {
 			part := fmt.Sprintf("%s, page %d of %d", label(s.endpoint), page+1, pages)
-			captures, err := s.page(ctx, query, page)
-			if !attempt(err, part, reached, span.End) {
+			captures, err := s.page(ctx, params, page)
+			if !goOn(err, part, reached, keys.End) {
 				return
 			}
 			for _, c := range captures {
-				if c.Key < span.Start || c.Key >= span.End {
+				if c.Key < keys.Start || c.Key >= keys.End {
 					continue
 				}
-				if reached = c.Key + " " + c.Timestamp; !out.yield(c, nil) {
+				reached = c.Key + " " + c.Timestamp
+				if !q.yield(c, nil) {
 					return
 				}
 			}
@@ -103,39 +101,41 @@ func (s *server) search(ctx context.Context, req request, out *results) {
 	}
 }
 
-// countPages also fixes the size of pages in query.
-func (s *server) countPages(ctx context.Context, query url.Values) (int, error) {
-	if query.Get("url") == "" {
+// countPages also fixes the size of pages in params.
+func (s *server) countPages(ctx context.Context, params url.Values) (int, error) {
+	if params.Get("url") == "" {
 		return 0, errors.New("a server cannot list all of its index")
 	}
 	var count struct {
 		Pages    *int
 		PageSize int
 	}
-	query.Set("showNumPages", "true")
-	err := s.get(ctx, query, func(body string) error {
+	params.Set("showNumPages", "true")
+	err := s.get(ctx, params, func(body string) error {
 		if json.Unmarshal([]byte(body), &count) != nil || count.Pages == nil || *count.Pages < 0 {
 			return fmt.Errorf("the reply is not a number of pages: %.40q", body)
 		}
 		return nil
 	})
-	if query.Del("showNumPages"); err != nil || count.Pages == nil {
+	params.Del("showNumPages")
+	if err != nil || count.Pages == nil {
 		return 0, err
 	}
 	if count.PageSize > 0 {
-		query.Set("pageSize", strconv.Itoa(count.PageSize))
+		params.Set("pageSize", strconv.Itoa(count.PageSize))
 	}
 	return *count.Pages, nil
 }
 
-func (s *server) page(ctx context.Context, query url.Values, page int) (captures []Capture, err error) {
-	query.Set("page", strconv.Itoa(page))
+func (s *server) page(ctx context.Context, params url.Values, page int) (captures []Capture, err error) {
+	params.Set("page", strconv.Itoa(page))
 	empty := 0
-	err = s.get(ctx, query, func(body string) error {
+	err = s.get(ctx, params, func(body string) error {
 		if body == "" {
 			// That is how an overloaded server fails, and how some say "no captures".
 			// Only the first page can have none, since it starts before the pattern.
-			if empty++; page > 0 || empty <= doubts {
+			empty++
+			if page > 0 || empty <= doubtfulRetries {
 				return errors.New("the reply is empty")
 			}
 		} else if !strings.HasSuffix(body, "\n") {
@@ -161,13 +161,13 @@ func (s *server) page(ctx context.Context, query url.Values, page int) (captures
 
 // get retries until accept takes a whole reply. A reply of "no captures" is a
 // success for which accept is not called.
-func (s *server) get(ctx context.Context, query url.Values, accept func(body string) error) error {
-	address := s.endpoint + "?" + query.Encode()
+func (s *server) get(ctx context.Context, params url.Values, accept func(body string) error) error {
+	address := s.endpoint + "?" + params.Encode()
 	if strings.Contains(s.endpoint, "?") {
-		address = s.endpoint + "&" + query.Encode()
+		address = s.endpoint + "&" + params.Encode()
 	}
 	badRequests := 0
-	return s.options.Get(ctx, address, func(resp *http.Response) error {
+	return s.request(ctx, address, func(resp *http.Response) error {
 		if resp.StatusCode/100 == 2 {
 			return readPage(resp.Body, accept)
 		}
@@ -177,7 +177,7 @@ func (s *server) get(ctx context.Context, query url.Values, accept func(body str
 			return nil
 		case refusal.Status == http.StatusNotFound:
 			return fmt.Errorf("%w: the server has no such index", refusal)
-		case refusal.Status == http.StatusBadRequest && badRequests < doubts:
+		case refusal.Status == http.StatusBadRequest && badRequests < doubtfulRetries:
 			badRequests++ // pywb also answers so when its storage fails
 			return polite.Transient(refusal)
 		}

@@ -6,33 +6,28 @@ import (
 	"errors"
 	"io"
 
-	"github.com/warcmill/warcmill/internal/content/keyrange"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 // NewSortedFile returns the Index in a CDXJ or CDX file whose lines are sorted
 // bytewise. It is searched by bisection, or from the start if it is compressed.
-// Disorder is a hole, but bisection sees only a sample of the lines. opts may be nil.
+// Lines out of order give a *HoleError, but bisection sees only a sample of them.
+// opts may be nil.
 func NewSortedFile(name string, opts *IndexOptions) *Index {
 	return &Index{&sortedFile{sortedText{name: name, opts: opts.orDefaults()}}}
 }
 
 type sortedFile struct{ sortedText }
 
-// errStopped ends a search whose caller has had enough.
-var errStopped = errors.New("stopped")
-
-func (f *sortedFile) search(ctx context.Context, req request, out *results) {
+func (f *sortedFile) search(ctx context.Context, q *query) {
 	err := f.open(ctx)
-	if err == nil {
-		if unpack.HasMagic(f.head) {
-			err = f.scan(ctx, req.keys, out)
-		} else {
-			err = f.bisect(ctx, req.keys, out)
-		}
+	if err == nil && unpack.HasMagic(f.head) {
+		err = f.scan(ctx, q)
+	} else if err == nil {
+		err = f.bisect(ctx, q)
 	}
-	if err != nil && !errors.Is(err, errStopped) {
-		out.hole(label(f.name), "", "", err)
+	if err != nil {
+		q.hole(label(f.name), "", "", err)
 	}
 }
 
@@ -44,8 +39,8 @@ func (l layout) checkFirst(line string) error {
 	return nil
 }
 
-func (f *sortedFile) bisect(ctx context.Context, wanted keyrange.Set, out *results) error {
-	l := layout{source: label(f.name)}
+func (f *sortedFile) bisect(ctx context.Context, q *query) error {
+	l := layout{file: label(f.name)}
 	header, _, _ := bytes.Cut(f.head, []byte{'\n'})
 	l.readHeader(string(header))
 	c := &cursor{text: &f.sortedText, chunk: probeSize}
@@ -59,7 +54,7 @@ func (f *sortedFile) bisect(ctx context.Context, wanted keyrange.Set, out *resul
 	if err := f.sampleOrder(ctx, position(first)); err != nil {
 		return err
 	}
-	for _, s := range wanted {
+	for _, s := range q.keys {
 		if err := c.seek(ctx, s.Start); err != nil {
 			return err
 		}
@@ -71,8 +66,9 @@ func (f *sortedFile) bisect(ctx context.Context, wanted keyrange.Set, out *resul
 			if line >= s.End {
 				break
 			}
-			if c.take(); line >= s.Start && !out.line(l, line) {
-				return errStopped
+			c.take()
+			if line >= s.Start && !q.yield(l.parse(line)) {
+				return nil
 			}
 		}
 	}
@@ -81,8 +77,8 @@ func (f *sortedFile) bisect(ctx context.Context, wanted keyrange.Set, out *resul
 
 // scan reads to the end, since only the checksum and the order of all lines
 // show the answer to be right.
-func (f *sortedFile) scan(ctx context.Context, wanted keyrange.Set, out *results) error {
-	l := layout{source: label(f.name)}
+func (f *sortedFile) scan(ctx context.Context, q *query) error {
+	l := layout{file: label(f.name)}
 	last := ""
 	for line, err := range l.lines(&rangeReader{ctx: ctx, text: &f.sortedText}) {
 		if err == nil && last == "" {
@@ -93,8 +89,8 @@ func (f *sortedFile) scan(ctx context.Context, wanted keyrange.Set, out *results
 			return err
 		case position(line) < last:
 			return errUnsorted(last, position(line))
-		case wanted.Holds(line) && !out.line(l, line):
-			return errStopped
+		case q.keys.Holds(line) && !q.yield(l.parse(line)):
+			return nil
 		}
 		last = position(line)
 	}
@@ -114,11 +110,12 @@ func (r *rangeReader) Read(p []byte) (n int, err error) {
 		if r.next >= r.text.size {
 			return 0, io.EOF
 		}
-		if r.buffer, err = r.text.read(r.ctx, r.next, maxChunk); err != nil {
-			r.buffer = nil
+		data, err := r.text.read(r.ctx, r.next, maxChunk)
+		if err != nil {
 			return 0, err
 		}
-		r.next += int64(len(r.buffer))
+		r.buffer = data
+		r.next += int64(len(data))
 	}
 	n = copy(p, r.buffer)
 	r.buffer = r.buffer[n:]

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -22,13 +23,13 @@ func NewZipNum(name string, opts *IndexOptions) *Index {
 type zipNum struct{ sortedText }
 
 const (
-	maxBatch = 2 << 20
-	// blockAttempts are made at a block that arrives damaged.
+	maxRunBytes = 2 << 20
+	// blockAttempts is how often a block that arrives damaged is fetched.
 	blockAttempts = 3
 )
 
-// batch is adjacent blocks, which one request fetches.
-type batch struct {
+// blockRun is adjacent blocks, which one request fetches.
+type blockRun struct {
 	blocks []block
 	length int64
 
@@ -39,9 +40,9 @@ type batch struct {
 	err       error
 }
 
-func (b *batch) takes(next block) bool {
+func (b *blockRun) canAppend(next block) bool {
 	first := b.blocks[0]
-	return next.shard == first.shard && next.offset == first.offset+b.length && b.length+next.length <= maxBatch
+	return next.shard == first.shard && next.offset == first.offset+b.length && b.length+next.length <= maxRunBytes
 }
 
 func (z *zipNum) shardName(b block) string {
@@ -52,129 +53,120 @@ func (z *zipNum) shardName(b block) string {
 	return name[:strings.LastIndexAny(name, `/\`)+1] + b.shard + query
 }
 
-func (z *zipNum) fetch(ctx context.Context, first block, length int64) (data []byte, shardSize int64, err error) {
-	return z.opts.read(ctx, z.shardName(first), first.offset, length)
-}
-
-// plan sends batches whose requests are under way, and returns the hole that
-// kept it from finishing, if any.
-func (z *zipNum) plan(ctx context.Context, wanted keyrange.Set, batches chan<- *batch) (from string, err error) {
-	var open *batch
-	send := func() {
-		b := open
-		if open = nil; b == nil {
-			return
-		}
+// requestRuns sends runs of wanted blocks, and starts to fetch each once it is
+// sent. It returns what eachBlock does.
+func (z *zipNum) requestRuns(ctx context.Context, wanted keyrange.Set, runs chan<- *blockRun) (reached string, err error) {
+	request := func(run *blockRun) {
 		select {
-		case batches <- b:
+		case runs <- run:
 			go func() {
-				defer close(b.done)
-				b.data, b.shardSize, b.err = z.fetch(ctx, b.blocks[0], b.length)
+				defer close(run.done)
+				run.data, run.shardSize, run.err = z.opts.read(ctx, z.shardName(run.blocks[0]), run.blocks[0].offset, run.length)
 			}()
 		case <-ctx.Done():
 		}
 	}
-	defer send()
-	for b, err := range z.blocks(ctx, wanted) {
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return b.first, err
+	run := &blockRun{done: make(chan struct{})}
+	reached, err = z.eachBlock(ctx, wanted, func(b block) {
+		if len(run.blocks) > 0 && !run.canAppend(b) {
+			request(run)
+			run = &blockRun{done: make(chan struct{})}
 		}
-		if open == nil || !open.takes(b) {
-			send()
-			open = &batch{done: make(chan struct{})}
-		}
-		open.blocks, open.length = append(open.blocks, b), open.length+b.length
+		run.blocks = append(run.blocks, b)
+		run.length += b.length
+	})
+	if len(run.blocks) > 0 {
+		request(run)
 	}
-	return "", nil
+	return reached, err
 }
 
-func (z *zipNum) search(ctx context.Context, req request, out *results) {
+func (z *zipNum) search(ctx context.Context, q *query) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	batches := make(chan *batch, z.opts.ReadAhead-1)
-	var planFrom string
-	var planErr error
+	runs := make(chan *blockRun, z.opts.ReadAhead-1)
+	var reached string
+	var clusterErr error
 	go func() {
-		defer close(batches)
-		planFrom, planErr = z.plan(ctx, req.keys, batches)
+		defer close(runs)
+		reached, clusterErr = z.requestRuns(ctx, q.keys, runs)
 	}()
 
-	r := blockReader{zipNum: z, wanted: req.keys, out: out}
+	r := blockReader{zipNum: z, query: q}
 	failures := 0
-	for b := range batches {
+	for run := range runs {
 		if failures == maxFailures {
-			out.hole(label(z.name), b.blocks[0].first, "", errGaveUp)
+			q.hole(label(z.name), run.blocks[0].first, "", errGaveUp)
 			return
 		}
-		if <-b.done; b.err == nil {
-			if failures = 0; !r.deliver(ctx, b) {
-				return
-			}
-			continue
-		}
-		if !isMissing(b.err) {
+		<-run.done
+		if run.err == nil {
+			failures = 0
+		} else if !errors.Is(run.err, fs.ErrNotExist) { // A missing shard costs no retries.
 			failures++
 		}
-		if !r.hole(b.blocks, b.err) {
+		if !r.yieldRun(ctx, run) {
 			return
 		}
 	}
-	if err := errors.Join(planErr, ctx.Err()); err != nil {
-		out.hole(label(z.name), planFrom, "", err)
+	if err := errors.Join(clusterErr, ctx.Err()); err != nil {
+		q.hole(label(z.name), reached, "", err)
 	}
 }
 
-// blockReader turns blocks into results.
+// blockReader turns blocks into results. Its methods report whether to go on.
 type blockReader struct {
 	*zipNum
-	wanted   keyrange.Set
-	out      *results
+	*query
 	inflater inflate.Reader
 	buffer   []byte
 }
 
-func (r *blockReader) hole(blocks []block, err error) bool {
+func (r *blockReader) yieldHole(blocks []block, err error) bool {
 	first, last := blocks[0], blocks[len(blocks)-1]
 	part := fmt.Sprintf("%s, bytes %d-%d", label(r.shardName(first)), first.offset, last.offset+last.length-1)
-	return r.out.hole(part, first.first, last.next, err)
+	return r.hole(part, first.first, last.next, err)
 }
 
-func (r *blockReader) deliver(ctx context.Context, b *batch) bool {
-	data := b.data
-	for i, block := range b.blocks {
-		stored := data[:min(block.length, int64(len(data)))]
+func (r *blockReader) yieldRun(ctx context.Context, run *blockRun) bool {
+	if run.err != nil {
+		return r.yieldHole(run.blocks, run.err)
+	}
+	data := run.data
+	for i, b := range run.blocks {
+		stored := data[:min(b.length, int64(len(data)))]
 		data = data[len(stored):]
-		text, err := r.decode(block, stored)
+		text, err := r.decode(b, stored)
 		for attempt := 1; err != nil && attempt < blockAttempts; attempt++ {
-			if stored, _, err = r.fetch(ctx, block, block.length); err != nil {
+			if stored, _, err = r.opts.read(ctx, r.shardName(b), b.offset, b.length); err != nil {
 				break
 			}
-			text, err = r.decode(block, stored)
+			text, err = r.decode(b, stored)
 		}
 		if err == nil {
 			err = ctx.Err()
 		}
-		if err != nil && !r.hole(b.blocks[i:i+1], err) || err == nil && !r.match(block, text) {
+		if err != nil && !r.yieldHole(run.blocks[i:i+1], err) || err == nil && !r.yieldMatches(b, text) {
 			return false
 		}
 	}
-	if last := b.blocks[len(b.blocks)-1]; last.next == keyrange.AfterAll && last.offset+last.length < b.shardSize {
-		return r.out.hole(label(r.name), last.first, "", errors.New("it ends before its last shard does"))
+	if last := run.blocks[len(run.blocks)-1]; last.next == keyrange.AfterAll && last.offset+last.length < run.shardSize {
+		return r.hole(label(r.name), last.first, "", errors.New("it ends before its last shard does"))
 	}
 	return true
 }
 
-func (r *blockReader) match(b block, text []byte) bool {
-	l := layout{source: label(r.shardName(b))}
-	wanted := r.wanted.From(b.first)
+func (r *blockReader) yieldMatches(b block, text []byte) bool {
+	l := layout{file: label(r.shardName(b))}
+	wanted := r.keys.From(b.first)
 	for line := range bytes.Lines(text) {
 		if len(wanted) > 0 && string(line) >= wanted[0].End {
-			// A stray line must not take the place in wanted with it.
-			if kept := content(string(line)); position(kept) <= b.next {
-				wanted = wanted.From(kept)
-			} else {
+			kept := content(string(line))
+			// A line that sorts after its block must not make the search skip wanted keys.
+			if position(kept) > b.next {
 				continue
 			}
+			wanted = wanted.From(kept)
 		}
 		if len(wanted) == 0 {
 			break
@@ -182,7 +174,7 @@ func (r *blockReader) match(b block, text []byte) bool {
 		if string(line) < wanted[0].Start {
 			continue
 		}
-		if kept := content(string(line)); kept != "" && !r.out.line(l, kept) {
+		if kept := content(string(line)); kept != "" && !r.yield(l.parse(kept)) {
 			return false
 		}
 	}
@@ -204,7 +196,8 @@ func (r *blockReader) decode(b block, stored []byte) ([]byte, error) {
 			r.buffer = slices.Grow(r.buffer[:n], n+2*window)
 			r.buffer = r.buffer[:cap(r.buffer)]
 		}
-		if n, err = r.inflater.Inflate(r.buffer, n); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		n, err = r.inflater.Inflate(r.buffer, n)
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 			err = r.inflater.NextMember()
 		}
 	}

@@ -68,12 +68,14 @@ func (w *ZipNumWriter) add(line []byte) error {
 	if at < w.last {
 		return fmt.Errorf("the lines are not sorted: %.60q comes before %.60q", w.last, at)
 	}
-	if w.last = at; w.lines == 0 {
+	w.last = at
+	if w.lines == 0 {
 		w.first = at
 	}
 	_, _ = w.deflater.Write(line) // into memory
 	_, _ = w.deflater.Write([]byte{'\n'})
-	if w.lines++; w.lines == w.opts.BlockLines {
+	w.lines++
+	if w.lines == w.opts.BlockLines {
 		return w.endBlock()
 	}
 	return nil
@@ -109,9 +111,7 @@ func (w *ZipNumWriter) endBlock() error {
 
 func (w *ZipNumWriter) endShard() error {
 	shard := w.shard
-	if w.shard = nil; shard == nil {
-		return nil
-	}
+	w.shard = nil
 	return shard.Close()
 }
 
@@ -126,7 +126,13 @@ func (w *ZipNumWriter) Close() error {
 	if w.err == nil && w.lines > 0 {
 		w.err = w.endBlock()
 	}
-	if w.err = cmp.Or(w.err, w.endShard()); w.err == nil {
+	if w.shard != nil {
+		closeErr := w.endShard() // The shard is closed after a failure too.
+		if w.err == nil {
+			w.err = closeErr
+		}
+	}
+	if w.err == nil {
 		w.err = w.cluster.Flush()
 	}
 	if w.err != nil {

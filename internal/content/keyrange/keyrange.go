@@ -12,8 +12,8 @@ import (
 // AfterAll sorts after every key.
 const AfterAll = "\xff\xff"
 
-// Range is the keys from Start up to, but without, End. It holds the same lines,
-// since a space follows the key and sorts before all else.
+// Range is the keys from Start up to, but without, End. A whole index line can stand
+// in for its key, since the space after the key sorts before every other byte.
 type Range struct{ Start, End string }
 
 // Set is ranges that are disjoint and in order.
