@@ -69,13 +69,16 @@ func (a *alignedWriter) Write(row []Cell) error {
 	}
 	if a.sample == nil {
 		a.appendLine(shown)
-	} else if a.sample = append(a.sample, shown); len(a.sample) > sampleRows || a.sampleSize >= sampleBytes {
+		return a.drainIfFull()
+	}
+	a.sample = append(a.sample, shown)
+	if len(a.sample) > sampleRows || a.sampleSize >= sampleBytes {
 		a.endSample()
 	}
 	return a.drainIfFull()
 }
 
-// Flush settles for the rows seen so far only on a terminal, where someone is watching.
+// Flush fixes the widths early only on a terminal, where someone is waiting for rows.
 func (a *alignedWriter) Flush() error {
 	if a.limit > 0 && len(a.sample) > 1 {
 		a.endSample()

@@ -16,7 +16,7 @@ type delimitedEncoder struct {
 	scratch []byte
 }
 
-func (e *delimitedEncoder) appendHeader(dst []byte) []byte {
+func (e *delimitedEncoder) header() (dst []byte) {
 	for i, c := range e.columns {
 		dst = e.appendText(e.appendSeparator(dst, i), []byte(c.Name))
 	}

@@ -2,9 +2,9 @@ package table
 
 import (
 	"bytes"
-	"encoding/hex"
 	"encoding/json"
 	"math"
+	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -122,12 +122,9 @@ func copyJSONEscape(dst, text []byte) (out []byte, size int) {
 
 // escapedUnit returns the value of the \uXXXX that valid JSON starts with, or 0.
 func escapedUnit(text []byte) rune {
-	var unit [2]byte
 	if !bytes.HasPrefix(text, []byte(`\u`)) {
 		return 0
 	}
-	if _, err := hex.Decode(unit[:], text[2:6]); err != nil {
-		return 0
-	}
-	return rune(unit[0])<<8 | rune(unit[1])
+	unit, _ := strconv.ParseUint(string(text[2:6]), 16, 16) // Valid JSON has four digits here.
+	return rune(unit)
 }

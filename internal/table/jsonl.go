@@ -34,8 +34,6 @@ func newJSONLEncoder(columns []Column) *jsonlEncoder {
 	return e
 }
 
-func (e *jsonlEncoder) appendHeader(dst []byte) []byte { return dst }
-
 func (e *jsonlEncoder) appendRow(dst []byte, row []Cell) []byte {
 	start, last := len(dst), e.lastLine
 	from, to := 0, 0 // last[from:to] is yet to be copied
@@ -63,7 +61,8 @@ func (e *jsonlEncoder) appendRow(dst []byte, row []Cell) []byte {
 		dst = append(dst, last[from:to]...)
 	}
 	dst = append(dst, '}', '\n')
-	if e.lastLine = last[:0]; len(dst)-start <= maxReusedLine {
+	e.lastLine = last[:0]
+	if len(dst)-start <= maxReusedLine {
 		e.lastLine = append(e.lastLine, dst[start:]...)
 	}
 	return dst

@@ -34,7 +34,6 @@ func (b *lineBuffer) drain() error {
 
 // A lineEncoder is a text format in which no row depends on another.
 type lineEncoder interface {
-	appendHeader(dst []byte) []byte
 	appendRow(dst []byte, row []Cell) []byte
 }
 
@@ -44,8 +43,8 @@ type lineWriter struct {
 	compressor io.Closer // nil for plain text
 }
 
-func newLineWriter(w io.Writer, compression string, encoder lineEncoder) (Writer, error) {
-	lw := &lineWriter{lineBuffer: lineBuffer{w: w, buf: encoder.appendHeader(nil)}, encoder: encoder}
+func newLineWriter(w io.Writer, compression string, header []byte, encoder lineEncoder) (Writer, error) {
+	lw := &lineWriter{lineBuffer: lineBuffer{w: w, buf: header}, encoder: encoder}
 	switch compression {
 	case "gz":
 		gz := gzip.NewWriter(w)

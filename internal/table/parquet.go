@@ -60,25 +60,27 @@ func newParquetSink(w io.Writer, columns []Column) (batchSink, error) {
 	return &parquetSink{file: fw}, err
 }
 
+// parquetTypes returns how a cell, or an element of a list, is stored.
+func parquetTypes(t Type) (schema.LogicalType, parquet.Type) {
+	switch t {
+	case JSON:
+		return schema.JSONLogicalType{}, parquet.Types.ByteArray
+	case Int:
+		return schema.NoLogicalType{}, parquet.Types.Int64
+	case Float:
+		return schema.NoLogicalType{}, parquet.Types.Double
+	case Bool:
+		return schema.NoLogicalType{}, parquet.Types.Boolean
+	case Time:
+		return schema.NewTimestampLogicalType(true, schema.TimeUnitMicros), parquet.Types.Int64
+	}
+	return schema.StringLogicalType{}, parquet.Types.ByteArray
+}
+
 func parquetField(c Column) (schema.Node, error) {
 	const noLength = -1
 	optional := parquet.Repetitions.Optional
-	var logical schema.LogicalType = schema.NoLogicalType{}
-	physical := parquet.Types.ByteArray
-	switch c.Type {
-	case String, Strings:
-		logical = schema.StringLogicalType{}
-	case JSON:
-		logical = schema.JSONLogicalType{}
-	case Int:
-		physical = parquet.Types.Int64
-	case Float:
-		physical = parquet.Types.Double
-	case Bool:
-		physical = parquet.Types.Boolean
-	case Time:
-		logical, physical = schema.NewTimestampLogicalType(true, schema.TimeUnitMicros), parquet.Types.Int64
-	}
+	logical, physical := parquetTypes(c.Type)
 	node, err := schema.NewPrimitiveNodeLogical(c.Name, optional, logical, physical, noLength, noFieldID)
 	if err != nil || c.Type != Strings {
 		return node, err

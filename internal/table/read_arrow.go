@@ -21,18 +21,15 @@ func openArrow(src *io.SectionReader, columns []Column) (batchSource, error) {
 	for _, field := range r.Schema().Fields() {
 		names = append(names, field.Name)
 	}
-	places, err := findColumns(columns, names)
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range columns {
-		stored := r.Schema().Field(places[i]).Type
+	places, err := findColumns(columns, names, func(place int, t Type) bool {
+		stored := r.Schema().Field(place).Type
 		if extension, ok := stored.(arrow.ExtensionType); ok {
 			stored = extension.StorageType()
 		}
-		if !arrow.TypeEqual(stored, arrowType(c.Type)) {
-			return nil, typeError(c)
-		}
+		return arrow.TypeEqual(stored, arrowType(t))
+	})
+	if err != nil {
+		return nil, err
 	}
 	return func(number int) (cursors []cursor, rows int64, err error) {
 		if number == r.NumRecords() {

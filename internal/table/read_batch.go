@@ -41,7 +41,7 @@ func newBatchReader(src io.Reader, columns []Column, tmpDir string, open func(*i
 	if err != nil {
 		return nil, readError(err)
 	}
-	defer recoverDamage(&err)
+	defer RecoverDamage(&err)
 	source, err := open(io.NewSectionReader(tmp, 0, size), columns)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func newBatchReader(src io.Reader, columns []Column, tmpDir string, open func(*i
 }
 
 func (r *batchReader) Read() (_ []Cell, err error) {
-	defer recoverDamage(&err)
+	defer RecoverDamage(&err)
 	for r.left <= 0 {
 		r.cursors, r.left, err = r.source(r.batch)
 		if err != nil {
@@ -67,8 +67,8 @@ func (r *batchReader) Read() (_ []Cell, err error) {
 	return r.row, nil
 }
 
-// recoverDamage is needed because the Arrow library meets some damage with a panic.
-func recoverDamage(err *error) {
+// RecoverDamage is deferred around the Arrow library, which panics on some damaged files.
+func RecoverDamage(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("it is damaged: %v", cause)
 	}

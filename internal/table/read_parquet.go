@@ -21,14 +21,9 @@ func openParquet(src *io.SectionReader, columns []Column) (batchSource, error) {
 	for i := range leaves.NumColumns() {
 		names = append(names, leaves.ColumnRoot(i).Name())
 	}
-	places, err := findColumns(columns, names)
+	places, err := findColumns(columns, names, func(place int, t Type) bool { return parquetHolds(leaves.Column(place), t) })
 	if err != nil {
 		return nil, err
-	}
-	for i, c := range columns {
-		if !parquetHolds(leaves.Column(places[i]), c.Type) {
-			return nil, typeError(c)
-		}
 	}
 	return func(number int) (cursors []cursor, rows int64, err error) {
 		if number == r.NumRowGroups() {
@@ -47,22 +42,19 @@ func openParquet(src *io.SectionReader, columns []Column) (batchSource, error) {
 }
 
 func parquetHolds(leaf *schema.Column, t Type) bool {
-	if t == Strings {
-		return leaf.PhysicalType() == parquet.Types.ByteArray && leaf.MaxRepetitionLevel() == 1 && leaf.MaxDefinitionLevel() == levelElement
-	}
-	if leaf.MaxRepetitionLevel() > 0 || len(leaf.ColumnPath()) > 1 {
-		return false
-	}
+	_, physical := parquetTypes(t)
 	timestamp, isTime := leaf.LogicalType().(schema.TimestampLogicalType)
-	switch leaf.PhysicalType() {
-	case parquet.Types.Int64:
-		return t == Int && !isTime || t == Time && isTime && timestamp.TimeUnit() == schema.TimeUnitMicros
-	case parquet.Types.Double:
-		return t == Float
-	case parquet.Types.Boolean:
-		return t == Bool
+	switch {
+	case leaf.PhysicalType() != physical:
+		return false
+	case t == Strings:
+		return leaf.MaxRepetitionLevel() == 1 && leaf.MaxDefinitionLevel() == levelElement
+	case leaf.MaxRepetitionLevel() > 0 || len(leaf.ColumnPath()) > 1:
+		return false
+	case t == Time:
+		return isTime && timestamp.TimeUnit() == schema.TimeUnitMicros
 	}
-	return leaf.PhysicalType() == parquet.Types.ByteArray && (t == String || t == JSON)
+	return !isTime
 }
 
 func parquetCursor(column file.ColumnChunkReader, t Type) cursor {

@@ -37,10 +37,10 @@ type TextReader struct {
 	header  []byte
 	row     []Cell
 
-	record []byte // the last row's text, which in CSV may be several lines
-	line   int    // where the record starts
-	lines  int    // how many were read
-	held   bool   // the record is yet to be returned
+	record  []byte // the last row's text, which in CSV may be several lines
+	line    int    // where the record starts
+	lines   int    // how many were read
+	pending bool   // the record has been split, and Read has not returned it
 
 	fields    [][]byte // parts of the record, with their quotes and escapes
 	keys      [][]byte // those of the first JSON object
@@ -65,7 +65,7 @@ func newTextReader(in *bufio.Reader, columns []Column, hint Format) (Reader, err
 	headings := r.fields
 	if r.Format == JSONL {
 		headings = r.keys
-		r.held = true
+		r.pending = true
 	} else {
 		r.header = bytes.Clone(r.record)
 	}
@@ -77,7 +77,7 @@ func newTextReader(in *bufio.Reader, columns []Column, hint Format) (Reader, err
 		}
 		names = append(names, string(name.Text))
 	}
-	r.places, err = findColumns(columns, names)
+	r.places, err = findColumns(columns, names, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func textFormat(first []byte, hint Format) Format {
 // Read implements Reader.
 func (r *TextReader) Read() ([]Cell, error) {
 	// Only the table passes over blank lines, which have no fields there.
-	for !r.held {
+	for !r.pending {
 		r.record = r.record[:0]
 		r.line = r.lines + 1
 		if err := r.readLine(); err != nil {
@@ -109,9 +109,9 @@ func (r *TextReader) Read() ([]Cell, error) {
 		if err := r.splitRecord(); err != nil {
 			return nil, err
 		}
-		r.held = len(r.fields) > 0
+		r.pending = len(r.fields) > 0
 	}
-	r.held = false
+	r.pending = false
 	if len(r.fields) != r.width {
 		return nil, &LineError{r.line, fmt.Errorf("%d cells where the table has %d columns", len(r.fields), r.width)}
 	}

@@ -18,7 +18,7 @@ type Reader interface {
 	Close() error
 }
 
-// ReadOptions say what a file cannot say about itself.
+// ReadOptions adjust a Reader.
 type ReadOptions struct {
 	// Format is needed only for TSV of one column, which looks like CSV.
 	Format Format
@@ -52,8 +52,9 @@ func readError(err error) error {
 	return err
 }
 
-// findColumns returns the place of each wanted column among a file's names.
-func findColumns(columns []Column, names []string) ([]int, error) {
+// findColumns returns the place of each wanted column among a file's names. If the
+// file has types, holds says whether the column at a place has a type.
+func findColumns(columns []Column, names []string, holds func(place int, t Type) bool) ([]int, error) {
 	places := make([]int, len(columns))
 	for i, c := range columns {
 		places[i] = slices.Index(names, c.Name)
@@ -62,6 +63,11 @@ func findColumns(columns []Column, names []string) ([]int, error) {
 		}
 		if slices.Contains(names[places[i]+1:], c.Name) {
 			return nil, fmt.Errorf("two columns are named %q", c.Name)
+		}
+	}
+	for i, c := range columns {
+		if holds != nil && !holds(places[i], c.Type) {
+			return nil, typeError(c)
 		}
 	}
 	return places, nil

@@ -45,7 +45,8 @@ func appendFloat(dst []byte, f float64) []byte {
 // appendValidUTF8 appends s with U+FFFD for each byte that is not UTF-8.
 func appendValidUTF8[T safetext.Text](dst []byte, s T) []byte {
 	start := len(dst)
-	if dst = append(dst, s...); utf8.Valid(dst[start:]) {
+	dst = append(dst, s...)
+	if utf8.Valid(dst[start:]) {
 		return dst
 	}
 	dst = dst[:start]

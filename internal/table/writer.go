@@ -42,13 +42,14 @@ func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Wri
 	case Table:
 		return newAlignedWriter(w, columns, opts.Width), nil
 	case JSONL:
-		return newLineWriter(w, compression, newJSONLEncoder(columns))
+		return newLineWriter(w, compression, nil, newJSONLEncoder(columns))
 	case Parquet:
 		return newBatchWriter(w, columns, newParquetSink)
 	case Arrow:
 		return newBatchWriter(w, columns, newArrowSink)
 	}
-	return newLineWriter(w, compression, &delimitedEncoder{columns: columns, tabs: base == TSV, raw: opts.RawCells})
+	encoder := &delimitedEncoder{columns: columns, tabs: base == TSV, raw: opts.RawCells}
+	return newLineWriter(w, compression, encoder.header(), encoder)
 }
 
 func checkColumns(columns []Column) error {
@@ -107,11 +108,10 @@ func (w *FileWriter) Flush() error {
 // Close adds no trailer to output that has failed, which would make it look whole.
 func (w *FileWriter) Close() error {
 	if w.err == nil {
-		if w.err = w.inner.Close(); w.err == nil {
-			w.err = errClosed
-		}
+		w.err = w.inner.Close()
 	}
-	if errors.Is(w.err, errClosed) {
+	if w.err == nil || errors.Is(w.err, errClosed) {
+		w.err = errClosed
 		return nil
 	}
 	return w.err
@@ -124,7 +124,7 @@ func (w *FileWriter) End(failure error) error {
 		return w.Close()
 	}
 	if w.hasRows && !w.binary {
-		_ = w.Close() // The failure is the news.
+		_ = w.Close() // The earlier failure is the one to report.
 	}
 	return failure
 }
