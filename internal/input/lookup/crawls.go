@@ -20,20 +20,20 @@ import (
 	"github.com/warcmill/warcmill/page"
 )
 
-// search is the state of one Find.
-type search struct {
+// querySearch is the state of one Find.
+type querySearch struct {
 	*Finder
 	*checkedQuery
 	cache *rangecache.Cache
-	// shares is the number of origins, between which memory is divided.
-	shares int
-	// slots bounds the row groups in memory, over all origins.
+	// Memory and read-ahead are divided by indexCount.
+	indexCount int
+	// slots bounds the row groups in memory, over all indexes.
 	slots chan struct{}
 }
 
-func newSearch(f *Finder, q *checkedQuery) *search {
-	return &search{
-		Finder: f, checkedQuery: q, shares: 1,
+func newQuerySearch(f *Finder, q *checkedQuery) *querySearch {
+	return &querySearch{
+		Finder: f, checkedQuery: q, indexCount: 1,
 		cache: rangecache.New(f.CommonCrawl.Store, f.CommonCrawl.CacheDir),
 		slots: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 8)),
 	}
@@ -41,21 +41,21 @@ func newSearch(f *Finder, q *checkedQuery) *search {
 
 type captures = iter.Seq2[cdxindex.Capture, error]
 
-// source is one way to an index.
-type source struct {
+// accessPath is one way to search an index.
+type accessPath struct {
 	via    string
 	search func(context.Context, ...cdxindex.Pattern) captures
 }
 
-// origin is a crawl or an index of the user's. Its fallback may be zero.
-type origin struct {
+// searchedIndex is a crawl or an index of the user's. Its fallback may be zero.
+type searchedIndex struct {
 	crawl, index    string
-	first, fallback source
+	first, fallback accessPath
 	// mayLackLanguages is false for Common Crawl's indexes and their copies in Parquet.
 	mayLackLanguages bool
 }
 
-func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
+func (s *querySearch) crawlIndexes(ctx context.Context) ([]searchedIndex, error) {
 	ids, err := s.Crawls(ctx, s.Query)
 	if err != nil {
 		return nil, err
@@ -73,37 +73,37 @@ func (s *search) crawlOrigins(ctx context.Context) ([]origin, error) {
 	default:
 		via = ViaZipNum
 	}
-	s.shares = len(ids)
-	origins := make([]origin, len(ids))
+	s.indexCount = len(ids)
+	indexes := make([]searchedIndex, len(ids))
 	var unlabelled []string
 	for i, id := range ids {
-		origins[i] = origin{crawl: id, first: s.crawlSource(id, via), fallback: s.crawlSource(id, fallback)}
+		indexes[i] = searchedIndex{crawl: id, first: s.crawlPath(id, via), fallback: s.crawlPath(id, fallback)}
 		if id < "CC-MAIN-2018-34" || via == ViaColumnar && id < "CC-MAIN-2018-39" {
 			unlabelled = append(unlabelled, id)
 		}
 	}
-	s.Observer.Inform(fmt.Sprintf("searching %s via %s", describe(ids, "crawls"), via))
+	s.Observer.Inform(fmt.Sprintf("searching %s via %s", describeCrawls(ids), via))
 	if len(unlabelled) > 0 && s.filter.Need()&page.Language != 0 {
-		s.Observer.Warn(fmt.Errorf("the index has no languages in %s, so no language matches there", describe(unlabelled, "crawls")))
+		s.Observer.Warn(fmt.Errorf("the index has no languages in %s, so no language matches there", describeCrawls(unlabelled)))
 	}
-	return origins, nil
+	return indexes, nil
 }
 
-func describe(names []string, noun string) string {
+func describeCrawls(names []string) string {
 	if len(names) <= 3 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%d %s from %s to %s", len(names), noun, slices.Min(names), slices.Max(names))
+	return fmt.Sprintf("%d crawls from %s to %s", len(names), slices.Min(names), slices.Max(names))
 }
 
-func (s *search) crawlSource(id, via string) source {
+func (s *querySearch) crawlPath(id, via string) accessPath {
 	switch via {
 	case ViaZipNum:
 		return s.zipNum(store.Join(s.CommonCrawl.Data(), "cc-index/collections", id, "indexes", clusterName))
 	case ViaServer:
-		return source{via, s.server(store.Join(s.CommonCrawl.Index(), id+"-index")).Search}
+		return s.server(store.Join(s.CommonCrawl.Index(), id+"-index"))
 	case ViaColumnar:
-		return source{via, func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
+		return accessPath{via, func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
 			files, err := s.tableFiles(ctx, id)
 			if err != nil {
 				hole := &cdxindex.HoleError{Part: "the columnar index", Err: err}
@@ -112,18 +112,23 @@ func (s *search) crawlSource(id, via string) source {
 			return s.columnar(files).search(ctx, patterns...)
 		}}
 	}
-	return source{}
+	return accessPath{}
 }
 
 const clusterName = "cluster.idx"
 
-func (s *search) zipNum(name string) source {
-	options := &cdxindex.IndexOptions{Open: s.cache.Below(name), ReadAhead: max(10/s.shares, 1)}
-	return source{ViaZipNum, cdxindex.NewZipNum(name, options).Search}
+func (s *querySearch) zipNum(name string) accessPath {
+	options := &cdxindex.IndexOptions{Open: s.cache.Below(name), ReadAhead: max(10/s.indexCount, 1)}
+	return accessPath{ViaZipNum, cdxindex.NewZipNum(name, options).Search}
+}
+
+// server searches a CDX API, within the request budget of Client.
+func (s *querySearch) server(endpoint string) accessPath {
+	return accessPath{ViaServer, cdxindex.NewServerWith(endpoint, &cdxindex.ServerOptions{Get: s.Client.GetSerially}).Search}
 }
 
 // tableFiles lists a crawl's Parquet files, also in a mirror that lacks the listing.
-func (s *search) tableFiles(ctx context.Context, id string) (files []string, err error) {
+func (s *querySearch) tableFiles(ctx context.Context, id string) (files []string, err error) {
 	keys, err := s.CommonCrawl.Keys(ctx, id, commoncrawl.IndexTable)
 	for _, key := range keys {
 		if isParquet(key) {
@@ -144,15 +149,17 @@ func (s *search) tableFiles(ctx context.Context, id string) (files []string, err
 	return nil, err
 }
 
-func (s *search) columnar(files []string) source {
+func (s *querySearch) columnar(files []string) accessPath {
 	table := columnar.Table{
 		Store: s.CommonCrawl.Store, Files: files, Cache: s.cache, Slots: s.slots,
 		Memory: s.sortMemory(), TmpDir: s.Fetcher.TmpDir,
 		Immutable: len(s.Indexes) == 0 && slices.Contains([]string{commoncrawl.DefaultDataURL, "s3://commoncrawl"}, strings.TrimSuffix(s.CommonCrawl.Data(), "/")),
 	}
-	if spec := s.coarseFilter(); !spec.IsZero() {
+	// Small columns can answer these filters, before the large ones are read.
+	spec := filter.Spec{Statuses: s.Filter.Statuses, MediaTypes: s.Filter.MediaTypes, Languages: s.Filter.Languages}
+	if !spec.IsZero() {
 		coarse, _ := filter.Compile(spec) // the whole filter has compiled
 		table.NewJudge = func() func(*cdxindex.Capture) (bool, error) { return Judge(coarse) }
 	}
-	return source{ViaColumnar, table.Search}
+	return accessPath{ViaColumnar, table.Search}
 }

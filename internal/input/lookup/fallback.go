@@ -11,43 +11,45 @@ import (
 )
 
 const (
-	// maxServerPatterns is the most that the index server is asked for unbidden.
+	// maxServerPatterns limits the load that a fallback puts on the index server.
 	maxServerPatterns = 100
-	maxPatches        = 2
+	// A fallback reads from the start for each hole, so after maxFilledHoles it
+	// takes over the rest of the search.
+	maxFilledHoles = 2
 )
 
-// rows searches an origin, and fills the holes of its first source from its fallback.
-func (s *search) rows(ctx context.Context, o origin) Rows {
+// rows searches an index, and fills the holes of its first access path from its fallback.
+func (s *querySearch) rows(ctx context.Context, idx searchedIndex) Rows {
 	return func(yield func(Row, error) bool) {
 		started, holes := false, 0
 		send := func(c cdxindex.Capture, err error) bool {
-			if err != nil && o.crawl != "" {
+			if err != nil && idx.crawl != "" {
 				if !started && errors.Is(err, fs.ErrNotExist) {
 					err = fmt.Errorf("%w (`warcmill catalog` lists the crawls)", err)
 				}
-				err = fmt.Errorf("%s: %w", o.crawl, err)
+				err = fmt.Errorf("%s: %w", idx.crawl, err)
 			}
 			started = true
-			return yield(Row{c, o.crawl, o.index}, err)
+			return yield(Row{c, idx.crawl, idx.index}, err)
 		}
-		for c, err := range o.first.search(ctx, s.patterns...) {
+		for c, err := range idx.first.search(ctx, s.patterns...) {
 			hole, _ := errors.AsType[*cdxindex.HoleError](err)
 			if hole != nil {
-				// The fallback reads from the start each time, so it soon takes over.
-				if holes++; holes > maxPatches && hole.From != "" {
+				holes++
+				if holes > maxFilledHoles && hole.From != "" {
 					hole = &cdxindex.HoleError{Part: hole.Part, From: hole.From, Err: hole.Err}
 				}
 			}
-			patterns := s.forFallback(o, hole, started)
+			patterns := s.forFallback(idx, hole, started)
 			if len(patterns) == 0 {
 				if !send(c, err) {
 					return
 				}
 				continue
 			}
-			s.Observer.Warn(fmt.Errorf("%s: %s: %w; trying via %s", o.crawl, hole.Part, hole.Err, o.fallback.via))
+			s.Observer.Warn(fmt.Errorf("%s: %s: %w; trying via %s", idx.crawl, hole.Part, hole.Err, idx.fallback.via))
 			failed := false
-			for c, err := range o.fallback.search(ctx, patterns...) {
+			for c, err := range idx.fallback.search(ctx, patterns...) {
 				failed = failed || IsHole(err)
 				place := c.Key + " " + c.Timestamp
 				if err == nil && hole.To != "" && place > hole.To {
@@ -61,19 +63,19 @@ func (s *search) rows(ctx context.Context, o origin) Rows {
 				return
 			}
 			if failed {
-				o.fallback = source{}
+				idx.fallback = accessPath{}
 			}
 		}
 	}
 }
 
 // forFallback returns the patterns that fill a hole, or none if it is to be reported.
-func (s *search) forFallback(o origin, hole *cdxindex.HoleError, started bool) (patterns []cdxindex.Pattern) {
-	if hole == nil || o.fallback.search == nil {
+func (s *querySearch) forFallback(idx searchedIndex, hole *cdxindex.HoleError, started bool) (patterns []cdxindex.Pattern) {
+	if hole == nil || idx.fallback.search == nil {
 		return nil
 	}
 	// Row groups overlap, so the holes between them do not come in the order of rows.
-	if whole := hole.From == "" && hole.To == ""; whole && started || !whole && o.first.via == ViaColumnar {
+	if whole := hole.From == "" && hole.To == ""; whole && started || !whole && idx.first.via == ViaColumnar {
 		return nil
 	}
 	for _, p := range s.patterns {
@@ -84,7 +86,7 @@ func (s *search) forFallback(o origin, hole *cdxindex.HoleError, started bool) (
 			}
 		}
 	}
-	if o.fallback.via == ViaServer && (len(patterns) > maxServerPatterns || slices.ContainsFunc(patterns, isBroad)) {
+	if idx.fallback.via == ViaServer && (len(patterns) > maxServerPatterns || slices.ContainsFunc(patterns, isBroad)) {
 		return nil
 	}
 	return patterns

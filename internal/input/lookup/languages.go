@@ -21,7 +21,7 @@ import (
 // else the lack is made known.
 
 // filterOwn filters the rows of a user's index, if the filter needs languages.
-func (s *search) filterOwn(ctx context.Context, index string, rows Rows) Rows {
+func (s *querySearch) filterOwn(ctx context.Context, index string, rows Rows) Rows {
 	_, rest := s.filter.SplitLanguage()
 	rows = filtered(rows, rest)
 	if s.ReadLanguages {
@@ -32,7 +32,7 @@ func (s *search) filterOwn(ctx context.Context, index string, rows Rows) Rows {
 
 // filterByLabels warns of the pages that it drops for want of a label, and
 // refuses an index that has no label at all.
-func (s *search) filterByLabels(index string, rows Rows) Rows {
+func (s *querySearch) filterByLabels(index string, rows Rows) Rows {
 	judge := Judge(s.filter)
 	var labelled, unjudged int64
 	rows = keeping(rows, func(row *Row) (bool, error) {
@@ -62,7 +62,7 @@ func (s *search) filterByLabels(index string, rows Rows) Rows {
 // recordsAtOnce is enough to keep the connections busy.
 const recordsAtOnce = 1000
 
-func (s *search) filterByRecords(ctx context.Context, rows Rows) Rows {
+func (s *querySearch) filterByRecords(ctx context.Context, rows Rows) Rows {
 	judge := Judge(s.filter)
 	return func(yield func(Row, error) bool) {
 		var batch []Row
@@ -97,7 +97,7 @@ func (s *search) filterByRecords(ctx context.Context, rows Rows) Rows {
 }
 
 // readLanguages gives the rows without languages those of their pages.
-func (s *search) readLanguages(ctx context.Context, rows []Row) (damaged map[int]bool, err error) {
+func (s *querySearch) readLanguages(ctx context.Context, rows []Row) (damaged map[int]bool, err error) {
 	locate := s.Locator()
 	rowsAt := map[records.Location][]int{}
 	for i, row := range rows {

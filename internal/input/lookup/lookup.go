@@ -16,7 +16,7 @@ import (
 	"github.com/warcmill/warcmill/page"
 )
 
-// Finder is the way to the indexes.
+// Finder searches indexes.
 type Finder struct {
 	// CommonCrawl is where crawls are. Its Store reads all files.
 	CommonCrawl *commoncrawl.Client
@@ -52,30 +52,30 @@ func IsBadLine(err error) bool {
 	return ok
 }
 
-// Find checks q and finds its indexes, which are read when the rows are, once. For
-// wrong usage, account.IsUsage holds of the error.
+// Find checks q and finds its indexes. It searches them when the rows are read, which
+// can be done once. For wrong usage, account.IsUsage holds of the error.
 func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
 	checked, err := q.compile()
 	if err != nil {
 		return nil, err
 	}
-	s := newSearch(f, checked)
-	var origins []origin
+	s := newQuerySearch(f, checked)
+	var indexes []searchedIndex
 	if len(q.Indexes) > 0 {
-		origins, err = s.ownOrigins(ctx)
+		indexes, err = s.ownIndexes(ctx)
 	} else {
-		origins, err = s.crawlOrigins(ctx)
+		indexes, err = s.crawlIndexes(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	streams := make([]func(context.Context) Rows, len(origins))
-	for i, o := range origins {
+	streams := make([]func(context.Context) Rows, len(indexes))
+	for i, idx := range indexes {
 		streams[i] = func(ctx context.Context) Rows {
-			if o.mayLackLanguages && s.filter.Need()&page.Language != 0 {
-				return s.filterOwn(ctx, o.index, s.rows(ctx, o))
+			if idx.mayLackLanguages && s.filter.Need()&page.Language != 0 {
+				return s.filterOwn(ctx, idx.index, s.rows(ctx, idx))
 			}
-			return filtered(s.rows(ctx, o), s.filter)
+			return filtered(s.rows(ctx, idx), s.filter)
 		}
 	}
 	return checked.narrowed(withoutRepeats(merge(ctx, streams))), nil
@@ -88,9 +88,4 @@ func (f *Finder) Crawls(ctx context.Context, q Query) ([]string, error) {
 		return nil, nil
 	}
 	return f.CommonCrawl.CrawlIDs(ctx, cmp.Or(q.Crawl, "latest"))
-}
-
-// server returns the index behind a CDX API, which is asked within Client's budget.
-func (f *Finder) server(endpoint string) *cdxindex.Index {
-	return cdxindex.NewServerWith(endpoint, &cdxindex.ServerOptions{Get: f.Client.GetSerially})
 }

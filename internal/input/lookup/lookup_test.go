@@ -18,8 +18,8 @@ import (
 func place(c cdxindex.Capture) string { return c.Key + " " + c.Timestamp }
 
 // inBlocks serves captures three at a time, and loses the blocks that lost picks.
-func inBlocks(via string, all []cdxindex.Capture, lost func() bool) source {
-	return source{via, func(context.Context, ...cdxindex.Pattern) captures {
+func inBlocks(via string, all []cdxindex.Capture, lost func() bool) accessPath {
+	return accessPath{via, func(context.Context, ...cdxindex.Pattern) captures {
 		return func(yield func(cdxindex.Capture, error) bool) {
 			for start := 0; start < len(all); start += 3 {
 				if lost() {
@@ -47,7 +47,7 @@ func TestFilledHolesLoseAndRepeatNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newSearch(&Finder{CommonCrawl: &commoncrawl.Client{}, Observer: account.Silent{}}, q)
+	s := newQuerySearch(&Finder{CommonCrawl: &commoncrawl.Client{}, Observer: account.Silent{}}, q)
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		// Runs of one key and time lie across the edges of holes.
@@ -56,13 +56,13 @@ func TestFilledHolesLoseAndRepeatNothing(t *testing.T) {
 			all = append(all, cdxindex.Capture{Key: fmt.Sprint("test,a)/", page), Timestamp: "20260101000000", Offset: int64(len(all))})
 		}
 		reliable := seed%2 == 0
-		o := origin{
+		idx := searchedIndex{
 			first:    inBlocks(ViaZipNum, all, func() bool { return r.IntN(5) == 0 }),
 			fallback: inBlocks(ViaServer, all, func() bool { return !reliable && r.IntN(8) == 0 }),
 		}
 		var offsets []int64
 		holes := 0
-		for row, err := range withoutRepeats(s.rows(t.Context(), o)) {
+		for row, err := range withoutRepeats(s.rows(t.Context(), idx)) {
 			if err != nil {
 				holes++
 			} else {

@@ -2,21 +2,21 @@ package lookup
 
 import (
 	"cmp"
-	"container/heap"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 )
 
-type result struct {
+type rowOrError struct {
 	row Row
 	err error
 }
 
 // feed is a stream that is read ahead on a goroutine of its own.
 type feed struct {
-	batches chan []result
-	batch   []result
+	batches chan []rowOrError
+	batch   []rowOrError
 	number  int
 }
 
@@ -24,27 +24,29 @@ const batchSize = 256
 
 func (f *feed) fill(ctx context.Context, rows Rows) {
 	defer close(f.batches)
-	var batch []result
-	send := func() bool {
-		select {
-		case f.batches <- batch:
-			batch = nil
-			return true
-		case <-ctx.Done():
-			return false
-		}
-	}
+	var batch []rowOrError
 	// Batches start small, for a reader who wants only a few rows.
 	size := 1
 	for row, err := range rows {
-		if batch = append(batch, result{row, err}); len(batch) == size || err != nil {
-			if size = min(2*size, batchSize); !send() {
-				return
-			}
+		batch = append(batch, rowOrError{row, err})
+		if len(batch) < size && err == nil {
+			continue
 		}
+		if !f.send(ctx, batch) {
+			return
+		}
+		batch = nil
+		size = min(2*size, batchSize)
 	}
-	if len(batch) > 0 {
-		send()
+	f.send(ctx, batch) // An empty batch means the end, as a closed channel does.
+}
+
+func (f *feed) send(ctx context.Context, batch []rowOrError) bool {
+	select {
+	case f.batches <- batch:
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 
@@ -56,21 +58,10 @@ func (f *feed) ready() bool {
 	return len(f.batch) > 0
 }
 
-// feeds is a heap. An error has no key, so it comes first.
-type feeds []*feed
-
-func (h feeds) Len() int      { return len(h) }
-func (h feeds) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h feeds) Push(any)      {}
-
-func (h *feeds) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
-}
-
-func (h feeds) Less(i, j int) bool {
-	a, b := &h[i].batch[0].row, &h[j].batch[0].row
-	return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.Timestamp, b.Timestamp), h[i].number-h[j].number) < 0
+// compare orders feeds by their next rows. An error has no key, so it comes first.
+func (f *feed) compare(g *feed) int {
+	a, b := &f.batch[0].row, &g.batch[0].row
+	return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.Timestamp, b.Timestamp), f.number-g.number)
 }
 
 // merge reads sorted streams at once, and yields their rows in order.
@@ -80,28 +71,27 @@ func merge(ctx context.Context, streams []func(context.Context) Rows) Rows {
 		defer running.Wait()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		all := make(feeds, len(streams))
+		var feeds []*feed
 		for i, stream := range streams {
-			f := &feed{batches: make(chan []result, 1), number: i}
-			all[i] = f
+			f := &feed{batches: make(chan []rowOrError, 1), number: i}
+			feeds = append(feeds, f)
 			running.Go(func() { f.fill(ctx, stream(ctx)) })
 		}
-		var open feeds
-		for _, f := range all {
-			if f.ready() {
-				open = append(open, f)
-			}
-		}
-		for heap.Init(&open); len(open) > 0 && ctx.Err() == nil; {
-			f := open[0]
+		feeds = slices.DeleteFunc(feeds, func(f *feed) bool { return !f.ready() })
+		slices.SortFunc(feeds, (*feed).compare)
+		for len(feeds) > 0 && ctx.Err() == nil {
+			f, others := feeds[0], feeds[1:]
 			next := f.batch[0]
 			if !yield(next.row, next.err) || next.err != nil && !IsHole(next.err) && !IsBadLine(next.err) {
 				return
 			}
-			if f.batch = f.batch[1:]; f.ready() {
-				heap.Fix(&open, 0)
-			} else {
-				heap.Pop(&open)
+			f.batch = f.batch[1:]
+			if !f.ready() {
+				feeds = others
+			} else if len(others) > 0 && f.compare(others[0]) > 0 {
+				place, _ := slices.BinarySearchFunc(others, f, (*feed).compare)
+				copy(feeds, others[:place])
+				feeds[place] = f
 			}
 		}
 		if err := ctx.Err(); err != nil {

@@ -9,7 +9,7 @@ import (
 // keeping yields the errors of rows, and the rows that keep takes.
 func keeping(rows Rows, keep func(*Row) (bool, error)) Rows {
 	return func(yield func(Row, error) bool) {
-		var row Row // one for all, since keep makes it escape
+		var row Row // It escapes through keep, so one variable serves all rows.
 		var err error
 		for row, err = range rows {
 			kept := true
@@ -58,14 +58,17 @@ func withoutRepeats(rows Rows) Rows {
 	})
 }
 
-// narrowed applies what depends on other rows.
+// narrowed applies Latest, Closest, Unique and Limit.
 func (q *checkedQuery) narrowed(rows Rows) Rows {
 	switch {
 	case q.Latest:
 		rows = onePerKey(rows, func(later, best *Row) bool { return later.Timestamp > best.Timestamp })
 	case q.Closest != "":
 		// In seconds, since a Duration ends at 292 years.
-		distance := func(r *Row) int64 { d := r.Time().Unix() - q.closest.Unix(); return max(d, -d) }
+		distance := func(r *Row) int64 {
+			d := r.Time().Unix() - q.closest.Unix()
+			return max(d, -d)
+		}
 		rows = onePerKey(rows, func(later, best *Row) bool { return distance(later) < distance(best) })
 	}
 	if q.Unique {

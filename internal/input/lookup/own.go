@@ -18,8 +18,8 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// ownOrigins finds the indexes that Query.Indexes name.
-func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
+// ownIndexes finds the indexes that Query.Indexes name.
+func (s *querySearch) ownIndexes(ctx context.Context) ([]searchedIndex, error) {
 	var names, tables []string
 	for _, given := range s.Indexes {
 		found, err := s.expand(ctx, given)
@@ -34,36 +34,36 @@ func (s *search) ownOrigins(ctx context.Context) ([]origin, error) {
 			}
 		}
 	}
-	s.shares = len(names) + 1
+	s.indexCount = len(names) + 1
 	// The search names each index that fails, so this only gives up on an outage.
 	failures := account.Failures{Observer: account.Silent{}}
-	var origins []origin
+	var indexes []searchedIndex
 	for _, name := range names {
-		o := origin{index: name, mayLackLanguages: true}
+		idx := searchedIndex{index: name, mayLackLanguages: true}
 		isCluster, err := s.isCluster(ctx, name)
 		if err := failures.Note(err); err != nil {
 			return nil, err
 		}
 		switch {
 		case s.Via == ViaServer:
-			o.first = source{ViaServer, s.server(name).Search}
+			idx.first = s.server(name)
 		case isCluster:
-			o.first = s.zipNum(name)
+			idx.first = s.zipNum(name)
 		case needsScan(name):
-			o.first = source{"", s.scan(name)}
+			idx.first = s.scan(name)
 		default:
-			o.first = source{"", cdxindex.NewSortedFile(name, &cdxindex.IndexOptions{Open: s.cache.Below(name)}).Search}
+			idx.first = accessPath{"", cdxindex.NewSortedFile(name, &cdxindex.IndexOptions{Open: s.cache.Below(name)}).Search}
 		}
-		origins = append(origins, o)
+		indexes = append(indexes, idx)
 	}
 	if len(tables) > 0 {
-		origins = append(origins, origin{index: tables[0], first: s.columnar(tables)})
+		indexes = append(indexes, searchedIndex{index: tables[0], first: s.columnar(tables)})
 	}
-	return origins, nil
+	return indexes, nil
 }
 
 // isCluster goes by the tabs in the first line, which CDX(J) never has.
-func (s *search) isCluster(ctx context.Context, name string) (bool, error) {
+func (s *querySearch) isCluster(ctx context.Context, name string) (bool, error) {
 	if s.Via == ViaServer {
 		return false, nil
 	}
@@ -81,7 +81,7 @@ func (s *search) isCluster(ctx context.Context, name string) (bool, error) {
 }
 
 // expand returns the indexes in a directory, or else the name itself.
-func (s *search) expand(ctx context.Context, name string) ([]string, error) {
+func (s *querySearch) expand(ctx context.Context, name string) ([]string, error) {
 	if s.Via == ViaServer {
 		if !store.IsHTTP(name) {
 			return nil, account.Usagef("{via} server needs an http(s):// URL, not %q", name)
@@ -122,7 +122,7 @@ func (s *search) expand(ctx context.Context, name string) ([]string, error) {
 }
 
 // findCluster looks for cluster.idx on a web server, which cannot be listed.
-func (s *search) findCluster(ctx context.Context, dir string) ([]string, error) {
+func (s *querySearch) findCluster(ctx context.Context, dir string) ([]string, error) {
 	for _, name := range []string{store.Join(dir, clusterName), store.Join(dir, "indexes", clusterName), dir} {
 		if _, err := s.CommonCrawl.Store.Stat(ctx, name); err == nil {
 			return []string{name}, nil
@@ -133,7 +133,7 @@ func (s *search) findCluster(ctx context.Context, dir string) ([]string, error) 
 	return nil, account.Errorf("%s has no %s; for an index server, add {via} server", store.Redact(dir), clusterName)
 }
 
-func (s *search) list(ctx context.Context, dir string) (names []string, err error) {
+func (s *querySearch) list(ctx context.Context, dir string) (names []string, err error) {
 	for info, err := range s.CommonCrawl.Store.List(ctx, dir) {
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -48,7 +49,7 @@ type Query struct {
 // Narrows reports whether the query chooses among the rows that pass its filter.
 func (q Query) Narrows() bool { return q.Latest || q.Closest != "" || q.Unique || q.Limit != 0 }
 
-// checkedQuery is a Query that has been checked.
+// checkedQuery is a valid Query, with its parts parsed.
 type checkedQuery struct {
 	Query
 	patterns []cdxindex.Pattern
@@ -71,9 +72,7 @@ func (q Query) compile() (*checkedQuery, error) {
 }
 
 func (q *checkedQuery) check() (err error) {
-	if q.Via = strings.ToLower(q.Via); q.Via == "" {
-		q.Via = ViaAuto
-	}
+	q.Via = cmp.Or(strings.ToLower(q.Via), ViaAuto)
 	switch {
 	case !slices.Contains([]string{ViaAuto, ViaZipNum, ViaServer, ViaColumnar}, q.Via):
 		return account.Errorf("{via} %q: use auto, zipnum, server or columnar", q.Via)
@@ -145,11 +144,6 @@ func isBroad(p cdxindex.Pattern) bool {
 		}
 	}
 	return false
-}
-
-// coarseFilter is the filters that small columns can answer.
-func (q *checkedQuery) coarseFilter() filter.Spec {
-	return filter.Spec{Statuses: q.Filter.Statuses, MediaTypes: q.Filter.MediaTypes, Languages: q.Filter.Languages}
 }
 
 // Judge returns a function, for one goroutine, that applies f to index rows.

@@ -14,7 +14,7 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 )
 
-// maxChecked is read in about a tenth of a second.
+// maxChecked is the largest file whose order is checked, which takes about 0.1 s.
 const maxChecked = 256 << 20
 
 // needsScan reports whether a local file is compressed or out of order, in which
@@ -47,8 +47,8 @@ func needsScan(name string) bool {
 }
 
 // scan reads a whole file, and sorts what matches.
-func (s *search) scan(name string) func(context.Context, ...cdxindex.Pattern) captures {
-	return func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
+func (s *querySearch) scan(name string) accessPath {
+	return accessPath{search: func(ctx context.Context, patterns ...cdxindex.Pattern) captures {
 		return func(yield func(cdxindex.Capture, error) bool) {
 			sorter := shuffle.NewLines(s.sortMemory(), s.Fetcher.TmpDir)
 			defer sorter.Close()
@@ -65,11 +65,11 @@ func (s *search) scan(name string) func(context.Context, ...cdxindex.Pattern) ca
 				}
 			}
 		}
-	}
+	}}
 }
 
-// collect reports whether to go on, as report does.
-func (s *search) collect(ctx context.Context, name string, wanted keyrange.Set, sorter *shuffle.Lines, report func(error) bool) bool {
+// collect adds the wanted lines of a file to sorter. Like report, it returns whether to go on.
+func (s *querySearch) collect(ctx context.Context, name string, wanted keyrange.Set, sorter *shuffle.Lines, report func(error) bool) bool {
 	r, err := s.CommonCrawl.Store.Open(ctx, name, 0, -1)
 	if err != nil {
 		return report(&cdxindex.HoleError{Part: name, Err: err})
@@ -92,11 +92,12 @@ func (s *search) collect(ctx context.Context, name string, wanted keyrange.Set, 
 			line = c.AppendCDXJ(line[:0])
 			err = sorter.Add(line)
 		}
-		if first = false; err != nil && !report(err) {
+		first = false
+		if err != nil && !report(err) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *search) sortMemory() int64 { return max((128<<20)/int64(s.shares), 8<<20) }
+func (s *querySearch) sortMemory() int64 { return max((128<<20)/int64(s.indexCount), 8<<20) }

@@ -1,7 +1,6 @@
 package columnar
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -15,50 +14,48 @@ import (
 	"github.com/warcmill/warcmill/cdxindex"
 )
 
-type capture = cdxindex.Capture
-
 const (
 	keyColumn  = "url_surtkey"
 	timeColumn = "fetch_time"
 )
 
 var (
-	textColumns = map[string]func(*capture) *string{
-		keyColumn:               func(c *capture) *string { return &c.Key },
-		"url":                   func(c *capture) *string { return &c.URL },
-		"fetch_redirect":        func(c *capture) *string { return &c.Redirect },
-		"content_digest":        func(c *capture) *string { return &c.Digest },
-		"content_mime_type":     func(c *capture) *string { return &c.MediaType },
-		"content_mime_detected": func(c *capture) *string { return &c.DetectedType },
-		"content_charset":       func(c *capture) *string { return &c.Charset },
-		"content_languages":     func(c *capture) *string { return &c.Languages },
-		"content_truncated":     func(c *capture) *string { return &c.Truncated },
-		"warc_filename":         func(c *capture) *string { return &c.Filename },
+	textColumns = map[string]func(*cdxindex.Capture) *string{
+		keyColumn:               func(c *cdxindex.Capture) *string { return &c.Key },
+		"url":                   func(c *cdxindex.Capture) *string { return &c.URL },
+		"fetch_redirect":        func(c *cdxindex.Capture) *string { return &c.Redirect },
+		"content_digest":        func(c *cdxindex.Capture) *string { return &c.Digest },
+		"content_mime_type":     func(c *cdxindex.Capture) *string { return &c.MediaType },
+		"content_mime_detected": func(c *cdxindex.Capture) *string { return &c.DetectedType },
+		"content_charset":       func(c *cdxindex.Capture) *string { return &c.Charset },
+		"content_languages":     func(c *cdxindex.Capture) *string { return &c.Languages },
+		"content_truncated":     func(c *cdxindex.Capture) *string { return &c.Truncated },
+		"warc_filename":         func(c *cdxindex.Capture) *string { return &c.Filename },
 	}
-	numberColumns = map[string]func(*capture, int64){
-		"fetch_status":       func(c *capture, n int64) { c.Status = int(max(n, 0)) },
-		"warc_record_offset": func(c *capture, n int64) { c.Offset = n },
-		"warc_record_length": func(c *capture, n int64) { c.Length = n },
+	numberColumns = map[string]func(*cdxindex.Capture, int64){
+		"fetch_status":       func(c *cdxindex.Capture, n int64) { c.Status = int(max(n, 0)) },
+		"warc_record_offset": func(c *cdxindex.Capture, n int64) { c.Offset = n },
+		"warc_record_length": func(c *cdxindex.Capture, n int64) { c.Length = n },
 	}
 	coarseColumns = []string{"fetch_status", "content_mime_type", "content_languages"}
 	allColumns    = slices.Concat(slices.Sorted(maps.Keys(textColumns)), slices.Sorted(maps.Keys(numberColumns)), []string{timeColumn})
 )
 
 // filler reads the next len(wanted) rows of a column into those of batch that are wanted.
-type filler func(batch []capture, wanted []bool) error
+type filler func(batch []cdxindex.Capture, wanted []bool) error
 
 func newFiller(name string, reader file.ColumnChunkReader) (filler, error) {
 	column := reader.Descriptor()
 	field, setNumber := textColumns[name], numberColumns[name]
 	if stamp, ok := column.LogicalType().(schema.TimestampLogicalType); ok && name == timeColumn {
 		perSecond := map[schema.TimeUnitType]int64{schema.TimeUnitMillis: 1e3, schema.TimeUnitMicros: 1e6, schema.TimeUnitNanos: 1e9}[stamp.TimeUnit()]
-		setNumber = func(c *capture, n int64) { setTime(c, time.Unix(n/perSecond, 0)) }
+		setNumber = func(c *cdxindex.Capture, n int64) { setTime(c, time.Unix(n/perSecond, 0)) }
 	}
 	switch r := reader.(type) {
 	case *file.ByteArrayColumnChunkReader:
 		if field != nil {
 			last := ""
-			return fillWith(column, r.ReadBatchInPage, func(c *capture, text parquet.ByteArray) {
+			return fillWith(column, r.ReadBatchInPage, func(c *cdxindex.Capture, text parquet.ByteArray) {
 				if string(text) != last {
 					last = string(text)
 				}
@@ -67,7 +64,7 @@ func newFiller(name string, reader file.ColumnChunkReader) (filler, error) {
 		}
 	case *file.Int32ColumnChunkReader:
 		if setNumber != nil {
-			return fillWith(column, r.ReadBatch, func(c *capture, n int32) { setNumber(c, int64(n)) }), nil
+			return fillWith(column, r.ReadBatch, func(c *cdxindex.Capture, n int32) { setNumber(c, int64(n)) }), nil
 		}
 	case *file.Int64ColumnChunkReader:
 		if setNumber != nil {
@@ -75,23 +72,26 @@ func newFiller(name string, reader file.ColumnChunkReader) (filler, error) {
 		}
 	case *file.Int96ColumnChunkReader:
 		if name == timeColumn {
-			return fillWith(column, r.ReadBatch, func(c *capture, t parquet.Int96) { setTime(c, t.ToTime()) }), nil
+			return fillWith(column, r.ReadBatch, func(c *cdxindex.Capture, t parquet.Int96) { setTime(c, t.ToTime()) }), nil
 		}
 	}
 	return nil, fmt.Errorf("the column %s has the wrong type, %s", name, column.PhysicalType())
 }
 
-func setTime(c *capture, t time.Time) { c.Timestamp = t.UTC().Format("20060102150405") }
+func setTime(c *cdxindex.Capture, t time.Time) { c.Timestamp = t.UTC().Format("20060102150405") }
 
 // fillWith takes Arrow's read function, which leaves nulls out of values.
-func fillWith[T any](column *schema.Column, read func(int64, []T, []int16, []int16) (int64, int, error), set func(*capture, T)) filler {
+func fillWith[T any](column *schema.Column, read func(int64, []T, []int16, []int16) (int64, int, error), set func(*cdxindex.Capture, T)) filler {
 	values, levels := make([]T, batchRows), make([]int16, batchRows)
 	present := column.MaxDefinitionLevel()
-	return func(batch []capture, wanted []bool) error {
+	return func(batch []cdxindex.Capture, wanted []bool) error {
 		for len(wanted) > 0 {
 			rows, _, err := read(int64(len(wanted)), values, levels, nil)
-			if err != nil || rows == 0 {
-				return fmt.Errorf("column %s: %w", column.Name(), cmp.Or(err, io.ErrUnexpectedEOF))
+			if err == nil && rows == 0 {
+				err = io.ErrUnexpectedEOF
+			}
+			if err != nil {
+				return fmt.Errorf("column %s: %w", column.Name(), err)
 			}
 			next := 0
 			for i := range rows {

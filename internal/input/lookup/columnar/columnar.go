@@ -10,11 +10,12 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/content/keyrange"
 	"github.com/warcmill/warcmill/internal/input/lookup/rangecache"
+	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/ordered/shuffle"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -37,14 +38,14 @@ type Table struct {
 	TmpDir string
 }
 
-// maxFailures in one step end a search, where each further one would take minutes.
+// A search ends after maxFailures in one step, because each may take minutes of retries.
 const maxFailures = 3
 
 // Search is like [cdxindex.Index.Search], but a failure of the temporary
 // directory is an error too, and holes may come before rows that precede them.
 func (t Table) Search(ctx context.Context, patterns ...cdxindex.Pattern) iter.Seq2[cdxindex.Capture, error] {
 	return func(yield func(cdxindex.Capture, error) bool) {
-		s := &search{Table: t, wanted: keyrange.Of(patterns), sorter: shuffle.NewLines(t.Memory, t.TmpDir), yield: yield}
+		s := &tableSearch{Table: t, wanted: keyrange.Of(patterns), sorter: shuffle.NewLines(t.Memory, t.TmpDir), yield: yield}
 		defer s.sorter.Close()
 		if err := s.run(ctx); err != nil && !errors.Is(err, errEnded) {
 			yield(cdxindex.Capture{}, err)
@@ -52,10 +53,10 @@ func (t Table) Search(ctx context.Context, patterns ...cdxindex.Pattern) iter.Se
 	}
 }
 
-// errEnded means that the caller has had enough, or has been told the reason.
+// errEnded ends a search whose caller has stopped, or has already been given the error.
 var errEnded = errors.New("the search has ended")
 
-type search struct {
+type tableSearch struct {
 	Table
 	wanted keyrange.Set
 	sorter *shuffle.Lines
@@ -65,26 +66,32 @@ type search struct {
 // run reads the row groups in waves, by their first keys. After each wave, the
 // rows below the next one's first key are final. Waves double, so that a reader
 // of a few rows causes little work, and no row is sorted more than log n times.
-func (s *search) run(ctx context.Context) error {
-	groups, err := s.plan(ctx)
-	for size := cap(s.Slots); err == nil && len(groups) > 0; size *= 2 {
+func (s *tableSearch) run(ctx context.Context) error {
+	groups, err := s.findGroups(ctx)
+	if err != nil {
+		return err
+	}
+	for size := cap(s.Slots); len(groups) > 0; size *= 2 {
 		wave := groups[:min(size, len(groups))]
 		groups = groups[len(wave):]
-		err = s.each(ctx, len(wave), s.Slots, func(i int) error { return s.readGroup(ctx, wave[i]) })
-		if final := keyrange.AfterAll; err == nil {
-			if len(groups) > 0 {
-				final = groups[0].First
-			}
-			err = s.emit(ctx, final)
+		if err := s.each(ctx, len(wave), s.Slots, func(i int) error { return s.readGroup(ctx, wave[i]) }); err != nil {
+			return err
+		}
+		final := keyrange.AfterAll
+		if len(groups) > 0 {
+			final = groups[0].First
+		}
+		if err := s.emit(ctx, final); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // parallelFooters hides latency; the store has the limit for each host.
 const parallelFooters = 16
 
-func (s *search) plan(ctx context.Context) ([]rowGroup, error) {
+func (s *tableSearch) findGroups(ctx context.Context) ([]rowGroup, error) {
 	perFile := make([][]rowGroup, len(s.Files))
 	err := s.each(ctx, len(s.Files), make(chan struct{}, parallelFooters), func(i int) (err error) {
 		if perFile[i], err = s.groupsOf(ctx, s.Files[i]); err != nil {
@@ -98,51 +105,42 @@ func (s *search) plan(ctx context.Context) ([]rowGroup, error) {
 }
 
 // each does n pieces of work in parallel, and yields their holes.
-func (s *search) each(ctx context.Context, n int, slots chan struct{}, do func(i int) error) error {
-	var running sync.WaitGroup
-	var mu sync.Mutex
-	var failures []error
-	started := 0
-	for ; started < n && ctx.Err() == nil; started++ {
+func (s *tableSearch) each(ctx context.Context, n int, slots chan struct{}, do func(i int) error) error {
+	outcomes := make([]error, n)
+	var failures atomic.Int64
+	// do has the outer ctx, so work that has started is finished when the rest is given up.
+	gaveUp := ordered.Each(ctx, cap(slots), n, func(_ context.Context, _, i int) error {
 		slots <- struct{}{}
-		mu.Lock()
-		hopeless := len(failures) >= maxFailures
-		mu.Unlock()
-		if hopeless {
-			<-slots
-			break
+		defer func() { <-slots }()
+		if failures.Load() >= maxFailures {
+			return errEnded
 		}
-		i := started
-		running.Go(func() {
-			defer func() { <-slots }()
-			if err := do(i); err != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				failures = append(failures, err)
-			}
-		})
-	}
-	if running.Wait(); ctx.Err() != nil {
+		outcomes[i] = do(i)
+		if outcomes[i] != nil {
+			failures.Add(1)
+		}
+		return nil
+	})
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if started < n {
-		failures = append(failures, &cdxindex.HoleError{Part: "the rest of the columnar index", Err: fmt.Errorf("not tried, after %d failures", len(failures))})
-	}
-	for _, err := range failures {
-		if _, isHole := errors.AsType[*cdxindex.HoleError](err); !isHole {
+	for _, err := range outcomes {
+		_, isHole := errors.AsType[*cdxindex.HoleError](err)
+		if err != nil && !isHole {
 			return err
-		} else if !s.yield(cdxindex.Capture{}, err) {
+		}
+		if isHole && !s.yield(cdxindex.Capture{}, err) {
 			return errEnded
 		}
 	}
-	if started < n {
-		return errEnded
+	if gaveUp != nil {
+		return &cdxindex.HoleError{Part: "the rest of the columnar index", Err: fmt.Errorf("not tried, after %d failures", failures.Load())}
 	}
 	return nil
 }
 
 // emit yields the rows below the key final, and keeps the others.
-func (s *search) emit(ctx context.Context, final string) error {
+func (s *tableSearch) emit(ctx context.Context, final string) error {
 	for line, err := range s.sorter.Drain(ctx) {
 		switch {
 		case err != nil:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/keyrange"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
 )
 
 // bounds enclose the keys of a row group.
@@ -33,15 +34,17 @@ type footer struct {
 }
 
 // groupsOf returns the row groups of a file that may hold wanted keys.
-func (s *search) groupsOf(ctx context.Context, name string) (groups []rowGroup, err error) {
+func (s *tableSearch) groupsOf(ctx context.Context, name string) (groups []rowGroup, err error) {
 	stat := sync.OnceValues(func() (store.Info, error) { return s.Store.Stat(ctx, name) })
-	read := sync.OnceValues(func() (f footer, err error) {
-		if f.info, err = stat(); err == nil {
-			f.meta, err = readFooter(&ranges{ctx: ctx, store: s.Store, info: f.info})
+	read := sync.OnceValues(func() (footer, error) {
+		info, err := stat()
+		if err != nil {
+			return footer{}, err
 		}
-		return f, err
+		meta, err := readFooter(s.newRangeReader(ctx, info))
+		return footer{info, meta}, err
 	})
-	cacheKey, cacheable := "row groups\n"+store.Redact(name), s.Cache != nil && !store.IsLocal(name)
+	cacheKey, cacheable := "row groups\n"+store.Redact(name), !store.IsLocal(name)
 	if !s.Immutable {
 		info, err := stat()
 		if err != nil {
@@ -71,11 +74,11 @@ func (s *search) groupsOf(ctx context.Context, name string) (groups []rowGroup, 
 	return groups, nil
 }
 
-// tailSize takes in most footers at the first request.
+// tailSize is enough to get most footers with one request.
 const tailSize = 64 << 10
 
-func readFooter(r *ranges) (_ *metadata.FileMetaData, err error) {
-	defer asError(&err)
+func readFooter(r *rangeReader) (_ *metadata.FileMetaData, err error) {
+	defer table.RecoverDamage(&err)
 	if r.info.Size < 0 {
 		return nil, errors.New("its size is not known")
 	}
@@ -91,7 +94,7 @@ func readFooter(r *ranges) (_ *metadata.FileMetaData, err error) {
 }
 
 func keyBounds(meta *metadata.FileMetaData) (all []bounds, err error) {
-	defer asError(&err)
+	defer table.RecoverDamage(&err)
 	for _, name := range []string{keyColumn, "url", timeColumn} {
 		if meta.Schema.ColumnIndexByName(name) < 0 {
 			return nil, fmt.Errorf("it has no column %s, so it is not a URL index in Common Crawl's layout", name)
@@ -115,52 +118,41 @@ func keyBounds(meta *metadata.FileMetaData) (all []bounds, err error) {
 	return all, nil
 }
 
-// asError ends the panics with which Arrow meets some damage.
-func asError(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("it is damaged: %v", cause)
-	}
-}
-
-// ranges reads one version of a file, and keeps what it has read.
-type ranges struct {
+// rangeReader reads one version of a file, and keeps what it has read.
+type rangeReader struct {
 	ctx   context.Context
 	store store.Store
 	info  store.Info
 	kept  map[int64][]byte
-	// last says that what is read from now on will not be needed again.
-	last bool
+	// lastPass says that what is read from now on will not be needed again.
+	lastPass bool
 }
 
-func (r *ranges) seekable() *io.SectionReader { return io.NewSectionReader(r, 0, r.info.Size) }
+func (s *tableSearch) newRangeReader(ctx context.Context, info store.Info) *rangeReader {
+	return &rangeReader{ctx: ctx, store: s.Store, info: info, kept: map[int64][]byte{}}
+}
 
-func (r *ranges) ReadAt(p []byte, offset int64) (int, error) {
+func (r *rangeReader) seekable() *io.SectionReader { return io.NewSectionReader(r, 0, r.info.Size) }
+
+func (r *rangeReader) ReadAt(p []byte, offset int64) (int, error) {
 	for start, data := range r.kept {
 		if start <= offset && offset+int64(len(p)) <= start+int64(len(data)) {
 			return copy(p, data[offset-start:]), nil
 		}
 	}
-	if err := r.read(p, offset); err != nil {
-		return 0, err
-	}
-	if r.kept == nil {
-		r.kept = map[int64][]byte{}
-	}
-	if !r.last {
-		r.kept[offset] = bytes.Clone(p)
-	}
-	return len(p), nil
-}
-
-func (r *ranges) read(p []byte, offset int64) error {
 	src, err := r.store.Open(r.ctx, r.info.Name, offset, int64(len(p)))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer src.Close()
 	if now := src.Info(); now.Size != r.info.Size || now.Version != r.info.Version {
-		return store.ErrChanged
+		return 0, store.ErrChanged
 	}
-	_, err = io.ReadFull(src, p)
-	return err
+	if _, err := io.ReadFull(src, p); err != nil {
+		return 0, err
+	}
+	if !r.lastPass {
+		r.kept[offset] = bytes.Clone(p)
+	}
+	return len(p), nil
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/content/keyrange"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table"
 )
 
 // readGroup adds the wanted rows of a row group to the sorter.
-func (s *search) readGroup(ctx context.Context, g rowGroup) error {
+func (s *tableSearch) readGroup(ctx context.Context, g rowGroup) error {
 	var line []byte
 	var sortErr error
 	err := s.scan(ctx, g, func(c *cdxindex.Capture) (bool, error) {
@@ -32,36 +33,43 @@ func (s *search) readGroup(ctx context.Context, g rowGroup) error {
 	return hole
 }
 
-func (s *search) scan(ctx context.Context, g rowGroup, take func(*cdxindex.Capture) (bool, error)) (err error) {
-	defer asError(&err)
+func (s *tableSearch) scan(ctx context.Context, g rowGroup, take func(*cdxindex.Capture) (bool, error)) (err error) {
+	defer table.RecoverDamage(&err)
 	f, err := g.footer()
 	if err != nil {
 		return err
 	}
-	src := &ranges{ctx: ctx, store: s.Store, info: f.info}
+	src := s.newRangeReader(ctx, f.info)
 	reader, err := file.NewParquetReader(src.seekable(), file.WithMetadata(f.meta))
 	if err != nil {
 		return err
 	}
-	sel := selection{ctx: ctx, group: reader.RowGroup(g.number), schema: f.meta.Schema}
-	if err := sel.selectAll(f); err != nil {
-		return err
+	group := reader.RowGroup(g.number)
+	rows := group.NumRows()
+	if rows < 0 || rows > maxRows {
+		return fmt.Errorf("it claims %d rows, and the limit is %d", rows, maxRows)
 	}
+	if size := group.MetaData().TotalCompressedSize(); size > f.info.Size {
+		return fmt.Errorf("it claims %d bytes, which is more than the file has", size)
+	}
+	mask := rowMask{group, f.meta.Schema, slices.Repeat([]bool{true}, int(rows))}
 	if s.NewJudge != nil {
-		err = sel.narrow(coarseColumns, s.NewJudge())
+		if err := mask.narrow(ctx, coarseColumns, s.NewJudge()); err != nil {
+			return err
+		}
 	}
-	if err == nil && !s.wanted.Covers(g.First, g.Last) {
-		err = sel.narrow([]string{keyColumn}, func(c *cdxindex.Capture) (bool, error) { return s.wanted.Holds(c.Key), nil })
+	if !s.wanted.Covers(g.First, g.Last) {
+		hasWantedKey := func(c *cdxindex.Capture) (bool, error) { return s.wanted.Holds(c.Key), nil }
+		if err := mask.narrow(ctx, []string{keyColumn}, hasWantedKey); err != nil {
+			return err
+		}
 	}
-	if src.last = true; err == nil {
-		err = sel.narrow(allColumns, take)
-	}
-	return err
+	src.lastPass = true
+	return mask.narrow(ctx, allColumns, take)
 }
 
-// selection is the rows of a row group that are still wanted.
-type selection struct {
-	ctx    context.Context
+// rowMask is the rows of a row group that are still wanted.
+type rowMask struct {
 	group  *file.RowGroupReader
 	schema *schema.Schema
 	wanted []bool
@@ -73,31 +81,19 @@ const (
 	maxRows = 1 << 28
 )
 
-func (s *selection) selectAll(f footer) error {
-	rows := s.group.NumRows()
-	if rows < 0 || rows > maxRows {
-		return fmt.Errorf("it claims %d rows, and the limit is %d", rows, maxRows)
-	}
-	if size := s.group.MetaData().TotalCompressedSize(); size > f.info.Size {
-		return fmt.Errorf("it claims %d bytes, which is more than the file has", size)
-	}
-	s.wanted = slices.Repeat([]bool{true}, int(rows))
-	return nil
-}
-
 // narrow reads some columns of the wanted rows, and keeps the rows that keep takes.
-func (s *selection) narrow(names []string, keep func(*cdxindex.Capture) (bool, error)) error {
-	for len(s.wanted) > 0 && !s.wanted[len(s.wanted)-1] {
-		s.wanted = s.wanted[:len(s.wanted)-1]
+func (m *rowMask) narrow(ctx context.Context, names []string, keep func(*cdxindex.Capture) (bool, error)) error {
+	for len(m.wanted) > 0 && !m.wanted[len(m.wanted)-1] {
+		m.wanted = m.wanted[:len(m.wanted)-1]
 	}
-	if len(s.wanted) == 0 {
+	if len(m.wanted) == 0 {
 		return nil
 	}
 	var fillers []filler
 	for _, name := range names {
 		// Older files lack the later columns.
-		if i := s.schema.ColumnIndexByName(name); i >= 0 {
-			reader, err := s.group.Column(i)
+		if i := m.schema.ColumnIndexByName(name); i >= 0 {
+			reader, err := m.group.Column(i)
 			if err != nil {
 				return err
 			}
@@ -109,9 +105,9 @@ func (s *selection) narrow(names []string, keep func(*cdxindex.Capture) (bool, e
 		}
 	}
 	batch := make([]cdxindex.Capture, batchRows)
-	for wanted := range slices.Chunk(s.wanted, batchRows) {
+	for wanted := range slices.Chunk(m.wanted, batchRows) {
 		clear(batch)
-		err := s.ctx.Err()
+		err := ctx.Err()
 		for i := 0; err == nil && i < len(fillers); i++ {
 			err = fillers[i](batch, wanted)
 		}

@@ -23,7 +23,7 @@ import (
 const (
 	// maxPiece leaves out bulk reads, which would only push the rest out.
 	maxPiece = 1 << 20
-	// budget is what one Cache writes, and capacity what it leaves of earlier ones.
+	// A Cache writes at most budget bytes, and first trims older pieces to capacity.
 	budget   = 64 << 20
 	capacity = 192 << 20
 )
@@ -96,7 +96,8 @@ func (c *Cache) makeRoom() {
 	slices.SortFunc(pieces, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for _, piece := range pieces {
-		if size += max(piece.Size(), 4<<10); size > capacity {
+		size += max(piece.Size(), 4<<10)
+		if size > capacity {
 			_ = os.Remove(filepath.Join(c.dir, piece.Name()))
 		}
 	}
@@ -107,10 +108,12 @@ func (c *Cache) makeRoom() {
 // pieces count only while root keeps the version that it had then. A range that
 // is read a second time is fetched anew, since its reader may have found it damaged.
 func (c *Cache) Below(root string) func(ctx context.Context, name string, offset, length int64) (io.ReadCloser, int64, error) {
-	return (&family{Cache: c, root: root, served: map[string]bool{}}).open
+	return (&indexFiles{Cache: c, root: root, served: map[string]bool{}}).open
 }
 
-type family struct {
+// indexFiles reads the files of one index through the cache. A piece is the size
+// of its file in 8 bytes, and then the data.
+type indexFiles struct {
 	*Cache
 	root string
 
@@ -120,13 +123,14 @@ type family struct {
 	served  map[string]bool
 }
 
-func (f *family) open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, int64, error) {
+func (f *indexFiles) open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, int64, error) {
 	f.mu.Lock()
 	key := fmt.Sprintln(store.Redact(name), f.version, offset, length)
 	cacheable := f.version != "" && !store.IsLocal(name) && length <= maxPiece
 	var piece []byte
 	if cacheable && !f.served[key] {
-		if piece = f.Get(key); len(piece) >= 8 {
+		piece = f.Get(key)
+		if len(piece) >= 8 {
 			f.served[key] = true
 		}
 	}
@@ -157,7 +161,7 @@ func (f *family) open(ctx context.Context, name string, offset, length int64) (i
 	return io.NopCloser(bytes.NewReader(piece[8:])), int64(binary.BigEndian.Uint64(piece)), nil
 }
 
-func (f *family) sameVersion(info store.Info) bool {
+func (f *indexFiles) sameVersion(info store.Info) bool {
 	version := ""
 	if info.Version != "" {
 		version = fmt.Sprintln(info.Version, info.Size)
