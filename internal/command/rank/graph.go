@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 	"sync/atomic"
 
@@ -28,7 +27,7 @@ type Options struct {
 	TmpDir string
 }
 
-// Check returns an error for options with which ranks would not settle.
+// Check returns an error for options with which ranks would not converge.
 func (o Options) Check() error {
 	switch {
 	case o.Top < 0:
@@ -84,9 +83,13 @@ func (g *Graph) edgeSize() int {
 	return 8
 }
 
-// Add adds an edge. One that is added twice counts twice.
-func (g *Graph) Add(ctx context.Context, from, to []byte, count int64) (err error) {
+// add adds an edge, whose count is -1 if it has none. One that is added twice counts twice.
+func (g *Graph) add(ctx context.Context, from, to []byte, count int64) (err error) {
 	if len(from) == 0 || !bytes.Equal(from, g.lastFrom) { // a result is sorted by from
+		// An edge that is refused must not leave its first node in the graph.
+		if g.names.plainOnly && !isPlainHost(to) {
+			return errEdited
+		}
 		if g.from, err = g.names.number(from); err != nil {
 			return err
 		}
@@ -108,7 +111,8 @@ func (g *Graph) Add(ctx context.Context, from, to []byte, count int64) (err erro
 		weight = uint64(count)
 		g.pending = binary.LittleEndian.AppendUint64(g.pending, weight)
 	}
-	if g.outWeight[g.from] += weight; g.outWeight[g.from] > math.MaxInt64 {
+	g.outWeight[g.from] += weight
+	if g.outWeight[g.from] > math.MaxInt64 {
 		return fmt.Errorf("the counts of %q add up to more than 63 bits hold", from)
 	}
 	if len(g.pending) < blockEdges*g.edgeSize() {
@@ -121,7 +125,8 @@ func (g *Graph) flush(ctx context.Context) error {
 	if _, err := g.file.Write(g.pending); err != nil {
 		return account.Errorf("storing edges in {tmp-dir}: %w", err)
 	}
-	g.size, g.pending = g.size+int64(len(g.pending)), g.pending[:0]
+	g.size += int64(len(g.pending))
+	g.pending = g.pending[:0]
 	g.Edges.Store(g.size / int64(g.edgeSize()))
 	return context.Cause(ctx)
 }
@@ -131,7 +136,7 @@ func (g *Graph) scan(ctx context.Context, visit func(edges []byte)) error {
 	block := make([]byte, min(g.size, int64(blockEdges*g.edgeSize())))
 	for at := int64(0); at < g.size && ctx.Err() == nil; at += int64(len(block)) {
 		block = block[:min(int64(len(block)), g.size-at)]
-		if _, err := io.ReadFull(io.NewSectionReader(g.file, at, int64(len(block))), block); err != nil {
+		if _, err := g.file.ReadAt(block, at); err != nil {
 			return account.Errorf("reading edges from {tmp-dir}: %w", err)
 		}
 		visit(block)

@@ -24,6 +24,8 @@ type names struct {
 	// A slot holds 32 bits of a name's hash, and then its number plus one.
 	slots []uint64
 	seed  maphash.Seed
+	// plainOnly refuses a new name that fails isPlainHost, with errEdited.
+	plainOnly bool
 }
 
 func newNames() names { return names{slots: make([]uint64, 1<<10), seed: maphash.MakeSeed()} }
@@ -43,9 +45,12 @@ func (n *names) number(name []byte) (uint32, error) {
 			return node, nil
 		}
 	}
-	if len(name) == 0 || len(name) > maxName {
+	switch {
+	case n.plainOnly && !isPlainHost(name):
+		return 0, errEdited
+	case len(name) == 0 || len(name) > maxName:
 		return 0, fmt.Errorf("a name of %d bytes is no host", len(name))
-	} else if int64(len(n.starts)) == maxNodes {
+	case int64(len(n.starts)) == maxNodes:
 		return 0, errors.New("the graph has over 2,147,483,648 nodes")
 	}
 	if len(n.chunks) == 0 || len(n.chunks[len(n.chunks)-1])+1+len(name) > chunkSize {
@@ -75,3 +80,19 @@ func (n *names) grow() {
 	}
 	n.slots = slots
 }
+
+func isPlainHost(name []byte) bool {
+	for _, c := range name {
+		if !isHostByte[c] {
+			return false
+		}
+	}
+	return len(name) > 0
+}
+
+var isHostByte = func() (set [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789.-_:" {
+		set[c] = true
+	}
+	return set
+}()

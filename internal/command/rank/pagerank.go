@@ -24,13 +24,13 @@ var Columns = []table.Column{
 	{Name: "out_degree", Type: table.Int, Doc: "the edges from it"},
 }
 
-// Write ranks the nodes and writes the top ones, or with 0 all, from the highest
+// Write ranks the nodes and writes the top ones from the highest
 // rank down and then by name. No edge can be added afterwards.
-func (g *Graph) Write(ctx context.Context, w table.Writer, top int) error {
+func (g *Graph) Write(ctx context.Context, w table.Writer) error {
 	if err := g.flush(ctx); err != nil || g.Nodes() == 0 {
 		return err
 	}
-	// Each step reuses the memory of the one before, if that is collected in time.
+	// Collecting now lets each step reuse the memory of the one before.
 	g.names.slots = nil
 	runtime.GC()
 	ranks, err := g.pageRank(ctx)
@@ -51,13 +51,16 @@ func (g *Graph) Write(ctx context.Context, w table.Writer, top int) error {
 		return err
 	}
 	order := g.byRank(ranks)
-	if top > 0 {
+	if top := g.options.Top; top > 0 {
 		order = order[:min(top, len(order))]
 	}
 	row := make([]table.Cell, len(Columns))
 	for _, node := range order {
 		row[0].Text, row[1].Float, row[2].Int, row[3].Int = g.names.at(node), float64(ranks[node])/whole, in[node], out[node]
-		if err := cmp.Or(ctx.Err(), w.Write(row)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := w.Write(row); err != nil {
 			return err
 		}
 	}
@@ -90,7 +93,7 @@ func (g *Graph) pageRank(ctx context.Context) ([]int64, error) {
 		if err := g.scan(ctx, func(edges []byte) { g.spread(edges, shares, next) }); err != nil {
 			return nil, err
 		}
-		// What no edge carried, the rank of dangling nodes too, goes to all alike.
+		// The rank that no edge carried, including that of dangling nodes, is shared equally.
 		left, moved := int64(whole), uint64(0)
 		for _, r := range next {
 			left -= r
@@ -101,7 +104,8 @@ func (g *Graph) pageRank(ctx context.Context) ([]int64, error) {
 			moved += uint64(max(next[node]-ranks[node], ranks[node]-next[node]))
 		}
 		ranks, next = next, ranks
-		if g.Iterations.Add(1); float64(moved) < o.Tolerance*whole {
+		g.Iterations.Add(1)
+		if float64(moved) < o.Tolerance*whole {
 			break
 		}
 	}

@@ -39,9 +39,9 @@ func TestOrderOfEdgesChangesNoBit(t *testing.T) {
 			g := newGraph(t, weighted)
 			w, err := table.NewWriter(&outputs[i], table.CSV, Columns, table.Options{})
 			for _, e := range edges {
-				err = errors.Join(err, g.Add(t.Context(), host(e[0]), host(e[1]), int64(e[2])))
+				err = errors.Join(err, g.add(t.Context(), host(e[0]), host(e[1]), int64(e[2])))
 			}
-			if err := errors.Join(err, g.Write(t.Context(), w, 0), w.Close()); err != nil {
+			if err := errors.Join(err, g.Write(t.Context(), w), w.Close()); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -60,7 +60,7 @@ func TestEdgesTakeNoMemory(t *testing.T) {
 	}
 	g, before := newGraph(t, false), heap()
 	for range 2_000_000 {
-		if err := g.Add(t.Context(), []byte("a.test"), []byte("b.test"), 1); err != nil {
+		if err := g.add(t.Context(), []byte("a.test"), []byte("b.test"), 1); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -72,13 +72,23 @@ func TestEdgesTakeNoMemory(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	g := newGraph(t, true)
-	if g.Add(ctx, nil, host(1), 1) == nil || g.Add(ctx, host(1), make([]byte, 256), 1) == nil {
+	if g.add(ctx, nil, host(1), 1) == nil || g.add(ctx, host(1), make([]byte, 256), 1) == nil {
 		t.Error("a name that is no host is accepted")
 	}
-	if g.Add(ctx, host(1), host(2), 1<<62) != nil || g.Add(ctx, host(1), host(3), 1<<62) == nil {
+	if g.add(ctx, host(1), host(2), 1<<62) != nil || g.add(ctx, host(1), host(3), 1<<62) == nil {
 		t.Error("counts overflow")
 	}
-	if cancel(); !errors.Is(g.Write(ctx, nil, 0), context.Canceled) {
+	if cancel(); !errors.Is(g.Write(ctx, nil), context.Canceled) {
 		t.Error("an interruption is not noticed")
+	}
+}
+
+// The row with the capital letter is read as a list's, where "a.test." means a.test.
+func TestAnEditedRowLeavesNoStrayNode(t *testing.T) {
+	for rows, nodes := range map[string]int{"a.test.,B.test,1\na.test,b.test,1\n": 2, "a.test,b.test,1\na.test,B.test,1\nA.test,c.test,1\n": 3} {
+		g := newGraph(t, false)
+		if err := g.read(t.Context(), strings.NewReader("from,to,count\n"+rows)); err != nil || g.Nodes() != nodes {
+			t.Errorf("%q gives %d nodes, %v", rows, g.Nodes(), err)
+		}
 	}
 }

@@ -3,9 +3,14 @@ package rank
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"slices"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/table/output"
 )
@@ -19,12 +24,18 @@ func Run(ctx context.Context, env *input.Env, name string, o Options, target out
 	if err := o.Check(); err != nil {
 		return nil, account.Usage(err)
 	}
-	result, err := FindEdges(ctx, env, name)
+	run, err := findRun(ctx, env, name)
 	if err != nil {
 		return nil, err
 	}
-	if m := result.Manifest; m != nil && len(m.Damage) > 0 {
-		env.Warn(errors.New("the run that made this graph passed over damaged input; its manifest says where"))
+	files := []input.File{{Name: name}}
+	open := func(int) (io.ReadCloser, error) { return env.Open(ctx, files[0]) }
+	if run != nil {
+		files = nil
+		for _, part := range run.Parts {
+			files = append(files, input.File{Name: store.Join(name, part.Name)})
+		}
+		open = func(i int) (io.ReadCloser, error) { return run.Open(ctx, run.Parts[i]) }
 	}
 	o.TmpDir = env.TmpDir
 	g, err := New(o)
@@ -33,12 +44,49 @@ func Run(ctx context.Context, env *input.Env, name string, o Options, target out
 	}
 	defer g.Close()
 	defer env.Track(g.Progress)()
-	return g, target.WriteRows(ctx, env.Store, input.Names(result.Files), Columns, func(w table.Writer) error {
-		if err := result.Read(ctx, func(from, to []byte, count int64) error { return g.Add(ctx, from, to, count) }); err != nil {
-			return err
+	return g, target.WriteRows(ctx, env.Store, input.Names(files), Columns, func(w table.Writer) error {
+		for i, f := range files {
+			src, err := open(i)
+			if err != nil {
+				return err
+			}
+			err = g.read(ctx, src)
+			src.Close()
+			if err != nil {
+				return fmt.Errorf("%s: %w", f.Describe(), err)
+			}
 		}
-		return g.Write(ctx, w, o.Top)
+		return g.Write(ctx, w)
 	})
+}
+
+// findRun returns the complete run of hostgraph at name, or nil if name is a single file.
+func findRun(ctx context.Context, env *input.Env, name string) (*rundir.Finished, error) {
+	if name == input.Stdin {
+		return nil, nil
+	}
+	info, statErr := env.Store.Stat(ctx, name)
+	if statErr == nil && !info.IsDir {
+		return nil, nil
+	}
+	run, err := rundir.OpenResult(ctx, env.Store, name)
+	switch {
+	case errors.Is(err, rundir.ErrNoRun) && statErr != nil:
+		return nil, statErr
+	case errors.Is(err, rundir.ErrNoRun):
+		return nil, fmt.Errorf("%w; make one with 'warcmill run hostgraph', or name a file", err)
+	case err != nil:
+		return nil, err
+	}
+	for _, want := range edgeColumns {
+		if !slices.ContainsFunc(run.Columns, func(c rundir.Column) bool { return c.Name == want.Name }) {
+			return nil, fmt.Errorf("%s is a result of %s, not of hostgraph: it has no column %q", store.Redact(name), run.Job, want.Name)
+		}
+	}
+	if len(run.Damage) > 0 {
+		env.Warn(errors.New("the run that made this graph passed over damaged input; its manifest says where"))
+	}
+	return run, nil
 }
 
 // Progress may be called at any time.
