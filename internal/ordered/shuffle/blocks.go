@@ -21,8 +21,8 @@ import (
 const (
 	blockSize   = 64 << 10
 	blockHeader = 8
-	// MaxPair is the limit on a key and its value together.
-	MaxPair = 1 << 30
+	// maxPair is the limit on a key and its value together.
+	maxPair = 1 << 30
 )
 
 // ErrCorrupt means that stored pairs are not as they were written.
@@ -55,8 +55,8 @@ func (w *Writer) Add(key, value []byte) error {
 }
 
 func checkSize(key, value []byte) error {
-	if size := len(key) + len(value); size > MaxPair {
-		return fmt.Errorf("a row, or a key and its value, takes %d bytes; the limit is %d", size, MaxPair)
+	if size := len(key) + len(value); size > maxPair {
+		return fmt.Errorf("a row, or a key and its value, takes %d bytes; the limit is %d", size, maxPair)
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	firstSlots = 1 << 12
-	// batchSize is how many pairs wait for their cache misses together.
+	// batchSize pairs are prefetched together, so that their cache misses overlap.
 	batchSize  = 32
 	batchBytes = 16 << 10
 )
@@ -33,7 +33,7 @@ type waitingPair struct {
 
 func (c *combiner) reset(a *arena, merge Merge) {
 	c.arena, c.merge, c.waiting, c.data = a, merge, c.waiting[:0], c.data[:0]
-	// A table that a large task left would cost each small one its clearing.
+	// The table shrinks, or each small task would have to clear that of a large one.
 	c.slots = resize(c.slots, firstSlots)
 	clear(c.slots)
 }

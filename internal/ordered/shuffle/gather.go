@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
 // Segment is one partition of what one Sorter wrote.
@@ -24,7 +26,7 @@ func Gather(ctx context.Context, segments []Segment, config Config) (*Stream, er
 	file := &runFile{dir: config.TmpDir}
 	err := file.fetch(ctx, segments)
 	if err == nil {
-		err = file.narrow(ctx, config)
+		err = file.reduceRuns(ctx, config)
 	}
 	if err != nil {
 		file.close()
@@ -36,8 +38,8 @@ func Gather(ctx context.Context, segments []Segment, config Config) (*Stream, er
 	return stream, nil
 }
 
-func (f *runFile) fetch(ctx context.Context, segments []Segment) error {
-	if err := f.open(); err != nil {
+func (f *runFile) fetch(ctx context.Context, segments []Segment) (err error) {
+	if f.file, err = disk.NewTempFile(f.dir); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)

@@ -38,14 +38,16 @@ func (s *Lines) Drain(ctx context.Context) iter.Seq2[[]byte, error] {
 		defer sorted.Close()
 		_, err := s.pairs.Finish(ctx, sorted)
 		s.pairs.Reset(s.config)
-		for r := NewReader(sorted.Reader(), sorted.Size()); err == nil; {
+		r := NewReader(sorted.Reader(), sorted.Size())
+		for err == nil {
 			var line []byte
-			if line, _, err = r.Next(); err == nil {
-				if !yield(line, nil) {
-					return
-				}
-				err = ctx.Err()
+			if line, _, err = r.Next(); err != nil {
+				break
 			}
+			if !yield(line, nil) {
+				return
+			}
+			err = ctx.Err()
 		}
 		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 			yield(nil, err)

@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"context"
-	"io"
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/store/disk"
@@ -17,18 +16,13 @@ type runFile struct {
 	runs [][]int64
 }
 
-func (f *runFile) open() (err error) {
-	if f.file == nil {
-		if f.file, err = disk.NewTempFile(f.dir); err == nil {
-			f.out = NewWriter(f.file)
-		}
-	}
-	return err
-}
-
 func (f *runFile) add(write func(*Writer) ([]int64, error)) error {
-	if err := f.open(); err != nil {
-		return err
+	if f.file == nil {
+		file, err := disk.NewTempFile(f.dir)
+		if err != nil {
+			return err
+		}
+		f.file, f.out = file, NewWriter(file)
 	}
 	offsets, err := write(f.out)
 	f.runs = append(f.runs, offsets)
@@ -46,8 +40,8 @@ func (f *runFile) close() {
 // plain bytes; together they get a quarter of the memory.
 func fanIn(memory int64) int { return int(min(max(memory/(8*blockSize), 4), 256)) }
 
-// narrow merges neighbouring runs until one pass can read them all.
-func (f *runFile) narrow(ctx context.Context, config Config) error {
+// reduceRuns merges neighbouring runs until one pass can read them all.
+func (f *runFile) reduceRuns(ctx context.Context, config Config) error {
 	for width := fanIn(config.Memory); len(f.runs) > width; {
 		fewer := runFile{dir: f.dir}
 		for group := range slices.Chunk(f.runs, width) {
@@ -76,10 +70,6 @@ func (f *runFile) merge(ctx context.Context, w *Writer, runs [][]int64, config C
 		}
 		return stream.Err()
 	})
-}
-
-func (f *runFile) section(run []int64, partition int) *io.SectionReader {
-	return io.NewSectionReader(f.file, run[partition], run[partition+1]-run[partition])
 }
 
 func writePartitions(w *Writer, partitions int, write func(partition int) error) ([]int64, error) {

@@ -116,7 +116,7 @@ func (s *Sorter) Finish(ctx context.Context, w io.Writer) (offsets []int64, err 
 	if err := s.spill(); err != nil {
 		return nil, err
 	}
-	if err := s.spills.narrow(ctx, s.config); err != nil {
+	if err := s.spills.reduceRuns(ctx, s.config); err != nil {
 		return nil, err
 	}
 	return s.spills.merge(ctx, NewWriter(w), s.spills.runs, s.config)

@@ -15,7 +15,7 @@ type Stream struct {
 	cursors []cursor
 	// heap holds the cursors that have a pair; the least comes first.
 	heap []*cursor
-	// taken says that the least pair was handed out and has to be passed.
+	// taken says that the least pair was handed out, so its cursor must advance.
 	taken, inKey      bool
 	key, value        []byte
 	combined, scratch []byte
@@ -46,27 +46,30 @@ func newStream(ctx context.Context, runs int, merge Merge) *Stream {
 func (s *Stream) start(f *runFile, runs [][]int64, partition int) {
 	s.heap, s.taken, s.inKey = s.heap[:0], false, false
 	for i, run := range runs {
-		c, section := &s.cursors[i], f.section(run, partition)
-		c.run, c.r, c.left = i, section, section.Size()
+		c := &s.cursors[i]
+		c.run = i
+		c.left = run[partition+1] - run[partition]
+		c.r = io.NewSectionReader(f.file, run[partition], c.left)
 		if s.load(c) {
 			s.heap = append(s.heap, c)
 		}
 	}
 	for i := len(s.heap)/2 - 1; i >= 0; i-- {
-		s.sink(i)
+		s.siftDown(i)
 	}
 }
 
 func (s *Stream) load(c *cursor) bool {
 	var err error
-	if c.key, c.value, err = c.Next(); err != nil && !errors.Is(err, io.EOF) {
+	c.key, c.value, err = c.Next()
+	if err != nil && !errors.Is(err, io.EOF) {
 		s.err = err
 	}
 	c.word = firstWord(c.key)
 	return err == nil
 }
 
-func (s *Stream) sink(i int) {
+func (s *Stream) siftDown(i int) {
 	for h := s.heap; ; {
 		child := 2*i + 1
 		if child+1 < len(h) && h[child+1].before(h[child]) {
@@ -88,8 +91,9 @@ func (s *Stream) peek() *cursor {
 			s.heap[0] = s.heap[last]
 			s.heap = s.heap[:last]
 		}
-		s.sink(0)
-		if s.steps++; s.steps%4096 == 0 && s.err == nil {
+		s.siftDown(0)
+		s.steps++
+		if s.steps%4096 == 0 && s.err == nil {
 			s.err = s.ctx.Err()
 		}
 	}
@@ -105,7 +109,8 @@ func (s *Stream) take() (value []byte, ok bool) {
 		return nil, false
 	}
 	c := s.peek()
-	if s.inKey = c != nil && bytes.Equal(c.key, s.key); !s.inKey {
+	s.inKey = c != nil && bytes.Equal(c.key, s.key)
+	if !s.inKey {
 		return nil, false
 	}
 	s.taken = true
@@ -126,7 +131,8 @@ func (s *Stream) NextKey() bool {
 
 // NextValue moves to the key's next value. With a Merge there is exactly one.
 func (s *Stream) NextValue() (ok bool) {
-	if s.value, ok = s.take(); !ok || s.merge == nil {
+	s.value, ok = s.take()
+	if !ok || s.merge == nil {
 		return ok
 	}
 	s.combined = append(s.combined[:0], s.value...)
