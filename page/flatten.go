@@ -2,12 +2,10 @@ package page
 
 import (
 	"bytes"
-	"slices"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
-	"github.com/warcmill/warcmill/internal/content/htmlscan"
+	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 // maxOpen is under half of the parser's 512 levels, since the parser can double
@@ -21,27 +19,32 @@ const (
 	maxFormatting = 8
 )
 
-var formatting = []string{"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
+var (
+	formatting = h.NewSet(h.B, h.Big, h.Code, h.Em, h.Font, h.I, h.Nobr, h.S, h.Small, h.Strike, h.Strong, h.Tt, h.U)
+	// staysFlat holds the elements that are void, or occur only once in a tree.
+	staysFlat = h.NewSet(h.Area, h.Base, h.Br, h.Col, h.Embed, h.Hr, h.Img, h.Input, h.Link,
+		h.Meta, h.Param, h.Source, h.Track, h.Wbr, h.HTML, h.Head, h.Body)
+	// endsItsLike holds those whose start tag ends an open element of the same name.
+	endsItsLike = h.NewSet(h.P, h.Li, h.Dd, h.Dt, h.Td, h.Th, h.Option)
+)
 
 // reopensTooMuch estimates the copies that unclosed formatting elements cause.
 func reopensTooMuch(src []byte) bool {
-	var s htmlscan.Scanner
-	var name []byte
-	var unclosed [16]int
+	var s h.Scanner
+	var unclosed [len(formatting)]int
 	all, copies := 0, 0
 	for s.Reset(src); s.Next() && copies <= maxReopened; {
-		if s.Kind() != htmlscan.StartTag && s.Kind() != htmlscan.EndTag {
+		if s.Kind() != h.StartTag && s.Kind() != h.EndTag {
 			continue
 		}
-		name = s.AppendName(name[:0])
-		switch i := slices.Index(formatting, string(name)); {
-		case i < 0:
+		switch tag := s.Tag(); {
+		case !formatting[tag]:
 			copies += max(all-maxFormatting, 0)
-		case s.Kind() == htmlscan.StartTag:
-			unclosed[i]++
+		case s.Kind() == h.StartTag:
+			unclosed[tag]++
 			all++
-		case unclosed[i] > 0:
-			unclosed[i]--
+		case unclosed[tag] > 0:
+			unclosed[tag]--
 			all--
 		}
 	}
@@ -56,20 +59,21 @@ func flatten(src []byte) []byte {
 	for kind := z.Next(); kind != html.ErrorToken; kind = z.Next() {
 		raw = append(raw[:0], z.Raw()...) // TagName changes Raw
 		name, _ := z.TagName()
+		tag := h.Lookup(name)
 		switch kind {
 		case html.StartTagToken, html.SelfClosingTagToken:
-			if string(name) == "noscript" {
+			if tag == h.Noscript {
 				z.NextIsNotRawText()
 			}
-			if f.isSurplus(string(name)) {
+			if formatting[tag] && f.formatted >= maxFormatting {
 				continue
 			}
-			foreign := f.count["svg"]+f.count["math"] > 0 || string(name) == "svg"
-			if !staysFlat(name) && (kind == html.StartTagToken || !foreign) {
-				f.start(string(name))
+			foreign := f.count["svg"]+f.count["math"] > 0 || tag == h.SVG
+			if !staysFlat[tag] && (kind == html.StartTagToken || !foreign) {
+				f.start(string(name), tag)
 			}
 		case html.EndTagToken:
-			if !staysFlat(name) {
+			if !staysFlat[tag] {
 				f.end(string(name))
 				continue
 			}
@@ -80,26 +84,15 @@ func flatten(src []byte) []byte {
 }
 
 type flattener struct {
-	out     []byte
-	started []string       // elements whose end tags have not come
-	open    []int          // those of them that are still open in out
-	count   map[string]int // of started, by name
+	out       []byte
+	started   []string       // elements whose end tags have not come
+	open      []int          // those of them that are still open in out
+	count     map[string]int // of started, by name
+	formatted int            // how many of started are formatting elements
 }
 
-// isSurplus reports whether an element is one formatting element too many.
-func (f *flattener) isSurplus(name string) bool {
-	if !slices.Contains(formatting, name) {
-		return false
-	}
-	started := 0
-	for _, name := range formatting {
-		started += f.count[name]
-	}
-	return started >= maxFormatting
-}
-
-func (f *flattener) start(name string) {
-	if n := len(f.started); n > 0 && f.started[n-1] == name && endsItsLike(name) {
+func (f *flattener) start(name string, tag h.Tag) {
+	if n := len(f.started); n > 0 && f.started[n-1] == name && endsItsLike[tag] {
 		f.end(name)
 	}
 	if len(f.open) == maxOpen {
@@ -108,6 +101,9 @@ func (f *flattener) start(name string) {
 	f.open = append(f.open, len(f.started))
 	f.started = append(f.started, name)
 	f.count[name]++
+	if formatting[tag] {
+		f.formatted++
+	}
 }
 
 func (f *flattener) end(name string) {
@@ -115,6 +111,9 @@ func (f *flattener) end(name string) {
 		last := len(f.started) - 1
 		f.closeFrom(last)
 		f.count[f.started[last]]--
+		if formatting[h.Lookup([]byte(f.started[last]))] {
+			f.formatted--
+		}
 		ended, f.started = f.started[last] == name, f.started[:last]
 	}
 }
@@ -125,22 +124,4 @@ func (f *flattener) closeFrom(first int) {
 		f.out = append(append(append(f.out, "</"...), f.started[f.open[n]]...), '>')
 		f.open = f.open[:n]
 	}
-}
-
-// staysFlat reports whether an element is void, or occurs only once in a tree.
-func staysFlat(name []byte) bool {
-	switch atom.Lookup(name) {
-	case atom.Area, atom.Base, atom.Br, atom.Col, atom.Embed, atom.Hr, atom.Img, atom.Input, atom.Link,
-		atom.Meta, atom.Param, atom.Source, atom.Track, atom.Wbr, atom.Html, atom.Head, atom.Body:
-		return true
-	}
-	return false
-}
-
-func endsItsLike(name string) bool {
-	switch name {
-	case "p", "li", "dd", "dt", "td", "th", "option":
-		return true
-	}
-	return false
 }

@@ -7,12 +7,10 @@ import (
 	"github.com/warcmill/warcmill/warc"
 )
 
-// maxHeld is the largest record that is copied to look past it. Common Crawl,
-// whose label is looked for, stores at most 5 MiB.
-const maxHeld = lend.MaxBlock
-
+// looksPast reports whether a label is sought after rec. A large record would have
+// to be copied for nothing: Common Crawl, whose label it is, stores at most 5 MiB.
 func (r *Reader) looksPast(rec *warc.Record) bool {
-	return r.src != nil && r.need&Language != 0 && rec.Size() <= maxHeld
+	return r.src != nil && r.need&Language != 0 && rec.Size() <= lend.MaxBlock
 }
 
 // hold makes a record outlast the look at those after it, if there will be one.
@@ -33,7 +31,7 @@ func (r *Reader) findLabel(p *Page) []string {
 		}
 		t, header := r.ahead.Type(), r.ahead.Header()
 		if p.kind == WAT {
-			if !watjson.Holds(r.ahead) || r.ahead.Size() > maxHeld || r.docAhead.Read(r.ahead, true) != nil {
+			if !watjson.Holds(r.ahead) || r.ahead.Size() > lend.MaxBlock || r.docAhead.Read(r.ahead, true) != nil {
 				return nil
 			}
 			header = r.docAhead.WARCHeader.Header()

@@ -106,6 +106,42 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 	return links, nil
 }
 
+// AppendAnchorTexts appends the Text of each of [Page.Anchors] that has one. It
+// spares a program that wants no more than that the copying of every URL. The
+// strings share one allocation.
+func (p *Page) AppendAnchorTexts(dst []string) ([]string, error) {
+	if err := p.check(Links); err != nil {
+		return dst, err
+	}
+	list := &p.reader.links
+	list.reset()
+	if p.kind == WAT {
+		entities := watjson.EntitiesOf(p.rec)
+		if list.addWATTexts(&p.reader.doc, entities, !entities.Raw); !list.isUTF8() {
+			list.addWATTexts(&p.reader.doc, entities, false)
+		}
+	} else {
+		html, _, err := p.html()
+		if err != nil {
+			return dst, err
+		}
+		_, found := p.reader.extractor.Anchors(html)
+		if err := extract.CheckLinks(found); err != nil {
+			return dst, err
+		}
+		for i := range found {
+			list.add(found[i].Text)
+		}
+	}
+	all, start := string(list.bytes), 0
+	for _, end := range list.ends {
+		if end > start {
+			dst, start = append(dst, all[start:end]), end
+		}
+	}
+	return dst, nil
+}
+
 // linkStrings gathers the Href, Text and Rel of each link of a page in turn, to
 // make one string of them all.
 type linkStrings struct {
@@ -131,16 +167,13 @@ func (s *linkStrings) addCollapsed(b []byte) {
 }
 
 // isUTF8 reports whether each of the strings is valid.
-func (s *linkStrings) isUTF8(d *charset.Decoder) bool {
+func (s *linkStrings) isUTF8() bool {
 	for _, end := range s.ends {
 		if end < len(s.bytes) && !utf8.RuneStart(s.bytes[end]) {
 			return false
 		}
 	}
-	// The decoder checks several times faster than utf8.Valid, and returns
-	// valid text in place.
-	out, _ := d.ToUTF8(s.bytes, "text/plain; charset=utf-8", "", false)
-	return len(out) == len(s.bytes) && (len(out) == 0 || &out[0] == &s.bytes[0])
+	return charset.ValidUTF8(s.bytes)
 }
 
 func (s *linkStrings) finish(b *base) []Link {

@@ -57,7 +57,7 @@ func (p *Page) watLinks(anchorsOnly bool) []Link {
 
 	// Checking all the strings at once costs less than checking each.
 	entities := watjson.EntitiesOf(p.rec)
-	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8(&p.reader.decoder) {
+	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8() {
 		list.addWAT(doc, entities, false)
 	}
 	links := list.finish(&base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})
@@ -82,6 +82,19 @@ func (s *linkStrings) addWAT(doc *watjson.Doc, entities watjson.Entities, unchec
 			s.add(entities.Attribute(doc.At(l.URL)))
 			s.addCollapsed(entities.Text(doc.At(l.Text)))
 			s.add(entities.Attribute(doc.At(l.Rel)))
+		}
+	}
+}
+
+func (s *linkStrings) addWATTexts(doc *watjson.Doc, entities watjson.Entities, unchecked bool) {
+	s.reset()
+	for i := range doc.Links {
+		switch l := &doc.Links[i]; {
+		case !l.Anchor:
+		case unchecked && l.Literal:
+			s.addCollapsed(doc.Inside(l.Text))
+		default:
+			s.addCollapsed(entities.Text(doc.At(l.Text)))
 		}
 	}
 }

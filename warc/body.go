@@ -7,6 +7,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
@@ -134,7 +135,7 @@ func (m *message) lendDecoded() (body []byte, err error) {
 		body = m.start()
 	} else if rec.reader == nil {
 		body, err = m.AppendDecoded(nil)
-	} else if body, err = m.AppendDecoded(rec.reader.lent[:0]); cap(body) <= 2*maxBuffered {
+	} else if body, err = m.AppendDecoded(rec.reader.lent[:0]); cap(body) <= 2*lend.MaxBlock {
 		rec.reader.lent = body
 	}
 	if err != nil {

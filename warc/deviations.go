@@ -82,7 +82,7 @@ func missingFields(h *Header) []string {
 		needed = []string{fieldURL}
 	case TypeRevisit:
 		needed = []string{fieldURL, fieldProfile}
-		if strings.HasSuffix(unbracket(h.Get(fieldProfile)), profileIdentical) {
+		if strings.HasSuffix(fieldvalue.Unbracket(h.Get(fieldProfile)), profileIdentical) {
 			needed = append(needed, fieldPayloadDigest)
 		}
 	case TypeContinuation:
@@ -100,14 +100,14 @@ func (n *notes) checkFields(r *Record) {
 		n.addIf(true, "field "+name+" is repeated")
 	}
 	if id := r.ID(); id != "" {
-		n.addIf(unbracket(id) == id || !strings.Contains(id, ":"), fieldID+" is not a URI in angle brackets")
+		n.addIf(fieldvalue.Unbracket(id) == id || !strings.Contains(id, ":"), fieldID+" is not a URI in angle brackets")
 	}
 	if date := h.Get(fieldDate); date != "" {
 		_, standard := parseDate(date)
 		n.addIf(!standard, fieldDate+" is not a valid date")
 	}
 	for _, name := range [...]string{fieldURL, fieldProfile} {
-		n.addIf(unbracket(h.Get(name)) != h.Get(name), name+" is in angle brackets")
+		n.addIf(fieldvalue.Unbracket(h.Get(name)) != h.Get(name), name+" is in angle brackets")
 	}
 	url := r.URL()
 	n.addIf(strings.ContainsAny(url, " \t") || strings.ContainsFunc(url, isControl) || !utf8.ValidString(url),

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 )
 
 const (
@@ -95,7 +97,7 @@ func NewResource(url string, date time.Time, contentType string, content io.Read
 // record, whose URL and date it shares.
 func NewMetadata(about *Header, fields *Header) *Draft {
 	date, _ := parseDate(about.Get(fieldDate))
-	d := newFieldsDraft(TypeMetadata, unbracket(about.Get(fieldURL)), date, fields)
+	d := newFieldsDraft(TypeMetadata, fieldvalue.Unbracket(about.Get(fieldURL)), date, fields)
 	d.Header.addUnlessEmpty(fieldConcurrent, about.Get(fieldID))
 	return d
 }
@@ -104,7 +106,7 @@ func NewMetadata(about *Header, fields *Header) *Draft {
 // as the text of a page. It has the URL and date of the original.
 func NewConversion(original *Header, contentType string, content io.Reader) *Draft {
 	date, _ := parseDate(original.Get(fieldDate))
-	d := NewDraft(TypeConversion, unbracket(original.Get(fieldURL)), date, contentType, content)
+	d := NewDraft(TypeConversion, fieldvalue.Unbracket(original.Get(fieldURL)), date, contentType, content)
 	d.Header.addUnlessEmpty(fieldRefersTo, original.Get(fieldID))
 	return d
 }
@@ -120,7 +122,7 @@ func NewRevisit(url string, date time.Time, original *Header, head io.Reader) *D
 	}
 	d.Header.Add(fieldProfile, profileBase+"1.1/revisit/"+profileIdentical)
 	d.Header.addUnlessEmpty(fieldRefersTo, original.Get(fieldID))
-	d.Header.addUnlessEmpty("WARC-Refers-To-Target-URI", unbracket(original.Get(fieldURL)))
+	d.Header.addUnlessEmpty("WARC-Refers-To-Target-URI", fieldvalue.Unbracket(original.Get(fieldURL)))
 	d.Header.addUnlessEmpty(fieldRefersDate, original.Get(fieldDate))
 	d.Header.addUnlessEmpty(fieldPayloadDigest, original.Get(fieldPayloadDigest))
 	return d

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/warcmill/warcmill/internal/decode/lend"
 )
 
 const (
@@ -70,7 +72,7 @@ func (r *Reader) findEnding(rec *Record, from, to int) (ending, error) {
 		return r.correctLength(rec, from, end, regular)
 	case err == nil && r.compressed() && rec.seekable && r.recordAt(next) != yes:
 		// Unless the member really is shared, its checksum has the last word.
-		if err := s.Fill(from + maxBuffered); streamBroken(err) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		if err := s.Fill(from + lend.MaxBlock); streamBroken(err) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return end, err
 		}
 	}
@@ -119,7 +121,7 @@ func (r *Reader) gatherLineEnds(end ending) ending {
 func (r *Reader) correctLength(rec *Record, from int, end ending, regular bool) (ending, error) {
 	s := &r.stream
 	if r.compressed() && rec.seekable {
-		err := s.Fill(from + maxBuffered)
+		err := s.Fill(from + lend.MaxBlock)
 		if err != nil && !memberEnded(err) {
 			return end, err
 		}

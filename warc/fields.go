@@ -81,13 +81,6 @@ func (h *Header) AppendText(dst []byte) ([]byte, error) {
 	return out, nil
 }
 
-func unbracket(uri string) string {
-	if len(uri) >= 2 && uri[0] == '<' && uri[len(uri)-1] == '>' {
-		return uri[1 : len(uri)-1]
-	}
-	return uri
-}
-
 // parseLength returns -1 unless s is a decimal number of a plausible size.
 func parseLength[T string | []byte](s T) int64 {
 	var n int64

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/warcmill/warcmill/internal/decode/httpbody"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
@@ -201,8 +202,8 @@ func (r *Reader) readWARCHeader(rec *Record) (int, error) {
 func (r *Reader) readBlock(rec *Record, head int) error {
 	s := &r.stream
 	rec.reader = r
-	memberEnd, err := r.needBlock(head, int(min(rec.size, maxBuffered)))
-	if err == nil && rec.size > maxBuffered {
+	memberEnd, err := r.needBlock(head, int(min(rec.size, lend.MaxBlock)))
+	if err == nil && rec.size > lend.MaxBlock {
 		s.Discard(head)
 		rec.data = bytes.Clone(s.Bytes()[:maxHeader+httpbody.Lookahead])
 		rec.streaming, r.passed = true, 0

@@ -6,4 +6,7 @@ func init() {
 	lend.Block = func(r lend.Record) ([]byte, error) { return r.(*Record).lendBlock() }
 	lend.Decoded = func(r lend.Response) ([]byte, error) { return r.(*Response).lendDecoded() }
 	lend.Copy = func(r lend.Record) (lend.Record, error) { return r.(*Record).lendCopy() }
+	lend.NewRecord = func(fields string, block []byte) lend.Record {
+		return &Record{firstLine: version10 + crlf, header: Header{text: fields}, blankLine: crlf, size: int64(len(block)), data: block}
+	}
 }

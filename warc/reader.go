@@ -7,14 +7,11 @@ import (
 	"io"
 	"iter"
 
-	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
 const (
-	maxHeader   = 1 << 20       // of a record, or of the HTTP message in it
-	maxBuffered = lend.MaxBlock // a larger block streams
-
+	maxHeader          = 1 << 20 // of a record, or of the HTTP message in it
 	defaultMaxBodySize = 64 << 20
 )
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/internal/store/disk"
 )
 
@@ -59,7 +60,7 @@ func (r *Record) Type() Type { return r.header.recordType() }
 func (r *Record) ID() string { return r.header.Get(fieldID) }
 
 // URL returns WARC-Target-URI, without the angle brackets that some tools add.
-func (r *Record) URL() string { return unbracket(r.header.Get(fieldURL)) }
+func (r *Record) URL() string { return fieldvalue.Unbracket(r.header.Get(fieldURL)) }
 
 // Date returns WARC-Date in UTC, or the zero time if it is absent or invalid.
 func (r *Record) Date() time.Time {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
 
@@ -164,7 +165,7 @@ func (r *Reader) identify(err error) (done bool, _ error) {
 		return false, nil
 	}
 	if r.compressed() {
-		_ = s.Fill(maxBuffered) // corruption can look like foreign content
+		_ = s.Fill(lend.MaxBlock) // corruption can look like foreign content
 	}
 	if broken := s.Err(); isSourceError(broken) || streamBroken(broken) && !errors.Is(broken, io.ErrUnexpectedEOF) {
 		return false, nil

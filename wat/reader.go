@@ -38,7 +38,8 @@ func (r *Reader) Next() (*Record, error) {
 		if rec.Type() == warc.TypeWarcinfo {
 			continue
 		}
-		if err = watjson.ErrForeign; watjson.Holds(rec) {
+		err = watjson.ErrForeign
+		if watjson.Holds(rec) {
 			err = r.doc.Read(rec, r.isWAT)
 		}
 		switch {

@@ -148,29 +148,22 @@ func decodeLink(doc *watjson.Doc, l watjson.Link, entities watjson.Entities) Lin
 		Text: string(entities.Text(doc.At(l.Text))),
 	}
 	for name, value := range doc.At(l.Object).Members() {
-		if field := link.extra(name.Bytes()); field != nil {
-			*field = string(entities.Attribute(value))
+		switch string(name.Bytes()) {
+		case "rel":
+			link.Rel = string(entities.Attribute(value))
+		case "alt":
+			link.Alt = string(entities.Attribute(value))
+		case "title":
+			link.Title = string(entities.Attribute(value))
+		case "target":
+			link.Target = string(entities.Attribute(value))
+		case "hreflang":
+			link.Hreflang = string(entities.Attribute(value))
+		case "type":
+			link.Type = string(entities.Attribute(value))
+		case "method":
+			link.Method = string(entities.Attribute(value))
 		}
 	}
 	return link
-}
-
-func (l *Link) extra(name []byte) *string {
-	switch string(name) {
-	case "rel":
-		return &l.Rel
-	case "alt":
-		return &l.Alt
-	case "title":
-		return &l.Title
-	case "target":
-		return &l.Target
-	case "hreflang":
-		return &l.Hreflang
-	case "type":
-		return &l.Type
-	case "method":
-		return &l.Method
-	}
-	return nil
 }

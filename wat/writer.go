@@ -2,7 +2,6 @@ package wat
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"time"
@@ -16,10 +15,8 @@ import (
 )
 
 const (
-	// maxRereadable is the largest block that a warc.Reader holds in memory.
-	maxRereadable = lend.MaxBlock
-	recordEnd     = len("\r\n\r\n")
-	gzipFooter    = 8
+	recordEnd  = len("\r\n\r\n")
+	gzipFooter = 8
 )
 
 // WriterOptions adjusts a Writer.
@@ -69,7 +66,7 @@ func (w *Writer) Write(rec *warc.Record) error {
 	if err := w.start(); err != nil {
 		return err
 	}
-	if rec.Size() > maxRereadable {
+	if rec.Size() > lend.MaxBlock {
 		var err error
 		if rec, err = rec.Keep(); err != nil {
 			return err
@@ -90,7 +87,10 @@ func (w *Writer) Write(rec *warc.Record) error {
 	if partial != nil && !errors.Is(partial, warc.ErrTooLarge) {
 		return partial
 	}
-	return cmp.Or(w.write(doc, url, rec.ID()), capture.AsDamage(rec, partial))
+	if err := w.write(doc, url, rec.ID()); err != nil {
+		return err
+	}
+	return capture.AsDamage(rec, partial)
 }
 
 // Close completes the file, even if it describes no record. It does not close
@@ -98,9 +98,6 @@ func (w *Writer) Write(rec *warc.Record) error {
 func (w *Writer) Close() error { return w.start() }
 
 func (w *Writer) start() error {
-	if w.out.Started {
-		return nil
-	}
 	return w.out.Start("format", "WARC File Format 1.0",
 		"conformsTo", "http://bibnum.bnf.fr/WARC/WARC_ISO_28500_version1_latestdraft.pdf")
 }
@@ -110,13 +107,9 @@ func (w *Writer) write(doc *document, url, id string) error {
 	if err := newEncoder(&w.json).Encode(doc); err != nil {
 		return err
 	}
-	return w.out.Write(bytes.TrimSuffix(w.json.Bytes(), []byte("\n")),
-		"WARC-Type", string(warc.TypeMetadata),
-		"WARC-Target-URI", url,
-		"WARC-Date", capture.Date(time.Now()), // which also tells readers that entities are decoded
-		"WARC-Record-ID", capture.NewID(),
-		"WARC-Refers-To", id,
-		"Content-Type", "application/json")
+	block := bytes.TrimSuffix(w.json.Bytes(), []byte("\n"))
+	// Today's date also tells readers that character references are decoded.
+	return w.out.Write(warc.TypeMetadata, url, time.Now(), id, block, "Content-Type", "application/json")
 }
 
 // describe fills in what records of all types have.

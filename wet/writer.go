@@ -115,12 +115,7 @@ func (w *Writer) flush() error {
 	if err != nil {
 		return err
 	}
-	return w.out.Write(w.text,
-		"WARC-Type", string(warc.TypeConversion),
-		"WARC-Target-URI", page.URL,
-		"WARC-Date", capture.Date(page.Date),
-		"WARC-Record-ID", capture.NewID(),
-		"WARC-Refers-To", page.ID,
+	return w.out.Write(warc.TypeConversion, page.URL, page.Date, page.ID, w.text,
 		"WARC-Block-Digest", digest,
 		capture.WETLanguages, strings.Join(page.Languages, ","),
 		"Content-Type", "text/plain")

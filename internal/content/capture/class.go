@@ -34,8 +34,8 @@ func (c *Content) classify() Class {
 		return Other
 	}
 	declared := c.MediaType()
-	label := ClassOf(declared)
-	if label != HTML && ClassOf(c.rec.Header().Get("WARC-Identified-Payload-Type")) == HTML {
+	label := classOf(declared)
+	if label != HTML && classOf(c.rec.Header().Get("WARC-Identified-Payload-Type")) == HTML {
 		label = HTML
 	}
 	if label == Other && !isVague(declared) || c.rec.Size() > maxSniffed {
@@ -48,8 +48,8 @@ func (c *Content) classify() Class {
 	return sniff(body, label, declared)
 }
 
-// ClassOf returns the class that a media type stands for.
-func ClassOf(mediaType string) Class {
+// classOf returns the class that a media type stands for.
+func classOf(mediaType string) Class {
 	switch mediaType {
 	case "text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml":
 		return HTML

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,48 +9,57 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/warcmill/warcmill/internal/content/watjson"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/warc"
 )
 
 // Output writes the records of a WAT or WET file with exactly the version and
 // the fields that Common Crawl gives them, since some consumers count header
-// lines. A warc.Writer would complete a Draft with more, so each record is laid
-// out here and copied.
+// lines. A warc.Writer would complete a Draft with more, so each header is laid
+// out here and its record copied.
 type Output struct {
 	Dst      *warc.Writer
 	Filename string
 	Started  bool // the warcinfo record is written
 
 	sawCapture bool
-	record     []byte
-	reader     warc.Reader
 }
 
-// Start writes the file's own warcinfo record, with fields after the usual two.
+// Start writes the file's own warcinfo record, with fields after the usual two,
+// unless that is written already.
 func (o *Output) Start(fields ...string) error {
-	now := time.Now()
-	block := appendFields(nil, "Software-Info", "warcmill", "Extracted-Date", now.UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
+	if o.Started {
+		return nil
+	}
 	o.Started = true
-	return o.Write(append(appendFields(block, fields...), "\r\n"...),
+	now := time.Now().UTC()
+	block := appendFields(nil, "Software-Info", "warcmill", "Extracted-Date", now.Format("Mon, 02 Jan 2006 15:04:05 GMT"))
+	block = appendFields(block, fields...)
+	return o.write(append(block, "\r\n"...), appendFields(nil,
 		"WARC-Type", string(warc.TypeWarcinfo),
-		"WARC-Date", Date(now),
+		"WARC-Date", now.Format(time.RFC3339),
 		"WARC-Filename", o.Filename,
-		"WARC-Record-ID", NewID(),
-		"Content-Type", "application/warc-fields")
+		"WARC-Record-ID", newID(),
+		"Content-Type", "application/warc-fields"))
 }
 
-// Write writes a record. Fields are names and values in turn; one with an empty
-// value is left out.
-func (o *Output) Write(block []byte, fields ...string) error {
-	b := appendFields(append(o.record[:0], "WARC/1.0\r\n"...), fields...)
-	b = fmt.Appendf(b, "Content-Length: %d\r\n\r\n", len(block))
-	o.record = append(append(b, block...), "\r\n\r\n"...)
-	o.reader.Reset(bytes.NewReader(o.record), nil)
-	rec, err := o.reader.Next()
-	if err == nil {
-		_, err = o.Dst.Copy(rec)
-	}
-	return err
+// Write writes a record that is derived from the one with the id refersTo. Further
+// fields are names and values in turn; one with an empty value is left out.
+func (o *Output) Write(kind warc.Type, url string, date time.Time, refersTo string, block []byte, fields ...string) error {
+	header := appendFields(nil,
+		"WARC-Type", string(kind),
+		"WARC-Target-URI", url,
+		"WARC-Date", date.UTC().Format(time.RFC3339),
+		"WARC-Record-ID", newID(),
+		"WARC-Refers-To", refersTo)
+	return o.write(block, appendFields(header, fields...))
+}
+
+func (o *Output) write(block, header []byte) error {
+	header = fmt.Appendf(header, "Content-Length: %d\r\n", len(block))
+	rec := lend.NewRecord(string(header), block).(*warc.Record)
+	_, err := o.Dst.Copy(rec)
+	return AsDamage(rec, err) // a URL can make the header too long
 }
 
 var lineBreaks = strings.NewReplacer("\r", "%0D", "\n", "%0A")
@@ -65,14 +73,11 @@ func appendFields(dst []byte, fields ...string) []byte {
 	return dst
 }
 
-// NewID returns a value for WARC-Record-ID.
-func NewID() string { return "<" + uuid.New().URN() + ">" }
-
-// Date returns a value for WARC-Date, in whole seconds.
-func Date(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func newID() string { return "<" + uuid.New().URN() + ">" }
 
 // Admit refuses input that is itself WAT or WET, which would give an empty or a
-// meaningless file. Once captures have come, any record is one among them.
+// meaningless file. After a capture or a request the input is known to be WARC,
+// and any record is admitted.
 func (o *Output) Admit(rec *warc.Record) error {
 	switch t := rec.Type(); {
 	case o.sawCapture || IsCapture(t) || t == warc.TypeRequest:
@@ -83,7 +88,7 @@ func (o *Output) Admit(rec *warc.Record) error {
 	return nil
 }
 
-// AsDamage marks a payload that is over a limit as damage, so that the caller
+// AsDamage marks a record that is over a limit as damage, so that the caller
 // reports it and goes on.
 func AsDamage(rec *warc.Record, err error) error {
 	if _, is := errors.AsType[*warc.DamageError](err); !is && errors.Is(err, warc.ErrTooLarge) {

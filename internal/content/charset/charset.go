@@ -52,7 +52,7 @@ func (d *Decoder) ToUTF8(body []byte, contentType, host string, isHTML bool) (ut
 	if name = lookup(charsetParam(contentType)); name != "" {
 		return d.convert(body, name), name
 	}
-	valid := validUTF8(body)
+	valid := ValidUTF8(body)
 	if name = d.declared(body, isHTML, valid); name == "" {
 		name = d.guess(body, host, isHTML, valid)
 	}

@@ -168,7 +168,7 @@ func TestValidUTF8(t *testing.T) {
 		for _, at := range []int{0, 1, 2, 33, 64, 65, 66, 127, min(128, size-4), min(130, size-4), size - 4} {
 			for i := range n * n * n * n {
 				b[at], b[at+1], b[at+2], b[at+3] = telling[i%n], telling[i/n%n], telling[i/n/n%n], telling[i/n/n/n]
-				if validUTF8(b) != utf8.Valid(b) {
+				if ValidUTF8(b) != utf8.Valid(b) {
 					t.Fatalf("wrong about % X at %d of %d", b[at:at+4], at, size)
 				}
 			}
@@ -182,7 +182,7 @@ var labels = strings.Fields(`none utf-8 utf-16le utf-16be latin1 x-user-defined 
 
 func checkAny(t *testing.T, body []byte, label uint8) {
 	t.Helper()
-	if validUTF8(body) != utf8.Valid(body) {
+	if ValidUTF8(body) != utf8.Valid(body) {
 		t.Fatalf("wrong about whether %q is UTF-8", body)
 	}
 	got, name := new(Decoder).ToUTF8(body, "text/html; charset="+labels[int(label)%len(labels)], "", true)

@@ -18,7 +18,7 @@ import (
 func (d *Decoder) convert(body []byte, name string) []byte {
 	switch name {
 	case nameUTF8:
-		if validUTF8(body) {
+		if ValidUTF8(body) {
 			return body
 		}
 	case nameUTF16BE, nameUTF16LE, nameJIS:

@@ -61,13 +61,13 @@ func paramValue(s string) string {
 }
 
 // declared returns the encoding that body itself names, or "".
-func (d *Decoder) declared(body []byte, isHTML, validUTF8 bool) string {
+func (d *Decoder) declared(body []byte, isHTML, valid bool) string {
 	switch {
 	case bytes.HasPrefix(body, []byte("<\x00?\x00x\x00")):
 		return nameUTF16LE
 	case bytes.HasPrefix(body, []byte("\x00<\x00?\x00x")):
 		return nameUTF16BE
-	case validUTF8:
+	case valid:
 		body = body[:min(len(body), metaReach)]
 	}
 	name := ""
@@ -107,7 +107,7 @@ func (d *Decoder) fromMeta(body []byte) string {
 				return name
 			}
 		} else if s.NextMode() != htmlscan.Normal {
-			body = body[s.Offset()+len(s.Markup()):]
+			body = body[s.End():]
 			s.Reset(body)
 		}
 	}

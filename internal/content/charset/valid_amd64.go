@@ -36,7 +36,8 @@ var pairTables = func() (tables [3][16]byte) {
 	return tables
 }()
 
-func validUTF8(b []byte) bool {
+// ValidUTF8 is utf8.Valid, and several times faster with vector instructions.
+func ValidUTF8(b []byte) bool {
 	const block, lookBack = 64, 3
 	if !useAVX2 || len(b) < lookBack+block {
 		return utf8.Valid(b)

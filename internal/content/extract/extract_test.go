@@ -161,8 +161,8 @@ func TestLanguage(t *testing.T) {
 func TestHead(t *testing.T) {
 	head := new(Extractor).Head([]byte(`<html lang=en><title>T</title><meta name=a content="b&amp;c"><meta charset=utf-8>
 		<link rel=next href=/2><link rel=none><script>x</script><body><script src=s.js></script><meta property=p content>`))
-	got := fmt.Sprintf("%s %s %q %q %q", head.Title, head.Lang, head.Metas, describeLinks(head.Links), describeLinks(head.Scripts))
-	const want = `T en [{"a" "" "" "" "b&c"} {"" "" "" "" ""} {"" "p" "" "" ""}] ["link@href /2 rel=next"] ["script@src s.js"]`
+	got := fmt.Sprintf("%s %s %q", head.Title, head.Lang, head.Metas)
+	const want = `T en [{"a" "" "" "" "b&c"} {"" "" "" "" ""} {"" "p" "" "" ""}]`
 	if got != want || head.Metas[2].Content == nil || head.Metas[1].Content != nil {
 		t.Errorf("got %s", got)
 	}

@@ -13,8 +13,6 @@ type Head struct {
 	Base          []byte
 	Lang, XMLLang []byte // of the html element
 	Metas         []Meta
-	Links         []Link // each <link href>
-	Scripts       []Link // each <script src>
 }
 
 // A Meta is one meta element.
@@ -23,16 +21,17 @@ type Meta struct {
 }
 
 var (
-	headTags     = h.NewSet(h.Title, h.Base, h.Template, h.HTML, h.Meta, h.Link, h.Script)
+	headTags     = h.NewSet(h.Title, h.Base, h.Template, h.HTML, h.Meta)
 	titleTags    = h.NewSet(h.Title)
 	languageTags = h.NewSet(h.HTML, h.Meta, h.Body)
+	metaAttrs    = h.NewNames("name", "property", "http-equiv", "rel", "content")
 )
 
 // Head returns the page's metadata.
 func (e *Extractor) Head(html []byte) *Head {
 	s, head, values := &e.scan, &e.head, &e.headValues
 	s.Reset(html)
-	*head = Head{Metas: head.Metas[:0], Links: head.Links[:0], Scripts: head.Scripts[:0]}
+	*head = Head{Metas: head.Metas[:0]}
 	*values = (*values)[:0]
 	var base baseFinder
 	titled := false
@@ -58,10 +57,6 @@ func (e *Extractor) Head(html []byte) *Head {
 			}
 		case h.Meta:
 			head.Metas = append(head.Metas, readMeta(s, values))
-		case h.Link:
-			head.Links = appendResource(head.Links, s, attrHref, values)
-		case h.Script:
-			head.Scripts = appendResource(head.Scripts, s, attrSrc, values)
 		}
 	}
 	head.Base = base.href
@@ -69,30 +64,11 @@ func (e *Extractor) Head(html []byte) *Head {
 }
 
 func readMeta(s *h.Scanner, values *[]byte) (m Meta) {
-	for _, a := range s.Attrs() {
-		switch string(a.Name) {
-		case "name":
-			m.Name = a.Value.Decode(values)
-		case "property":
-			m.Property = a.Value.Decode(values)
-		case "http-equiv":
-			m.HTTPEquiv = a.Value.Decode(values)
-		case "rel":
-			m.Rel = a.Value.Decode(values)
-		case "content":
-			m.Content = a.Value.Decode(values)
-		}
+	attrs := s.Pick(metaAttrs)
+	for i, field := range [...]*[]byte{&m.Name, &m.Property, &m.HTTPEquiv, &m.Rel, &m.Content} { // as in metaAttrs
+		*field = attrs.Value(i).Decode(values)
 	}
 	return m
-}
-
-func appendResource(links []Link, s *h.Scanner, attr int, values *[]byte) []Link {
-	attrs := s.Pick(linkAttrs)
-	if href := attrs.Value(attr); href != nil {
-		links = append(links, Link{Element: s.Tag().String(), Attr: attrNames[attr], Href: href.Decode(values)})
-		describe(&links[len(links)-1], attrs, values)
-	}
-	return links
 }
 
 // Title returns the text of the first title element outside SVG, with

@@ -1,11 +1,5 @@
 package htmlscan
 
-// An Attribute is one attribute of a start tag.
-type Attribute struct {
-	Name  []byte // in lower case
-	Value Value  // never nil
-}
-
 // A Value is an attribute's value as written, without its quotes. It is nil
 // only for an attribute that is absent.
 type Value []byte
@@ -60,60 +54,6 @@ func (s *Scanner) Attr(name string) Value {
 		i = skip(s.src, next, space|slash)
 	}
 	return nil
-}
-
-// Attrs returns the attributes of a start tag in order, without repeats.
-// The slice and the names are valid until the next call. Pick is faster.
-func (s *Scanner) Attrs() []Attribute {
-	if s.kind != StartTag {
-		return nil
-	}
-	s.attrs, s.names = s.attrs[:0], s.names[:0]
-	var seen, repeated uint64 // a bit for each hash of a name
-	for i := s.firstAttr(); i < s.end-1; {
-		nameEnd, from, to, next := readAttr(s.src, i)
-		name := s.src[i:nameEnd]
-		if until(name, 0, rewrites) < len(name) {
-			n := len(s.names)
-			s.names = appendName(s.names, name)
-			name = s.names[n:]
-		}
-		bit := uint64(1) << ((uint(len(name))*7 + uint(name[len(name)-1])) % 64)
-		repeated |= seen & bit
-		seen |= bit
-		s.attrs = append(s.attrs, Attribute{name, s.src[from:to]})
-		i = skip(s.src, next, space|slash)
-	}
-	if repeated != 0 {
-		s.attrs = dropRepeats(s.attrs)
-	}
-	return s.attrs
-}
-
-// dropRepeats keeps the first attribute of each name.
-func dropRepeats(attrs []Attribute) []Attribute {
-	const few = 64 // up to here, comparing all pairs is cheap and needs no memory
-	kept := attrs[:0]
-	if len(attrs) > few {
-		seen := make(map[string]bool)
-		for _, a := range attrs {
-			if !seen[string(a.Name)] {
-				seen[string(a.Name)] = true
-				kept = append(kept, a)
-			}
-		}
-		return kept
-	}
-next:
-	for _, a := range attrs {
-		for _, k := range kept {
-			if string(k.Name) == string(a.Name) {
-				continue next
-			}
-		}
-		kept = append(kept, a)
-	}
-	return kept
 }
 
 // SelfClosing reports whether a start tag ends in "/>". HTML elements ignore

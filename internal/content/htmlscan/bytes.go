@@ -2,11 +2,10 @@ package htmlscan
 
 // Classes of bytes within a tag.
 const (
-	space    = 1 << iota
-	slash    // /
-	closer   // >
-	equals   // =
-	rewrites // an upper-case letter or NUL, which a name does not keep as it is
+	space  = 1 << iota
+	slash  // /
+	closer // >
+	equals // =
 
 	endsTagName  = space | slash | closer
 	endsAttrName = endsTagName | equals
@@ -16,10 +15,7 @@ var class = func() (c [256]uint8) {
 	for _, b := range "\t\n\f\r " {
 		c[b] = space
 	}
-	for b := 'A'; b <= 'Z'; b++ {
-		c[b] = rewrites
-	}
-	c['/'], c['>'], c['='], c[0] = slash, closer, equals, rewrites
+	c['/'], c['>'], c['='] = slash, closer, equals
 	return c
 }()
 

@@ -156,6 +156,22 @@ func (l *tokenList) addDoctype(data string) {
 	*l = append(*l, token{kind: Doctype, data: string(appendName(nil, name))})
 }
 
+// attrsOf lists what readAttr finds in a start tag. Of repeats, the first counts.
+func attrsOf(s *Scanner) map[string]Value {
+	if s.kind != StartTag {
+		return nil
+	}
+	attrs := map[string]Value{}
+	for i := s.firstAttr(); i < s.end-1; {
+		nameEnd, from, to, next := readAttr(s.src, i)
+		if name := string(appendName(nil, s.src[i:nameEnd])); attrs[name] == nil {
+			attrs[name] = s.src[from:to]
+		}
+		i = skip(s.src, next, space|slash)
+	}
+	return attrs
+}
+
 func (l *tokenList) addStep(s *Scanner) {
 	l.addText(string(s.AppendText(nil)))
 	switch data := string(s.AppendData(nil)); s.Kind() {
@@ -169,8 +185,8 @@ func (l *tokenList) addStep(s *Scanner) {
 		*l = append(*l, token{kind: EndTag, data: string(s.AppendName(nil))})
 	case StartTag:
 		var attrs []string
-		for _, a := range s.Attrs() {
-			attrs = append(attrs, string(a.Name)+"="+string(a.Value.Append(nil)))
+		for name, value := range attrsOf(s) {
+			attrs = append(attrs, name+"="+string(value.Append(nil)))
 		}
 		l.addStartTag(string(s.AppendName(nil)), attrs, s.SelfClosing())
 	}

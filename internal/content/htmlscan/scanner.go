@@ -65,9 +65,7 @@ type Scanner struct {
 
 	dataFrom, dataTo int // content of a comment, doctype or CDATA section
 
-	attrs  []Attribute
 	picks  Picks
-	names  []byte
 	quoted quotedAttrs
 
 	foreign foreignStack
@@ -151,9 +149,6 @@ func (s *Scanner) Tag() Tag { return s.tag }
 
 // Markup returns the step's markup as written.
 func (s *Scanner) Markup() []byte { return s.src[s.start:s.end] }
-
-// Offset returns the position of the step's markup in the document.
-func (s *Scanner) Offset() int { return s.start }
 
 // End returns the position after the step's markup.
 func (s *Scanner) End() int { return s.end }

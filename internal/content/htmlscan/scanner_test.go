@@ -155,9 +155,9 @@ func checkAny(t *testing.T, src []byte) {
 			t.Fatalf("%q is taken for %q", name, s.Tag())
 		}
 		checkPicks(t, &s)
-		for _, a := range s.Attrs() {
-			if v := s.Attr(string(a.Name)); !bytes.Contains(a.Name, []byte(replacement)) && (v == nil || !bytes.Equal(v, a.Value)) {
-				t.Fatalf("Attr and Attrs differ on %q in %q", a.Name, s.Markup())
+		for name, want := range attrsOf(&s) {
+			if v := s.Attr(name); !strings.Contains(name, replacement) && (v == nil || !bytes.Equal(v, want)) {
+				t.Fatalf("Attr gives %s=%q, want %q, in %q", name, v, want, s.Markup())
 			}
 		}
 	}
@@ -269,7 +269,7 @@ func TestManyAttributes(t *testing.T) {
 	var s Scanner
 	s.Reset(append(src, '>'))
 	s.Next()
-	if attrs := s.Attrs(); len(attrs) != 676 || string(attrs[675].Name)+string(attrs[675].Value) != "zz0" {
+	if attrs := attrsOf(&s); len(attrs) != 676 || string(s.Attr("zz")) != "0" {
 		t.Errorf("%d attributes", len(attrs))
 	}
 }
@@ -281,9 +281,8 @@ func TestNoAllocation(t *testing.T) {
 	if n := testing.AllocsPerRun(5, func() {
 		for s.Reset(src); s.Next(); {
 			buf = s.AppendName(s.AppendData(s.AppendText(buf[:0])))
-			for _, a := range s.Attrs() {
-				a.Value.Decode(&buf)
-			}
+			s.Attr("title").Decode(&buf)
+			s.Pick(pickedNames)
 		}
 	}); n != 0 {
 		t.Errorf("%v allocations", n)

@@ -47,25 +47,14 @@ type Doc struct {
 	capturesOnly bool
 }
 
-// Parse checks block and points d at it.
-func (d *Doc) Parse(block []byte) error { return d.parse(block, false) }
-
+// parse checks block and points d at it.
 func (d *Doc) parse(block []byte, capturesOnly bool) error {
 	*d = Doc{Text: block, HeadLinks: d.HeadLinks[:0], Links: d.Links[:0], capturesOnly: capturesOnly}
 	if len(block) > math.MaxInt32 {
 		return errTooLong
 	}
 	s := &scanner{b: block}
-	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "Container":
-			d.Container = s.value()
-		case "Envelope":
-			d.envelope(s)
-		default:
-			s.value()
-		}
-	}
+	d.readObject(s, inRoot)
 	if s.peek(); s.i < len(block) {
 		s.unexpected(s.i)
 	}
@@ -75,37 +64,68 @@ func (d *Doc) parse(block []byte, capturesOnly bool) error {
 	return s.err
 }
 
-func (d *Doc) envelope(s *scanner) {
-	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "WARC-Header-Metadata":
-			d.WARCHeader = s.value()
-		case "ARC-Header-Metadata":
-			d.ARCHeader = s.value()
-		case "Payload-Metadata":
-			d.payload(s)
-		default:
-			s.value()
-		}
-	}
-}
+// A section is one of the nested objects whose members a Doc locates.
+type section uint8
 
-func (d *Doc) payload(s *scanner) {
+const (
+	inRoot section = iota
+	inEnvelope
+	inPayload
+	inHTTP
+	inHTML
+	inHead
+)
+
+// readObject locates the known members of the next object, and passes over the rest.
+func (d *Doc) readObject(s *scanner, at section) {
 	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "HTTP-Response-Metadata":
-			d.http(s)
-		case "HTTP-Request-Metadata":
+		switch name := s.name(); {
+		case at == inRoot && string(name) == "Container":
+			d.Container = s.value()
+		case at == inRoot && string(name) == "Envelope":
+			d.readObject(s, inEnvelope)
+		case at == inEnvelope && string(name) == "WARC-Header-Metadata":
+			d.WARCHeader = s.value()
+		case at == inEnvelope && string(name) == "ARC-Header-Metadata":
+			d.ARCHeader = s.value()
+		case at == inEnvelope && string(name) == "Payload-Metadata":
+			d.readObject(s, inPayload)
+		case at == inPayload && string(name) == "HTTP-Response-Metadata":
+			d.readObject(s, inHTTP)
+		case at == inPayload && string(name) == "HTTP-Request-Metadata":
 			d.noCapture(s)
-			d.http(s)
-		case "HTML-Metadata": // of a resource record
-			d.html(s)
-		case "WARC-Info-Metadata":
+			d.readObject(s, inHTTP)
+		case at == inPayload && string(name) == "WARC-Info-Metadata":
 			d.noCapture(s)
 			d.Info = s.value()
-		case "WARC-Metadata-Metadata":
+		case at == inPayload && string(name) == "WARC-Metadata-Metadata":
 			d.noCapture(s)
 			d.Metadata = s.value()
+		case at == inHTTP && (string(name) == "Response-Message" || string(name) == "Request-Message"):
+			d.Message = s.value()
+		case at == inHTTP && string(name) == "Headers":
+			d.HTTPHeader = s.value()
+		case at == inHTTP && string(name) == "Entity-Length":
+			d.EntityLength = s.value()
+		case at == inHTTP && string(name) == "Entity-Digest":
+			d.EntityDigest = s.value()
+		case (at == inHTTP || at == inPayload) && string(name) == "HTML-Metadata": // a resource has no HTTP
+			d.HasHTML = true
+			d.readObject(s, inHTML)
+		case at == inHTML && string(name) == "Head":
+			d.readObject(s, inHead)
+		case at == inHTML && string(name) == "Links":
+			d.Links = s.links(d.Links)
+		case at == inHead && string(name) == "Title":
+			d.Title = s.value()
+		case at == inHead && string(name) == "Base":
+			d.Base = s.value()
+		case at == inHead && string(name) == "Charset":
+			d.Charset = s.value()
+		case at == inHead && string(name) == "Metas":
+			d.Metas = s.value()
+		case at == inHead && (string(name) == "Link" || string(name) == "Scripts"):
+			d.HeadLinks = s.links(d.HeadLinks)
 		default:
 			s.value()
 		}
@@ -115,57 +135,5 @@ func (d *Doc) payload(s *scanner) {
 func (d *Doc) noCapture(s *scanner) {
 	if d.capturesOnly {
 		s.stop(ErrNoCapture)
-	}
-}
-
-func (d *Doc) http(s *scanner) {
-	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "Response-Message", "Request-Message":
-			d.Message = s.value()
-		case "Headers":
-			d.HTTPHeader = s.value()
-		case "Entity-Length":
-			d.EntityLength = s.value()
-		case "Entity-Digest":
-			d.EntityDigest = s.value()
-		case "HTML-Metadata":
-			d.html(s)
-		default:
-			s.value()
-		}
-	}
-}
-
-func (d *Doc) html(s *scanner) {
-	d.HasHTML = true
-	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "Head":
-			d.head(s)
-		case "Links":
-			d.Links = s.links(d.Links)
-		default:
-			s.value()
-		}
-	}
-}
-
-func (d *Doc) head(s *scanner) {
-	for more := s.open('{'); more; more = s.next('}') {
-		switch string(s.name()) {
-		case "Title":
-			d.Title = s.value()
-		case "Base":
-			d.Base = s.value()
-		case "Charset":
-			d.Charset = s.value()
-		case "Metas":
-			d.Metas = s.value()
-		case "Link", "Scripts":
-			d.HeadLinks = s.links(d.HeadLinks)
-		default:
-			s.value()
-		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/decode/fieldvalue"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -30,7 +31,7 @@ func (d *Doc) Origin(rec *warc.Record) (o Origin) {
 		case "warc-record-id":
 			o.ID = value.String()
 		case "warc-target-uri", "target-uri":
-			o.URL = withoutBrackets(value.String())
+			o.URL = fieldvalue.Unbracket(value.String())
 		case "warc-date", "date":
 			o.Date = parseDate(value.String())
 		case "warc-ip-address", "ip-address":
@@ -60,13 +61,6 @@ func appendLower(dst, name []byte) []byte {
 		dst = append(dst, c)
 	}
 	return dst
-}
-
-func withoutBrackets(url string) string {
-	if len(url) >= 2 && url[0] == '<' && url[len(url)-1] == '>' {
-		return url[1 : len(url)-1]
-	}
-	return url
 }
 
 func parseDate(s string) time.Time {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Value is the text of one JSON value that Parse has checked, or nil for one
+// Value is the text of one JSON value that a Doc has checked, or nil for one
 // that is absent. It points into the parsed block.
 type Value []byte
 

@@ -109,7 +109,7 @@ func agree(t *testing.T, block []byte) {
 		return
 	}
 	var doc, early Doc
-	err, earlyErr := doc.Parse(block), early.parse(block, true)
+	err, earlyErr := doc.parse(block, false), early.parse(block, true)
 	if valid != json.Valid(block) || !valid && err == nil {
 		t.Fatalf("scanner: %v; Parse: %v; json.Valid: %v", s.err, err, json.Valid(block))
 	}
@@ -171,7 +171,7 @@ func TestRealRecordsAgree(t *testing.T) {
 		t.Fatalf("%d records", len(blocks))
 	}
 	for _, block := range blocks {
-		if err := new(Doc).Parse(block); err != nil {
+		if err := new(Doc).parse(block, false); err != nil {
 			t.Fatal(err)
 		}
 		agree(t, block)
@@ -181,11 +181,11 @@ func TestRealRecordsAgree(t *testing.T) {
 func TestEveryCutIsRefused(t *testing.T) {
 	for _, seed := range seeds {
 		seed = bytes.TrimSpace(seed)
-		if err := new(Doc).Parse(seed); err != nil {
+		if err := new(Doc).parse(seed, false); err != nil {
 			t.Errorf("%s: %v", seed, err)
 		}
 		for n := range len(seed) {
-			if new(Doc).Parse(seed[:n]) == nil {
+			if new(Doc).parse(seed[:n], false) == nil {
 				t.Errorf("accepted %s", seed[:n])
 			}
 		}
@@ -200,7 +200,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		`{"a":"b`:                            "cut short",
 		`{"a":` + strings.Repeat("[", 1<<20): "nested more than 200",
 	} {
-		if err := new(Doc).Parse([]byte(block)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := new(Doc).parse([]byte(block), false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s: got %v, want %q", block, err, want)
 		}
 	}

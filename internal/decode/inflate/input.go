@@ -19,6 +19,21 @@ const (
 
 var errBadCount = errors.New("source returned an impossible byte count")
 
+// ReadSome reads until it has a byte or an error. It turns the answers of a reader
+// that breaks io.Reader's contract into errors. p must not be empty.
+func ReadSome(r io.Reader, p []byte) (int, error) {
+	for range maxEmptyReads + 1 {
+		n, err := r.Read(p)
+		if n < 0 || n > len(p) {
+			return 0, errBadCount
+		}
+		if n > 0 || err != nil {
+			return n, err
+		}
+	}
+	return 0, io.ErrNoProgress
+}
+
 // input buffers the source and serves it as bytes or as bits.
 type input struct {
 	in  []byte
@@ -35,7 +50,9 @@ type input struct {
 	srcErr error // io.ErrUnexpectedEOF at the end, or else a *SourceError
 }
 
-func (r *input) offset() int64 { return r.base + int64(r.pos) - int64(r.nbits/8) }
+// Offset returns the position in the compressed file. After io.EOF from
+// Inflate it is the member's end.
+func (r *input) Offset() int64 { return r.base + int64(r.pos) - int64(r.nbits/8) }
 
 // exhausted reports whether err, from fill, is the plain end of the source.
 func exhausted(err error) bool {
@@ -48,15 +65,7 @@ func (r *input) fill() error {
 		return r.srcErr
 	}
 	r.makeRoom()
-	room := r.in[len(r.in):][:readSize]
-	n, err := 0, error(nil)
-	for tries := 0; n == 0 && err == nil; tries++ {
-		if n, err = r.src.Read(room); n < 0 || n > len(room) {
-			n, err = 0, errBadCount
-		} else if n == 0 && err == nil && tries == maxEmptyReads {
-			err = io.ErrNoProgress
-		}
-	}
+	n, err := ReadSome(r.src, r.in[len(r.in):][:readSize])
 	r.in = r.in[:len(r.in)+n]
 	if err == io.EOF { //nolint:errorlint // a wrapped one is a failure, not the end
 		r.srcErr = io.ErrUnexpectedEOF

@@ -97,10 +97,6 @@ func (z *Reader) Reset(src io.Reader, offset int64) {
 	z.progress = progress{origin: offset}
 }
 
-// Offset returns the position in the compressed file. After io.EOF from
-// Inflate it is the member's end.
-func (z *Reader) Offset() int64 { return z.offset() }
-
 // MemberOffset returns where the current member starts, even if NextMember
 // failed on it.
 func (z *Reader) MemberOffset() int64 { return z.member }
@@ -115,7 +111,7 @@ func (z *Reader) NextMember() error {
 	if z.state != atMember && z.state != pastTrailer {
 		return errUnfinished
 	}
-	z.member = z.offset()
+	z.member = z.Offset()
 	if z.err = z.readHeader(); z.err != nil {
 		return z.err
 	}

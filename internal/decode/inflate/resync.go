@@ -29,7 +29,7 @@ func (z *Reader) Resync() error {
 
 // rewind goes back towards the member's second byte, as far as is allowed.
 func (z *Reader) rewind() {
-	here := z.offset()
+	here := z.Offset()
 	z.furthest = max(z.furthest, here)
 	allowance := maxReplay*(z.furthest-z.origin+maxKept) - z.replayed
 	back := max(min(here-z.member-1, maxKept-8, allowance), 0) // 8 bytes may have been waiting as bits
@@ -45,7 +45,7 @@ func (z *Reader) findHeader() error {
 		} else {
 			z.pos += i
 		}
-		z.member = z.offset()
+		z.member = z.Offset()
 		if flags := z.pos + len(magic); i >= 0 && flags < len(z.in) {
 			if z.in[flags]&flagsReserved == 0 {
 				return nil
@@ -53,7 +53,7 @@ func (z *Reader) findHeader() error {
 			z.pos++
 		} else if err := z.fill(); err != nil {
 			z.pos = len(z.in)
-			z.member = z.offset()
+			z.member = z.Offset()
 			if exhausted(err) {
 				return io.EOF
 			}

@@ -30,4 +30,7 @@ var (
 	// Copy returns a copy of a record that outlasts Next, and goes stale when
 	// another is made or the reader is reset.
 	Copy func(Record) (Record, error)
+	// NewRecord returns a WARC/1.0 record with exactly these header lines. It
+	// borrows block.
+	NewRecord func(fields string, block []byte) Record
 )

@@ -60,7 +60,7 @@ type codec interface {
 // or else damage, which stays until Resync. A cut is io.ErrUnexpectedEOF.
 type Stream struct {
 	window
-	src    source
+	src    storedReader
 	format Format
 	codec  codec
 	origin int64
@@ -80,7 +80,7 @@ type mark struct{ position, offset int64 }
 // first bytes to find the format. The Stream keeps its buffers.
 func (s *Stream) Reset(r io.Reader, offset int64) {
 	s.window = window{buf: s.buf}
-	s.src = source{r: r}
+	s.src = storedReader{r: r}
 	s.origin, s.start, s.err = offset, 0, ErrMemberEnd
 	s.marks = append(s.marks[:0], mark{0, offset})
 	switch s.format = Sniff(s.src.peek()); s.format {
@@ -216,7 +216,7 @@ func (s *Stream) Read(p []byte) (int, error) {
 // wholeCodec presents a reader as a single member.
 type wholeCodec struct {
 	r      io.Reader
-	src    *source
+	src    *storedReader
 	origin int64
 	opened bool
 }

@@ -57,13 +57,9 @@ func HideEOF(err error) error {
 	return err
 }
 
-const maxEmptyReads = 100
-
-var errBadCount = errors.New("source returned an impossible byte count")
-
-// source guards against readers that break io.Reader's contract, and lets the
-// first bytes be looked at. Its Read returns data or an error, never both.
-type source struct {
+// storedReader reads the stored bytes of a file. It counts them, remembers a failure
+// and lets the first bytes be looked at. Its Read returns data or an error, never both.
+type storedReader struct {
 	r      io.Reader
 	ahead  []byte
 	first  [4]byte
@@ -71,26 +67,22 @@ type source struct {
 	err    error
 }
 
-func (s *source) peek() []byte {
+func (s *storedReader) peek() []byte {
 	n, _ := io.ReadFull(s, s.first[:]) // s.err keeps the error
 	s.ahead, s.served = s.first[:n], 0
 	return s.ahead
 }
 
-func (s *source) Read(p []byte) (n int, err error) {
+func (s *storedReader) Read(p []byte) (n int, err error) {
 	if len(s.ahead) > 0 {
 		n = copy(p, s.ahead)
 		s.ahead = s.ahead[n:]
 	}
-	for tries := 0; n == 0 && len(p) > 0; tries++ {
+	for n == 0 && len(p) > 0 {
 		if s.err != nil {
 			return 0, s.err
 		}
-		if n, s.err = s.r.Read(p); n < 0 || n > len(p) {
-			n, s.err = 0, errBadCount
-		} else if n == 0 && s.err == nil && tries == maxEmptyReads {
-			s.err = io.ErrNoProgress
-		}
+		n, s.err = inflate.ReadSome(s.r, p)
 		if s.err != io.EOF { //nolint:errorlint // only a bare one is the end
 			s.err = HideEOF(s.err)
 		}
@@ -100,7 +92,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 }
 
 // classify returns the source's failure in place of err, if there was one.
-func (s *source) classify(err error) error {
+func (s *storedReader) classify(err error) error {
 	if s.err != nil && !errors.Is(s.err, io.EOF) {
 		return &SourceError{Err: s.err}
 	}

@@ -38,7 +38,7 @@ func isSkippable(b []byte) bool {
 // on into the next one.
 type zstdCodec struct {
 	in      window
-	src     *source
+	src     *storedReader
 	decoder *zstd.Decoder
 	hasDict bool
 
@@ -52,7 +52,7 @@ type zstdCodec struct {
 	cut       bool
 }
 
-func (c *zstdCodec) reset(src *source, offset int64) {
+func (c *zstdCodec) reset(src *storedReader, offset int64) {
 	if c.hasDict {
 		c.decoder = nil
 	}

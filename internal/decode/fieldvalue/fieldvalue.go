@@ -17,3 +17,11 @@ func MediaTypeAsSpelled(contentType string) string {
 	}
 	return contentType
 }
+
+// Unbracket returns a URI without the angle brackets that some tools put around it.
+func Unbracket(uri string) string {
+	if len(uri) >= 2 && uri[0] == '<' && uri[len(uri)-1] == '>' {
+		return uri[1 : len(uri)-1]
+	}
+	return uri
+}
