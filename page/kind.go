@@ -44,7 +44,7 @@ func (k Kind) serves() Need {
 }
 
 // Need is a set of the parts of a page. Every kind has a page's URL, date and
-// id, so those are no needs.
+// id, so those need not be asked for.
 type Need uint
 
 // The parts, with the methods of [Page] that they stand for.

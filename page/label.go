@@ -13,8 +13,8 @@ func (r *Reader) looksPast(rec *warc.Record) bool {
 	return r.src != nil && r.need&Language != 0 && rec.Size() <= lend.MaxBlock
 }
 
-// hold makes a record outlast the look at those after it, if there will be one.
-func (r *Reader) hold(rec *warc.Record) (*warc.Record, error) {
+// keepForLabel copies a record if findLabel is going to read past it.
+func (r *Reader) keepForLabel(rec *warc.Record) (*warc.Record, error) {
 	if !r.looksPast(rec) {
 		return rec, nil
 	}

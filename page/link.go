@@ -24,7 +24,7 @@ type Link struct {
 	Text    string // of an anchor, with whitespace collapsed; may be empty
 	Rel     string
 
-	base *base
+	base *linkBase
 }
 
 // URL resolves Href as a browser would: against the page's URL and <base>, and
@@ -38,15 +38,15 @@ func (l Link) URL() string {
 	return l.base.parsed.Resolve(l.Href)
 }
 
-// base puts off all work on a page's URL until a link is resolved.
-type base struct {
+// linkBase puts off all work on a page's URL until a link is resolved.
+type linkBase struct {
 	url, href, charset string
 
 	once   sync.Once
 	parsed *weburl.Base
 }
 
-func (b *base) parse() {
+func (b *linkBase) parse() {
 	b.parsed = weburl.NewBase(b.url, queryEncoding(b.charset))
 	if b.href != "" {
 		b.parsed = b.parsed.Rebase(b.href)
@@ -99,7 +99,7 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 		list.add(found[i].Text)
 		list.add(found[i].Rel)
 	}
-	links := list.finish(&base{url: p.url, href: string(baseHref), charset: charsetName})
+	links := list.finish(&linkBase{url: p.url, href: string(baseHref), charset: charsetName})
 	for i := range links {
 		links[i].Element, links[i].Attr = found[i].Element, found[i].Attr
 	}
@@ -117,7 +117,8 @@ func (p *Page) AppendAnchorTexts(dst []string) ([]string, error) {
 	list.reset()
 	if p.kind == WAT {
 		entities := watjson.EntitiesOf(p.rec)
-		if list.addWATTexts(&p.reader.doc, entities, !entities.Raw); !list.isUTF8() {
+		list.addWATTexts(&p.reader.doc, entities, !entities.Raw)
+		if !list.isUTF8() {
 			list.addWATTexts(&p.reader.doc, entities, false)
 		}
 	} else {
@@ -176,7 +177,7 @@ func (s *linkStrings) isUTF8() bool {
 	return charset.ValidUTF8(s.bytes)
 }
 
-func (s *linkStrings) finish(b *base) []Link {
+func (s *linkStrings) finish(b *linkBase) []Link {
 	if len(s.ends) == 0 {
 		return nil
 	}

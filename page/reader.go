@@ -24,7 +24,7 @@ type ReaderOptions struct {
 // A Reader is not safe for concurrent use.
 type Reader struct {
 	need Need
-	input
+	readState
 
 	// Memory that is reused from page to page.
 	decoder       charset.Decoder
@@ -33,22 +33,22 @@ type Reader struct {
 	links         linkStrings
 }
 
-// input is the part of a Reader that Reset clears.
-type input struct {
+// readState is the part of a Reader that Reset clears.
+type readState struct {
 	src      *warc.Reader
 	kind     Kind // 0 until a record shows it
 	records  int64
 	current  *Page
 	unserved error
 
-	// What looking for a language label ran into.
+	// The record or error that was met in place of a language label, for Next.
 	ahead    *warc.Record
 	aheadErr error
 }
 
 // NewReader returns a Reader of the pages in r. opts may be nil.
 func NewReader(r *warc.Reader, opts *ReaderOptions) *Reader {
-	reader := &Reader{input: input{src: r}}
+	reader := &Reader{readState: readState{src: r}}
 	if opts != nil {
 		reader.need = opts.Need
 	}
@@ -59,7 +59,7 @@ func NewReader(r *warc.Reader, opts *ReaderOptions) *Reader {
 // buffers.
 func (r *Reader) Reset(src *warc.Reader) {
 	r.release()
-	r.input = input{src: src}
+	r.readState = readState{src: src}
 }
 
 // Records returns how many records of any type have been passed since the
@@ -139,7 +139,7 @@ func (r *Reader) open(rec *warc.Record) (*Page, error) {
 }
 
 func (r *Reader) openWARC(rec *warc.Record) (*Page, error) {
-	rec, err := r.hold(rec)
+	rec, err := r.keepForLabel(rec)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (r *Reader) openWARC(rec *warc.Record) (*Page, error) {
 }
 
 func (r *Reader) openWAT(rec *warc.Record) (*Page, error) {
-	rec, err := r.hold(rec)
+	rec, err := r.keepForLabel(rec)
 	if err != nil {
 		return nil, err
 	}

@@ -57,10 +57,11 @@ func (p *Page) watLinks(anchorsOnly bool) []Link {
 
 	// Checking all the strings at once costs less than checking each.
 	entities := watjson.EntitiesOf(p.rec)
-	if list.addWAT(doc, entities, !entities.Raw); !list.isUTF8() {
+	list.addWAT(doc, entities, !entities.Raw)
+	if !list.isUTF8() {
 		list.addWAT(doc, entities, false)
 	}
-	links := list.finish(&base{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})
+	links := list.finish(&linkBase{url: p.url, href: string(entities.Attribute(doc.Base)), charset: p.watCharset()})
 	for i := range links {
 		if l := &links[i]; chosen[i].Anchor {
 			l.Element, l.Attr = "a", "href"

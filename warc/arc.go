@@ -33,7 +33,8 @@ type arcLine struct {
 func parseARCLine(line []byte) (arc arcLine, ok bool) {
 	line = bytes.TrimRight(line, " \r\n")
 	last := bytes.LastIndexByte(line, ' ')
-	if arc.length = parseLength(line[last+1:]); last < 0 || arc.length < 0 {
+	arc.length = parseLength(line[last+1:])
+	if last < 0 || arc.length < 0 {
 		return arc, false
 	}
 	words := strings.Split(string(line[:last]), " ")
@@ -125,7 +126,8 @@ func (r *Reader) readARCHeader(rec *Record) (int, error) {
 
 	rec.header.added = make([]field, 0, 8)
 	add := func(name, value string) {
-		if value = trimSpace(value); value != "" && value != "-" {
+		value = trimSpace(value)
+		if value != "" && value != "-" {
 			rec.header.Add(name, strings.ReplaceAll(value, "\r", "%0D"))
 		}
 	}

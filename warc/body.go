@@ -21,7 +21,7 @@ type message struct {
 	bodyStart int
 	openHead  bool // the block ends before any blank line
 
-	decoded bool // to the end, so that cut is known
+	decoded bool // the body was decoded to its end, so cut is known
 	cut     bool
 	lent    []byte
 }
@@ -135,8 +135,11 @@ func (m *message) lendDecoded() (body []byte, err error) {
 		body = m.start()
 	} else if rec.reader == nil {
 		body, err = m.AppendDecoded(nil)
-	} else if body, err = m.AppendDecoded(rec.reader.lent[:0]); cap(body) <= 2*lend.MaxBlock {
-		rec.reader.lent = body
+	} else {
+		body, err = m.AppendDecoded(rec.reader.lent[:0])
+		if cap(body) <= 2*lend.MaxBlock {
+			rec.reader.lent = body
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func newEncoder(s settings) *encoder {
 	return &encoder{settings: s, block: disk.NewSpool(s.TempDir, maxUnspooled), out: disk.NewSpool(s.TempDir, maxUnspooled), scratch: make([]byte, 64<<10)}
 }
 
-func (e *encoder) clear() { _ = e.out.Close() } // nothing in it is wanted
+func (e *encoder) clear() { _ = e.out.Close() } // its content is discarded, so a failure loses nothing
 
 func (e *encoder) writeTo(w io.Writer) error {
 	_, err := io.Copy(w, e.out.Reader())
@@ -98,12 +98,15 @@ func escapeURL(url string) string {
 }
 
 func (e *encoder) draft(d *Draft, warcinfo string) (Written, error) {
+	if d.err != nil {
+		return Written{}, d.err
+	}
 	h := d.Header.Clone()
-	if err := cmp.Or(d.err, e.completeHeader(h, warcinfo)); err != nil {
+	if err := e.completeHeader(h, warcinfo); err != nil {
 		return Written{}, err
 	}
 	defer e.block.Close()
-	size, open, err := e.hold(d.Block)
+	size, open, err := e.rereadable(d.Block)
 	if err != nil {
 		return Written{}, fmt.Errorf("read block: %w", err)
 	}
@@ -148,8 +151,8 @@ func (e *encoder) completeHeader(h *Header, warcinfo string) (err error) {
 	return nil
 }
 
-// hold makes a block readable more than once.
-func (e *encoder) hold(block io.Reader) (size int64, open func() io.Reader, err error) {
+// rereadable makes a block readable more than once.
+func (e *encoder) rereadable(block io.Reader) (size int64, open func() io.Reader, err error) {
 	if from, size, file := largeFile(block); file != nil {
 		return size, func() io.Reader { return io.NewSectionReader(file, from, size) }, nil
 	}
@@ -195,7 +198,8 @@ func (e *encoder) addDigests(h *Header, size int64, open func() io.Reader) (err 
 	if kind := rec.Type(); h.Get(fieldPayloadDigest) == "" && rec.holdsPayload() && kind != TypeWarcinfo && kind != TypeMetadata {
 		payload = e.digest
 	}
-	if rec.data, _ = e.block.Bytes(); int64(len(rec.data)) != size {
+	rec.data, _ = e.block.Bytes()
+	if int64(len(rec.data)) != size {
 		if rec.data, err = io.ReadAll(io.LimitReader(open(), maxHeader+httpbody.Lookahead)); err != nil {
 			return err
 		}
@@ -220,7 +224,8 @@ func (e *encoder) encode(firstLine string, h *Header, blankLine string, block io
 	if e.head, err = h.AppendText(append(e.head[:0], firstLine...)); err != nil {
 		return Written{}, err
 	}
-	if e.head = append(e.head, blankLine...); len(e.head) > maxHeader {
+	e.head = append(e.head, blankLine...)
+	if len(e.head) > maxHeader {
 		return Written{}, errLongHeader
 	}
 	start, total := e.out.Size(), int64(len(e.head))+size+int64(len(recordEnd))
@@ -231,12 +236,15 @@ func (e *encoder) encode(firstLine string, h *Header, blankLine string, block io
 	if _, err := w.Write(e.head); err != nil {
 		return Written{}, err
 	}
-	if n, err := io.CopyBuffer(w, block, e.scratch); err != nil || n != size {
-		return Written{}, cmp.Or(err, errChanged)
+	if n, err := io.CopyBuffer(w, block, e.scratch); err != nil {
+		return Written{}, err
+	} else if n != size {
+		return Written{}, errChanged
 	}
-	if _, err = io.WriteString(w, recordEnd); err == nil {
-		err = finish()
+	if _, err := io.WriteString(w, recordEnd); err != nil {
+		return Written{}, err
 	}
+	err = finish()
 	return Written{Length: e.out.Size() - start, Header: h}, err
 }
 

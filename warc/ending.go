@@ -71,7 +71,7 @@ func (r *Reader) findEnding(rec *Record, from, to int) (ending, error) {
 	case err == nil && next-to < maxLineEnds && !r.recordFollows(to, next):
 		return r.correctLength(rec, from, end, regular)
 	case err == nil && r.compressed() && rec.seekable && r.recordAt(next) != yes:
-		// Unless the member really is shared, its checksum has the last word.
+		// Unless the member holds further records, a failed checksum makes this one damaged.
 		if err := s.Fill(from + lend.MaxBlock); streamBroken(err) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return end, err
 		}
@@ -153,7 +153,8 @@ func (r *Reader) correctLength(rec *Record, from int, end ending, regular bool) 
 func confirm(rec *Record, block []byte) error {
 	if d := rec.header.digest(fieldBlockDigest); d.algorithm != nil {
 		h := d.algorithm.new()
-		if h.Write(block); !d.matches(h.Sum(nil)) {
+		h.Write(block)
+		if !d.matches(h.Sum(nil)) {
 			return errAltered
 		}
 	}

@@ -44,8 +44,8 @@ type FileWriter struct {
 	opts     FileWriterOptions
 	encoders sync.Pool
 
-	// Every write holds gate for reading, so that Close and Rotate can wait.
-	gate sync.RWMutex
+	// Every write read-locks writing, so that Close and Rotate can wait.
+	writing sync.RWMutex
 
 	mu      sync.Mutex
 	current *openFile
@@ -69,7 +69,8 @@ func NewFileWriter(dir string, opts *FileWriterOptions) (*FileWriter, error) {
 	if w.opts.Name == nil {
 		w.opts.Name = w.defaultName
 	}
-	if w.opts.Info = w.opts.Info.Clone(); w.opts.Info.Len() == 0 {
+	w.opts.Info = w.opts.Info.Clone()
+	if w.opts.Info.Len() == 0 {
 		w.opts.Info.Add("software", "warcmill")
 		w.opts.Info.Add("format", "WARC File Format "+settings.Version[len(warcPrefix):])
 	}
@@ -102,20 +103,20 @@ func (w *FileWriter) write(n int, encode func(e *encoder, i int, warcinfo string
 	if n == 0 {
 		return nil, nil
 	}
-	w.gate.RLock()
-	defer w.gate.RUnlock()
+	w.writing.RLock()
+	defer w.writing.RUnlock()
 	e := w.encoders.Get().(*encoder)
 	defer w.encoders.Put(e)
 	defer e.clear()
 
 	// The file comes first, because its warcinfo id is in what gets compressed.
-	file, err := w.join(e)
+	file, err := w.acquire(e)
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
-		if left := w.leave(file); err == nil {
-			err = left
+		if releaseErr := w.release(file); err == nil {
+			err = releaseErr
 		}
 	}()
 	written = make([]Written, n)
@@ -135,8 +136,8 @@ func (w *FileWriter) write(n int, encode func(e *encoder, i int, warcinfo string
 	return written, nil
 }
 
-// join returns the current file, which stays open until leave.
-func (w *FileWriter) join(e *encoder) (*openFile, error) {
+// acquire returns the current file, which stays open until release.
+func (w *FileWriter) acquire(e *encoder) (*openFile, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.err == nil && w.current == nil {
@@ -149,8 +150,9 @@ func (w *FileWriter) join(e *encoder) (*openFile, error) {
 	return w.current, nil
 }
 
-// leave retires a file that is full. Its last user finishes it.
-func (w *FileWriter) leave(file *openFile) error {
+// release ends a use of file. A full file takes no new users, and the last one
+// finishes it.
+func (w *FileWriter) release(file *openFile) error {
 	w.mu.Lock()
 	if file == w.current && file.size.Load() >= w.opts.MaxSize {
 		w.current = nil
@@ -179,14 +181,16 @@ func (w *FileWriter) finish(file *openFile) error {
 func (w *FileWriter) fail(err error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.err = cmp.Or(w.err, err)
+	if w.err == nil {
+		w.err = err
+	}
 	return w.err
 }
 
 // Sync waits for writes in progress, and makes all that is written durable.
 func (w *FileWriter) Sync() error {
-	w.gate.Lock()
-	defer w.gate.Unlock()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	if w.current != nil && w.err == nil {
 		w.err = w.current.sync()
 	}
@@ -196,15 +200,17 @@ func (w *FileWriter) Sync() error {
 // Rotate waits for writes in progress, and finishes the current file, if there
 // is one. The next write starts another.
 func (w *FileWriter) Rotate() error {
-	w.gate.Lock()
-	defer w.gate.Unlock()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	return w.rotate()
 }
 
 func (w *FileWriter) rotate() error {
 	if file := w.current; file != nil {
 		w.current = nil
-		return cmp.Or(w.finish(file), w.err)
+		if err := w.finish(file); err != nil {
+			return err
+		}
 	}
 	return w.err
 }
@@ -213,11 +219,12 @@ var errClosed = fmt.Errorf("write to a FileWriter: %w", os.ErrClosed)
 
 // Close is Rotate for the last time. It can be called again.
 func (w *FileWriter) Close() error {
-	w.gate.Lock()
-	defer w.gate.Unlock()
+	w.writing.Lock()
+	defer w.writing.Unlock()
 	err := w.rotate()
-	if w.err = cmp.Or(err, errClosed); errors.Is(err, errClosed) {
-		return nil
+	if err != nil && !errors.Is(err, errClosed) {
+		return err // and w.err keeps it
 	}
-	return err
+	w.err = errClosed
+	return nil
 }

@@ -30,7 +30,7 @@ func (r *Reader) read() (*Record, error) {
 	if r.wacz != nil && r.wacz.broken {
 		return nil, io.EOF
 	}
-	quiet := r.lost
+	quiet := r.resyncing
 	err := r.seekRecord()
 	offset := r.offset()
 	_, within := r.stream.Locate()
@@ -48,12 +48,14 @@ func (r *Reader) read() (*Record, error) {
 		head, err = r.readHeader(rec)
 	}
 	if err == nil {
-		quiet, r.lost = false, false
-		if err = r.readBlock(rec, head); err == nil {
+		quiet, r.resyncing = false, false
+		err = r.readBlock(rec, head)
+		if err == nil {
 			return rec, nil
 		}
 	}
-	if err = r.abandon(rec, head, err); within > 0 && !isSourceError(err) {
+	err = r.abandon(rec, head, err)
+	if within > 0 && !isSourceError(err) {
 		err = fmt.Errorf("after %d decompressed bytes: %w", within, plainCut(err))
 	}
 	err = r.fail(offset, err)
@@ -73,9 +75,9 @@ func (r *Reader) offset() int64 {
 // claimMember reports whether a record that starts here can be reached by its
 // offset.
 func (r *Reader) claimMember() bool {
-	taken := r.taken
-	r.taken = max(taken, r.stream.Offset()+1)
-	return taken != r.taken && r.stream.Format() != unpack.Bzip2 && (r.wacz == nil || r.wacz.stored)
+	before := r.usedUpTo
+	r.usedUpTo = max(before, r.stream.Offset()+1)
+	return before != r.usedUpTo && r.stream.Format() != unpack.Bzip2 && (r.wacz == nil || r.wacz.stored)
 }
 
 func (r *Reader) compressed() bool { return r.stream.Format() != unpack.Plain }
@@ -92,7 +94,8 @@ func (r *Reader) seekRecord() error {
 	for s := &r.stream; ; {
 		err := s.Fill(1)
 		if memberEnded(err) {
-			if err = s.NextMember(); err == nil {
+			err = s.NextMember()
+			if err == nil {
 				continue
 			}
 		}
@@ -103,7 +106,7 @@ func (r *Reader) seekRecord() error {
 		for skip < len(next) && isLineEnd(next[skip]) {
 			skip++
 		}
-		if skip == 0 && r.lost {
+		if skip == 0 && r.resyncing {
 			skip = r.junkLength()
 		}
 		if skip == 0 {
@@ -122,7 +125,8 @@ func (r *Reader) need(n int) error {
 			return err
 		}
 		have := len(s.Bytes())
-		if err = s.NextMember(); errors.Is(err, io.EOF) {
+		err = s.NextMember()
+		if errors.Is(err, io.EOF) {
 			return errCut
 		} else if err != nil {
 			return err
@@ -130,7 +134,7 @@ func (r *Reader) need(n int) error {
 		if r.recordAt(have) == yes {
 			return errInterrupted
 		}
-		r.taken = s.MemberOffset() + 1
+		r.usedUpTo = s.MemberOffset() + 1
 	}
 }
 
@@ -160,7 +164,8 @@ func (r *Reader) readWARCHeader(rec *Record) (int, error) {
 	for next := r.stream.Bytes(); ; {
 		n := bytes.IndexByte(next[searched:min(len(next), maxHeader)], '\n')
 		if n < 0 {
-			if searched = len(next); searched >= maxHeader {
+			searched = len(next)
+			if searched >= maxHeader {
 				return maxHeader - maxVersionLine, errLongHeader
 			}
 			if err := r.need(searched + 1); err != nil {
@@ -181,7 +186,8 @@ func (r *Reader) readWARCHeader(rec *Record) (int, error) {
 			if suspect > 0 && len(repeatedFields(&rec.header)) > 0 {
 				return suspect, errInterrupted
 			}
-			if rec.size = parseLength(rec.header.Get(fieldLength)); rec.size < 0 {
+			rec.size = parseLength(rec.header.Get(fieldLength))
+			if rec.size < 0 {
 				return searched, errNoLength
 			}
 			return searched, nil
@@ -189,7 +195,8 @@ func (r *Reader) readWARCHeader(rec *Record) (int, error) {
 		// A file may have been appended to one that was cut in this header. But
 		// a value may end like a version line too.
 		if at := len(text) - len(version10); line > 0 && at >= 0 && text[at] == 'W' && versionLine(next[line+at:]) == yes {
-			if suspect = line + at; bytes.IndexByte(text, ':') < 0 && (at == 0 || !isBlank(text[0])) {
+			suspect = line + at
+			if bytes.IndexByte(text, ':') < 0 && (at == 0 || !isBlank(text[0])) {
 				return suspect, errInterrupted
 			}
 		}
@@ -229,7 +236,8 @@ func (r *Reader) readBlock(rec *Record, head int) error {
 // end of the member that holds the header, if that ends too soon.
 func (r *Reader) needBlock(head, size int) (memberEnd int64, err error) {
 	s := &r.stream
-	if err = s.Fill(head + size); !memberEnded(err) {
+	err = s.Fill(head + size)
+	if !memberEnded(err) {
 		return 0, err
 	}
 	memberEnd, have := s.Consumed(), len(s.Bytes())
@@ -250,7 +258,8 @@ func (r *Reader) complete(rec *Record, end ending) {
 	if !r.compressed() {
 		end.stored = r.stream.Offset()
 	}
-	if rec.seekable = rec.seekable && end.stored > 0; rec.seekable {
+	rec.seekable = rec.seekable && end.stored > 0
+	if rec.seekable {
 		rec.length = end.stored - rec.offset
 	}
 }
@@ -271,7 +280,8 @@ func (r *Reader) skipTo(at int64, n int) bool {
 	for s := &r.stream; ; {
 		skip := min(at-r.passed, int64(len(s.Bytes())))
 		s.Discard(int(skip))
-		if r.passed += skip; r.passed == at && len(s.Bytes()) >= n {
+		r.passed += skip
+		if r.passed == at && len(s.Bytes()) >= n {
 			return true
 		}
 		if err := r.need(1); err != nil {

@@ -95,7 +95,8 @@ func unfold(value string) string {
 	}
 	var parts []string
 	for line := range strings.Lines(value) {
-		if line = trimSpace(line); line != "" {
+		line = trimSpace(line)
+		if line != "" {
 			parts = append(parts, line)
 		}
 	}
@@ -175,7 +176,7 @@ func (h *Header) Add(name, value string) { h.added = append(h.added, field{name,
 func (h *Header) Set(name, value string) {
 	f := field{name, value}
 	if f.check() != nil {
-		h.Del(name) // text must not take in a line break
+		h.Del(name) // an invalid field stays out of text, so that AppendText refuses it
 	} else if h.replace(name, &f) {
 		return
 	}

@@ -1,7 +1,6 @@
 package warc
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,7 +48,7 @@ func (w *FileWriter) create(e *encoder) (*openFile, error) {
 }
 
 // claimName creates a file whose name is free with and without the suffix.
-// Holding the one keeps other FileWriters from taking the other.
+// While the name with the suffix exists, no other FileWriter takes the one without.
 func (w *FileWriter) claimName() (*openFile, error) {
 	for tried := map[string]bool{}; ; {
 		path := filepath.Join(w.dir, w.opts.Name(w.serial))
@@ -64,10 +63,11 @@ func (w *FileWriter) claimName() (*openFile, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Lstat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			return &openFile{path: path, file: file}, nil
 		}
-		if err = cmp.Or(err, file.Close(), os.Remove(file.Name())); err != nil {
+		if err := errors.Join(err, file.Close(), os.Remove(file.Name())); err != nil {
 			return nil, err
 		}
 	}
@@ -77,10 +77,12 @@ func (w *FileWriter) claimName() (*openFile, error) {
 func (f *openFile) append(e *encoder) (offset int64, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if offset = f.size.Load(); f.failed != nil {
+	if f.failed != nil {
 		return 0, f.failed
 	}
-	if f.failed = e.writeTo(f.file); f.failed != nil {
+	offset = f.size.Load()
+	f.failed = e.writeTo(f.file)
+	if f.failed != nil {
 		f.unsafe = f.file.Truncate(offset)
 		return 0, f.failed
 	}
@@ -93,14 +95,21 @@ func (f *openFile) sync() error {
 	if f.unsafe == nil {
 		f.unsafe = disk.SyncFile(f.file)
 	}
-	return cmp.Or(f.unsafe, disk.SyncDirectory(filepath.Dir(f.path)))
+	if f.unsafe != nil {
+		return f.unsafe
+	}
+	return disk.SyncDirectory(filepath.Dir(f.path))
 }
 
 func (f *openFile) finish() error {
 	if f.unsafe == nil {
 		f.unsafe = disk.SyncFile(f.file)
 	}
-	if err := cmp.Or(f.unsafe, f.file.Close()); err != nil {
+	err := f.file.Close()
+	if f.unsafe != nil {
+		err = f.unsafe
+	}
+	if err != nil {
 		return fmt.Errorf("%s is left unfinished: %w", f.file.Name(), err)
 	}
 	if _, err := os.Lstat(f.path); err == nil {

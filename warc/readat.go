@@ -50,7 +50,8 @@ func (r *Reader) readOne(file io.ReaderAt) (*Record, error) {
 	// A compressed file may hold stretches of plain text, and the tail of an ARC
 	// header line looks like a whole one.
 	start, before := make([]byte, 4), []byte{'\n'}
-	if _, err = file.ReadAt(start, 0); err == nil && rec.isARC() {
+	_, err = file.ReadAt(start, 0)
+	if err == nil && rec.isARC() {
 		_, err = file.ReadAt(before, offset-1)
 	}
 	if err != nil {

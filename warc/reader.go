@@ -55,9 +55,9 @@ type readState struct {
 // fileState is cleared for each archive in a WACZ file too.
 type fileState struct {
 	syntax    syntax
-	lost      bool  // damage is reported, and no record has been found since
+	resyncing bool  // damage is reported, and no record has been found since
 	cutEnding bool  // the last record's line ends stop halfway
-	taken     int64 // one more than the offset of the last member a record used
+	usedUpTo  int64 // one more than the offset of the last member a record used
 }
 
 // NewReader returns a Reader of r, which it buffers. The first bytes decide
@@ -161,13 +161,13 @@ func (r *Reader) fail(offset int64, err error) error {
 		// The ZIP entry is damaged, and there is no way on within it.
 		err, r.wacz.broken = failure.Err, true
 	}
-	r.lost = true
+	r.resyncing = true
 	return &DamageError{Offset: offset, Err: unpack.HideEOF(plainCut(err))}
 }
 
 // plainCut rewords a decoder's bare report of a cut.
 func plainCut(err error) error {
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one says enough
+	if err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one has its own message
 		return errCut
 	}
 	return err

@@ -141,7 +141,8 @@ func appendAll(dst []byte, src io.Reader) ([]byte, error) {
 			out = slices.Grow(out, max(len(out)-len(dst), 4096))
 		}
 		n, err := src.Read(out[len(out):cap(out)])
-		if out = out[:len(out)+n]; errors.Is(err, io.EOF) {
+		out = out[:len(out)+n]
+		if errors.Is(err, io.EOF) {
 			return out, nil
 		} else if err != nil {
 			return dst, err

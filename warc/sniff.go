@@ -75,7 +75,8 @@ func (r *Reader) recordAt(i int) verdict {
 			}
 			return no
 		}
-		if searched = len(next); searched == maxARCLine {
+		searched = len(next)
+		if searched == maxARCLine {
 			return no
 		}
 		if s.Fill(i+searched+1) != nil {
@@ -116,7 +117,8 @@ func (r *Reader) junkLength() int {
 		if n < 0 {
 			return len(next)
 		}
-		if from += n; versionLine(next[from:]) != no {
+		from += n
+		if versionLine(next[from:]) != no {
 			return from
 		}
 	}
@@ -154,7 +156,7 @@ func isSourceError(err error) bool {
 func streamBroken(err error) bool { return err != nil && !memberEnded(err) }
 
 // identify looks at the start of the input, where seekRecord returned err. It
-// is done unless the input should be read as records, damaged or not.
+// reports done if the caller is to return at once, and not read a record here.
 func (r *Reader) identify(err error) (done bool, _ error) {
 	s := &r.stream
 	if err == nil && r.recordAt(0) == no && hasPrefix(s.Bytes(), byteOrderMark) {

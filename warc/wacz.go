@@ -51,7 +51,8 @@ func (s *seekingReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		read, err = io.ReadAtLeast(s.r, p[n:], 1)
 		n += read
 	}
-	if s.at = offset + int64(n); err != io.EOF {
+	s.at = offset + int64(n)
+	if err != io.EOF {
 		s.err = unpack.HideEOF(err)
 		err = s.err
 	}

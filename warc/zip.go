@@ -58,8 +58,8 @@ func fills(src *io.SectionReader, comment string) bool {
 	return int64(binary.LittleEndian.Uint32(directory))+int64(binary.LittleEndian.Uint32(directory[4:])) == endAt
 }
 
-// isArchiveEntry goes by the content unless the name promises an archive, so
-// that a broken promise is reported.
+// isArchiveEntry goes by the content, unless the name is that of an archive. Such
+// an entry is always read, so that it is reported if it holds no records.
 func isArchiveEntry(f *zip.File, s *unpack.Stream) bool {
 	switch {
 	case f.UncompressedSize64 == 0, strings.HasSuffix(f.Name, "/"), strings.HasPrefix(path.Base(f.Name), "."):

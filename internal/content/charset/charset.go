@@ -49,11 +49,13 @@ func (d *Decoder) ToUTF8(body []byte, contentType, host string, isHTML bool) (ut
 			return d.convert(rest, bom.name), bom.name
 		}
 	}
-	if name = lookup(charsetParam(contentType)); name != "" {
+	name = lookup(charsetParam(contentType))
+	if name != "" {
 		return d.convert(body, name), name
 	}
 	valid := ValidUTF8(body)
-	if name = d.declared(body, isHTML, valid); name == "" {
+	name = d.declared(body, isHTML, valid)
+	if name == "" {
 		name = d.guess(body, host, isHTML, valid)
 	}
 	if name == nameUTF8 && valid {

@@ -70,7 +70,7 @@ func mostlyUTF8(body []byte, isHTML bool) bool {
 }
 
 // appendSample appends the words of body that hold bytes beyond ASCII, each
-// once: a sign that a page repeats says no more for that.
+// once, since a repeated word is no further evidence.
 func appendSample(dst, body []byte) []byte {
 	for words := 0; len(dst) < sampleSize && words < sampleWords; words++ {
 		first := asciiPrefix(body)

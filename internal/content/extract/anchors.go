@@ -96,7 +96,8 @@ func (a *openAnchor) step(s *h.Scanner, l *linkList) bool {
 		if a.isBareItem(tag) {
 			// Before any text, the link is taken to stand around list items;
 			// after some, in one that this tag ends.
-			if a.wrapsItems = a.wrapsItems || len(l.texts) == a.floor; !a.wrapsItems {
+			a.wrapsItems = a.wrapsItems || len(l.texts) == a.floor
+			if !a.wrapsItems {
 				a.markCut(l)
 			}
 		}

@@ -42,7 +42,8 @@ func (l *linkList) addStyleSheet(css []byte) {
 			break
 		}
 		isURL := i >= 3 && htmlscan.EqualFold(rest[i-3:i], "url")
-		if rest = rest[i+1:]; isURL {
+		rest = rest[i+1:]
+		if isURL {
 			rest = l.addStyleURL(rest, true)
 		}
 	}
@@ -51,7 +52,8 @@ func (l *linkList) addStyleSheet(css []byte) {
 		if i < 0 {
 			break
 		}
-		if rest = rest[i+1:]; len(rest) > len("import") && htmlscan.EqualFold(rest[:len("import")], "import") {
+		rest = rest[i+1:]
+		if len(rest) > len("import") && htmlscan.EqualFold(rest[:len("import")], "import") {
 			rest = l.addStyleURL(rest[len("import"):], false)
 		}
 	}

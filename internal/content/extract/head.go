@@ -106,7 +106,8 @@ func (e *Extractor) Language(html []byte) []byte {
 	for s.Seek(languageTags) {
 		var tag []byte
 		if s.Tag() != h.Meta {
-			if tag = first(s.Attr("lang")); len(tag) == 0 {
+			tag = first(s.Attr("lang"))
+			if len(tag) == 0 {
 				tag = first(s.Attr("xml:lang"))
 			}
 		} else if h.EqualFold(s.Attr("http-equiv"), "content-language") {

@@ -77,7 +77,7 @@ func appendWords(dst []byte, floor int, src []byte, options int) []byte {
 		if len(src) == 0 {
 			break
 		}
-		// One character that needs thought: append it, and perhaps take it back.
+		// collapse stopped at this character. Append it, and take it back if it is a space.
 		n := len(dst)
 		if src[0] == '&' && options&references != 0 {
 			dst, read = htmlscan.AppendReference(dst, src)

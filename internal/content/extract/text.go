@@ -38,7 +38,8 @@ func (e *Extractor) Text(html []byte) []byte {
 }
 
 func endLine(text []byte) []byte {
-	if text = trimSpace(text, 0); len(text) > 0 && text[len(text)-1] != '\n' {
+	text = trimSpace(text, 0)
+	if len(text) > 0 && text[len(text)-1] != '\n' {
 		text = append(text, '\n')
 	}
 	return text

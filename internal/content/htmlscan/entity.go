@@ -149,7 +149,8 @@ func appendNumeric(dst, src []byte) ([]byte, int) {
 	for ; i < len(src); i++ {
 		digit := src[i] - '0'
 		if digit > 9 {
-			if digit = lower(src[i]) - 'a'; base == 10 || digit > 5 {
+			digit = lower(src[i]) - 'a'
+			if base == 10 || digit > 5 {
 				break
 			}
 			digit += 10

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 )
 
-// The index finds a batch of tags at once, without reading their attributes.
+// The index finds many tags at once, without reading their attributes.
 //
 // A tag ends at its first ">" unless that is inside a quoted value, and then
 // the last quote of that sort before it comes after an "=" and any spaces.
@@ -89,12 +89,14 @@ func markTagsGo(m *marks, window []byte) (n int) {
 	apostrophe := -1 // the next one, found only when a tag lies past the last
 	for i := 0; i < len(window); i++ {
 		if window[i] != '<' {
-			if i = find(window, i, '<'); i == len(window) {
+			i = find(window, i, '<')
+			if i == len(window) {
 				break
 			}
 		}
 		start := i
-		if i = find(window, i, '>'); i == len(window) {
+		i = find(window, i, '>')
+		if i == len(window) {
 			break
 		}
 		if apostrophe < start {

@@ -68,7 +68,8 @@ func (s *Scanner) Pick(names *Names) *Picks {
 			}
 			i = quotes.close + 1
 		}
-		if i = skip(src, i, space|slash); i == s.end-1 {
+		i = skip(src, i, space|slash)
+		if i == s.end-1 {
 			break
 		}
 		nameEnd, from, to, next := readAttr(src, i)

@@ -60,7 +60,8 @@ func isTag(b []byte, opener, name string) bool {
 // in either case, two bytes on, as "<!--" and the end tag do; or else len(b).
 func indexRawStopGo(b []byte, letter byte) int {
 	for i := 0; ; i++ {
-		if i = find(b, i, '<'); i+2 >= len(b) {
+		i = find(b, i, '<')
+		if i+2 >= len(b) {
 			return len(b)
 		}
 		if c := b[i+2] | 0x20; c == letter || c == '-' {

@@ -19,7 +19,8 @@ func labelTags(labels []label, m *marks, src []byte) {
 		return
 	}
 	for i := 0; i < len(labels); i++ {
-		if i = labelShortTags(labels, m, &src[0], i); i < len(labels) {
+		i = labelShortTags(labels, m, &src[0], i)
+		if i < len(labels) {
 			labels[i] = labelAt(src, int(m[2*i]))
 		}
 	}

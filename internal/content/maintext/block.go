@@ -28,10 +28,10 @@ type blockBuilder struct {
 	shallowest int
 	// What separates the next text from the last.
 	wantSpace, wantLine bool
-	// atSeam is set between one element's end and the next one's start, where
+	// betweenElements is set between one element's end and the next one's start, where
 	// a style sheet often puts the space.
-	atSeam, afterClose bool
-	decoded            []byte
+	betweenElements, afterClose bool
+	decoded                     []byte
 }
 
 func (p *parser) readText() {
@@ -75,7 +75,7 @@ func (p *parser) addText(text []byte, f *frame) {
 	case p.wantLine:
 		p.text = append(p.text, '\n')
 	case f.style&preformatted != 0:
-	case p.wantSpace || unicode.IsSpace(first) || p.atSeam && f.style&code == 0 && startsAnew(p.text[len(p.text)-1], text[0]):
+	case p.wantSpace || unicode.IsSpace(first) || p.betweenElements && f.style&code == 0 && startsAnew(p.text[len(p.text)-1], text[0]):
 		p.text = append(p.text, ' ')
 	}
 	if f.style&preformatted != 0 {
@@ -84,7 +84,7 @@ func (p *parser) addText(text []byte, f *frame) {
 		p.text = extract.CollapseSpace(p.text, text)
 	}
 	last, _ := utf8.DecodeLastRune(text)
-	p.wantSpace, p.wantLine, p.atSeam, p.afterClose = unicode.IsSpace(last), false, false, false
+	p.wantSpace, p.wantLine, p.betweenElements, p.afterClose = unicode.IsSpace(last), false, false, false
 
 	b.node = p.stack[p.shallowest].node
 	b.length, b.digits, b.stops = b.length+length, b.digits+digits, b.stops+stops

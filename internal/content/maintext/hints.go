@@ -66,9 +66,9 @@ type hintSet uint64
 
 func (s hintSet) has(x hint) bool { return s>>x&1 != 0 }
 
-// hintSources gives each hint's name, the elements that carry it, and the words
+// hintDefinitions gives each hint's name, the elements that carry it, and the words
 // of class, id, role and itemprop that do. Two words in a row match when joined.
-var hintSources = [...]struct{ name, tags, words string }{
+var hintDefinitions = [...]struct{ name, tags, words string }{
 	inMain:      {"main", "main", "main maincontent"},
 	inArticle:   {"article", "article", ""},
 	inContent:   {"content", "", "content contents body text"},
@@ -122,11 +122,11 @@ type vocabulary struct {
 
 func newVocabulary() *vocabulary {
 	v := &vocabulary{words: map[string]hintSet{}}
-	for x, source := range hintSources {
-		for tag := range strings.FieldsSeq(source.tags) {
+	for x, def := range hintDefinitions {
+		for tag := range strings.FieldsSeq(def.tags) {
 			v.tags[h.Lookup([]byte(tag))] |= 1 << x
 		}
-		for word := range strings.FieldsSeq(source.words) {
+		for word := range strings.FieldsSeq(def.words) {
 			v.words[word] |= 1 << x
 		}
 	}
@@ -203,7 +203,8 @@ type hintCache [2048]struct {
 func (c *hintCache) find(key []byte) (hints *hintSet, known bool) {
 	hash := maphash.Bytes(seed, key)
 	entry := &c[hash%uint64(len(c))]
-	if known = entry.hash == hash; !known {
+	known = entry.hash == hash
+	if !known {
 		entry.hash, entry.hints = hash, 0
 	}
 	return &entry.hints, known

@@ -50,8 +50,8 @@ type Extractor struct {
 	survey  survey
 	table   forest.Table
 	columns [][]uint8
-	// opinions holds the probability that each block is content.
-	opinions []uint8
+	// scores holds the probability that each block is content.
+	scores []uint8
 }
 
 // Append appends the main text of a page, which must be valid UTF-8. Each block
@@ -61,7 +61,7 @@ func (e *Extractor) Append(dst, html []byte) []byte {
 	m := fitted()
 	e.parser.parse(m.words, html)
 	e.describe(m)
-	return e.judge(dst, m.forest)
+	return e.classify(dst, m.forest)
 }
 
 func (e *Extractor) describe(m *model) {
@@ -77,8 +77,8 @@ func (e *Extractor) describe(m *model) {
 	}
 }
 
-func (e *Extractor) judge(dst []byte, f forest.Forest) []byte {
-	e.opinions = f.Predict(e.opinions[:0], &e.table)
-	e.survey.settle(e.opinions)
-	return e.survey.render(dst, e.survey.threshold(e.opinions))
+func (e *Extractor) classify(dst []byte, f forest.Forest) []byte {
+	e.scores = f.Predict(e.scores[:0], &e.table)
+	e.survey.smooth(e.scores)
+	return e.survey.render(dst, e.survey.threshold(e.scores))
 }

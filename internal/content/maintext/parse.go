@@ -41,7 +41,7 @@ type frame struct {
 	style     style
 	kind      h.Tag // of the nearest block-level element
 	box       int   // the depth of that element
-	wall      int   // the depth of the nearest element that end tags do not reach out of
+	scope     int   // the depth of the nearest element that end tags do not reach out of
 	outer     int   // the depth of the next open element with this tag, or 0
 	lastChild uint64
 	textAt    int
@@ -75,8 +75,8 @@ var (
 		h.Dialog, h.Dir, h.Div, h.Dl, h.Dt, h.Fieldset, h.Figcaption, h.Figure, h.Footer, h.Form, h.Header, h.Hgroup,
 		h.Hr, h.Legend, h.Li, h.Listing, h.Main, h.Menu, h.Nav, h.Noscript, h.Ol, h.P, h.Plaintext, h.Pre, h.Search,
 		h.Section, h.Summary, h.Table, h.Tbody, h.Td, h.Tfoot, h.Th, h.Thead, h.Tr, h.Ul, h.Xmp)
-	walls      = h.NewSet(h.Table, h.Td, h.Th, h.Template)
-	tableParts = h.NewSet(h.Table, h.Tbody, h.Thead, h.Tfoot, h.Tr, h.Td, h.Th)
+	scopeMarkers = h.NewSet(h.Table, h.Td, h.Th, h.Template)
+	tableParts   = h.NewSet(h.Table, h.Tbody, h.Thead, h.Tfoot, h.Tr, h.Td, h.Th)
 	// Their end tags close whatever was left open inside, blocks too.
 	containers = blockLevel.With(h.A, h.Audio, h.Button, h.Canvas, h.Object, h.Select, h.SVG, h.Template, h.Video, h.Unknown)
 	frameless  = h.Void.With(h.HTML, h.Head, h.Body, h.Script, h.Style, h.Title, h.Textarea, h.Iframe, h.Option)
@@ -166,14 +166,14 @@ func (p *parser) closeImplied(tag h.Tag) {
 			closeWithin(at[h.SVG], p.top().box)
 		}
 		if tag != h.Noscript {
-			closeWithin(at[h.P], max(p.top().wall, at[h.Button], at[h.Noscript]))
+			closeWithin(at[h.P], max(p.top().scope, at[h.Button], at[h.Noscript]))
 		}
 	}
 	switch tag {
 	case h.Li:
-		closeWithin(at[h.Li], max(p.top().wall, at[h.Ul], at[h.Ol], at[h.Menu]))
+		closeWithin(at[h.Li], max(p.top().scope, at[h.Ul], at[h.Ol], at[h.Menu]))
 	case h.Dd, h.Dt:
-		closeWithin(max(at[h.Dd], at[h.Dt]), max(p.top().wall, at[h.Dl]))
+		closeWithin(max(at[h.Dd], at[h.Dt]), max(p.top().scope, at[h.Dl]))
 	case h.Td, h.Th:
 		closeWithin(max(at[h.Td], at[h.Th]), at[h.Table])
 	case h.Tr:
@@ -198,13 +198,13 @@ func (p *parser) open(tag h.Tag) {
 	if blockLevel[tag] {
 		f.kind, f.box = tag, depth
 	}
-	if walls[tag] {
-		f.wall = depth
+	if scopeMarkers[tag] {
+		f.scope = depth
 	}
 	f.node, f.outer, f.lastChild, f.textAt = int32(len(p.nodes)), p.innermost[tag], 0, len(p.text)
 	p.innermost[tag] = depth
 	p.nodes, p.stack = append(p.nodes, n), append(p.stack, f)
-	p.atSeam = p.afterClose
+	p.betweenElements = p.afterClose
 }
 
 func (p *parser) readAttributes(n *node, f *frame) {
@@ -219,7 +219,8 @@ func (p *parser) readAttributes(n *node, f *frame) {
 		n.path += maphash.Bytes(seed, trimEnd(class, isDigit))
 	}
 	if href := attrs.Value(attrHref); n.tag == h.A && href != nil {
-		if f.style |= linked; bytes.HasPrefix(href, []byte("#")) {
+		f.style |= linked
+		if bytes.HasPrefix(href, []byte("#")) {
 			f.style |= linkedWithin
 		}
 	}
@@ -244,7 +245,7 @@ func hidesElement(css []byte) bool {
 }
 
 func (p *parser) endTag(tag h.Tag) {
-	depth, limit := p.innermost[tag], p.top().wall
+	depth, limit := p.innermost[tag], p.top().scope
 	switch {
 	case headings[tag] && headings[p.top().kind]:
 		depth = p.top().box
@@ -279,10 +280,12 @@ func (p *parser) closeFrom(depth int) {
 			p.nodes = p.nodes[:f.node]
 			continue
 		}
-		if n.end = int32(len(p.blocks)); p.pending.length > 0 {
+		n.end = int32(len(p.blocks))
+		if p.pending.length > 0 {
 			n.end++
 		}
-		if parent.children++; p.top().lastChild == n.path {
+		parent.children++
+		if p.top().lastChild == n.path {
 			parent.repeats++
 		}
 		p.top().lastChild = n.path

@@ -5,65 +5,66 @@ import (
 	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
-// settle pulls each opinion towards that of the blocks styled alike, so that
+// smooth pulls each score towards that of the blocks styled alike, so that
 // lists and threads stay whole. Then it applies the rules that always hold.
-func (s *survey) settle(opinions []uint8) {
-	s.sumLiked(opinions)
-	for i, own := range opinions {
+func (s *survey) smooth(scores []uint8) {
+	s.sumScores(scores)
+	for i, own := range scores {
 		p := &s.places[s.blocks[i].node]
 		path, region := s.facts[i].path, &s.nodes[p.around[1]]
-		alike, around := meanOpinion(s.likedByPath[path], s.byPath[path].length), s.opinionOf(region.first, region.end)
-		if opinions[i] = uint8((5*int(own) + 2*int(alike) + int(around)) / 8); p.furniture {
-			opinions[i] = 0
+		alike, around := meanScore(s.scoredByPath[path], s.byPath[path].length), s.scoreOf(region.first, region.end)
+		scores[i] = uint8((5*int(own) + 2*int(alike) + int(around)) / 8)
+		if p.boilerplate {
+			scores[i] = 0
 		}
 	}
-	if i := s.headline; int(i)+1 < len(opinions) && s.blocks[i].kind == h.H1 && s.blocks[i].linked == 0 {
-		opinions[i] = max(opinions[i], opinions[i+1])
+	if i := s.headline; int(i)+1 < len(scores) && s.blocks[i].kind == h.H1 && s.blocks[i].linked == 0 {
+		scores[i] = max(scores[i], scores[i+1])
 	}
-	s.sumLiked(opinions)
+	s.sumScores(scores)
 }
 
-func (s *survey) sumLiked(opinions []uint8) {
-	s.likedBefore, s.likedByPath = resized(s.likedBefore, len(s.before)), resized(s.likedByPath, len(s.byPath))
-	for i, opinion := range opinions {
-		liked := int64(s.blocks[i].length) * int64(opinion)
-		s.likedBefore[i+1] = s.likedBefore[i] + liked
-		s.likedByPath[s.facts[i].path] += liked
+func (s *survey) sumScores(scores []uint8) {
+	s.scoredBefore, s.scoredByPath = resized(s.scoredBefore, len(s.before)), resized(s.scoredByPath, len(s.byPath))
+	for i, score := range scores {
+		scored := int64(s.blocks[i].length) * int64(score)
+		s.scoredBefore[i+1] = s.scoredBefore[i] + scored
+		s.scoredByPath[s.facts[i].path] += scored
 	}
 }
 
-func (s *survey) opinionOf(from, to int32) uint8 {
-	return meanOpinion(s.likedBefore[to]-s.likedBefore[from], s.before[to].length-s.before[from].length)
+func (s *survey) scoreOf(from, to int32) uint8 {
+	return meanScore(s.scoredBefore[to]-s.scoredBefore[from], s.before[to].length-s.before[from].length)
 }
 
-func meanOpinion(liked int64, length int32) uint8 { return uint8(liked / int64(max(1, length))) }
+func meanScore(scored int64, length int32) uint8 { return uint8(scored / int64(max(1, length))) }
 
-// threshold returns the least opinion of a block worth keeping: the one that
-// gives the best balance of precision and recall if the opinions are right. On
+// threshold returns the least score of a block worth keeping: the one that
+// gives the best balance of precision and recall if the scores are right. On
 // a page where nothing is convincing, that keeps the best there is.
-func (s *survey) threshold(opinions []uint8) uint8 {
+func (s *survey) threshold(scores []uint8) uint8 {
 	var lengths [forest.Max + 1]int64
-	for i, opinion := range opinions {
-		lengths[opinion] += int64(s.blocks[i].length)
+	for i, score := range scores {
+		lengths[score] += int64(s.blocks[i].length)
 	}
-	var kept, liked int64
+	var kept, scored int64
 	least, best := forest.Max, 0.0
-	for opinion := forest.Max; opinion > 0; opinion-- {
-		kept, liked = kept+lengths[opinion], liked+lengths[opinion]*int64(opinion)
-		if balance := float64(liked) / float64(1+forest.Max*kept+s.likedBefore[len(opinions)]); balance > best {
-			least, best = opinion, balance
+	for score := forest.Max; score > 0; score-- {
+		kept, scored = kept+lengths[score], scored+lengths[score]*int64(score)
+		if balance := float64(scored) / float64(1+forest.Max*kept+s.scoredBefore[len(scores)]); balance > best {
+			least, best = score, balance
 		}
 	}
 	return uint8(least)
 }
 
-// render appends the blocks that are liked enough. A row of data stays or goes
+// render appends the blocks whose score reaches least. A row of data stays or goes
 // as a whole.
 func (s *survey) render(dst []byte, least uint8) []byte {
 	start := len(dst)
 	for i := int32(0); int(i) < len(s.blocks); {
 		end, isRow := s.lineFrom(i)
-		if s.opinionOf(i, end) >= least {
+		if s.scoreOf(i, end) >= least {
 			if len(dst) > start {
 				dst = append(dst, '\n')
 			}

@@ -65,4 +65,4 @@ func (s *Sample) Describe() *forest.Table {
 }
 
 // MainText returns what f chooses. Describe must have been called.
-func (s *Sample) MainText(f forest.Forest) string { return string(s.extractor.judge(nil, f)) }
+func (s *Sample) MainText(f forest.Forest) string { return string(s.extractor.classify(nil, f)) }

@@ -191,7 +191,7 @@ func hintSignals() []signal {
 		strongest("any-content", inMain, inArticle, inProse),
 	}
 	for x := range hintCount {
-		all = append(all, strongest(hintSources[x].name, x))
+		all = append(all, strongest(hintDefinitions[x].name, x))
 	}
 	return all
 }

@@ -26,8 +26,8 @@ type survey struct {
 	headline, body int32
 	texts, paths   grouping
 	byPath         []totals
-	// These sum length times opinion, as before and byPath do.
-	likedBefore, likedByPath []int64
+	// These sum length times score, as before and byPath do.
+	scoredBefore, scoredByPath []int64
 }
 
 // totals has no more fields than the compiler keeps in registers.
@@ -48,8 +48,8 @@ func (t totals) minus(o totals) totals {
 // A place is what a node inherits from those above it.
 type place struct {
 	hints [hintCount]uint8
-	// furniture is set where the page itself says that there is no content.
-	furniture bool
+	// boilerplate is set where the page itself says that there is no content.
+	boilerplate bool
 	// around holds the nearest elements with at least regionBlocks blocks.
 	around [len(regionBlocks)]int32
 	// item is the nearest element of several blocks that is one in a series,
@@ -155,7 +155,8 @@ func (s *survey) relateBlocks() {
 	}
 	nextProse := int32(len(s.blocks))
 	for i := len(s.blocks) - 1; i >= 0; i-- {
-		if s.facts[i].nextProse = nextProse; s.proseOf(i) > 2*labelLength {
+		s.facts[i].nextProse = nextProse
+		if s.proseOf(i) > 2*labelLength {
 			nextProse = int32(i)
 		}
 	}
@@ -194,7 +195,7 @@ func (s *survey) placeNodes() {
 		if hints := n.hints &^ (1 << unseen); hints != 0 {
 			s.hinted |= hints
 			part := s.weight(s.within(i))
-			p.furniture = p.furniture || s.isFurniture(n, p, part)
+			p.boilerplate = p.boilerplate || s.isBoilerplate(n, p, part)
 			for ; hints != 0; hints &= hints - 1 {
 				if x := hint(bits.TrailingZeros64(uint64(hints))); x < inNav {
 					p.hints[x] = max(1, part)
@@ -227,9 +228,9 @@ func (s *survey) placeNodes() {
 	}
 }
 
-// isFurniture does not believe an element that holds most of the page, since
+// isBoilerplate does not believe an element that holds most of the page, since
 // that was left unclosed or is misnamed.
-func (s *survey) isFurniture(n *node, p *place, part uint8) bool {
+func (s *survey) isBoilerplate(n *node, p *place, part uint8) bool {
 	isBeside := p.hints[inMain] == 0 && p.hints[inArticle] == 0
 	if n.hints.has(inNav) || n.hints.has(inFooter) || n.hints.has(inConsent) && isBeside {
 		holdsHeadline := n.first <= s.headline && s.headline < n.end

@@ -55,7 +55,8 @@ func (d *Doc) parse(block []byte, capturesOnly bool) error {
 	}
 	s := &scanner{b: block}
 	d.readObject(s, inRoot)
-	if s.peek(); s.i < len(block) {
+	s.peek()
+	if s.i < len(block) {
 		s.unexpected(s.i)
 	}
 	if s.err == nil && !d.WARCHeader.startsWith('{') && !d.ARCHeader.startsWith('{') {

@@ -10,7 +10,7 @@ import (
 // has hundreds of links, and spans spare the garbage collector their pointers.
 type Span struct{ start, end uint32 }
 
-func span(start, end int) Span { return Span{uint32(start), uint32(end)} }
+func spanOf(start, end int) Span { return Span{uint32(start), uint32(end)} }
 
 // At returns the value in a span.
 func (d *Doc) At(s Span) Value {
@@ -51,7 +51,7 @@ func (s *scanner) links(list []Link) []Link {
 			list = list[:len(list)-1]
 			continue
 		}
-		link.Object = span(start, s.i)
+		link.Object = spanOf(start, s.i)
 		if path := Value(s.b[link.Path.start:link.Path.end]); !link.Anchor {
 			link.Anchor = string(path) == `"A@/href"` || !link.Literal && path.Is("A@/href")
 		}
@@ -63,7 +63,7 @@ func (s *scanner) link(link *Link) {
 	*link = Link{}
 	for more := s.open('{'); more; more = s.next('}') {
 		name, size := s.name(), len(s.value())
-		value := span(s.i-size, s.i)
+		value := spanOf(s.i-size, s.i)
 		switch string(name) {
 		case "path":
 			link.Path = value
@@ -106,10 +106,13 @@ func (s *scanner) compact(link *Link) bool {
 	var member *Span
 	link.Literal = true
 	if w := b[i : i+len(anchorStart)]; string(w[:len(anchorPath)]) == anchorPath && string(w[len(anchorPath):]) == anchorURL {
-		link.Path, link.Anchor, member = span(i+8, i+17), true, &link.URL
+		link.Path, link.Anchor, member = spanOf(i+8, i+17), true, &link.URL
 		i += len(anchorStart)
-	} else if member, i = link.member(b, i+1); i < 0 {
-		return false
+	} else {
+		member, i = link.member(b, i+1)
+		if i < 0 {
+			return false
+		}
 	}
 	for {
 		start := i - 1
@@ -125,20 +128,23 @@ func (s *scanner) compact(link *Link) bool {
 				continue
 			}
 			n := bits.TrailingZeros64(low)
-			if i += (n + bits.TrailingZeros64(high)&-(n>>6)) >> 3; b[i] == '"' {
+			i += (n + bits.TrailingZeros64(high)&-(n>>6)) >> 3
+			if b[i] == '"' {
 				break
 			}
-			if n = escapeLength(b[i:]); n == 0 {
+			n = escapeLength(b[i:])
+			if n == 0 {
 				return false
 			}
 			i += n
 			link.Literal = false
 		}
-		if i++; i >= len(b) {
+		i++
+		if i >= len(b) {
 			return false
 		}
 		if member != nil {
-			*member = span(start, i)
+			*member = spanOf(start, i)
 		}
 		if b[i] == '}' {
 			s.i = i + 1
@@ -147,7 +153,8 @@ func (s *scanner) compact(link *Link) bool {
 		if b[i] != ',' {
 			return false
 		}
-		if member, i = link.member(b, i+1); i < 0 {
+		member, i = link.member(b, i+1)
+		if i < 0 {
 			return false
 		}
 	}
@@ -174,7 +181,8 @@ func (l *Link) member(b []byte, i int) (*Span, int) {
 	case byte(next) != '"':
 		return nil, -1
 	}
-	if i = skipPlain(b, i+1); i+3 > len(b) || string(b[i:i+3]) != `":"` {
+	i = skipPlain(b, i+1)
+	if i+3 > len(b) || string(b[i:i+3]) != `":"` {
 		return nil, -1
 	}
 	return nil, i + 3

@@ -14,7 +14,7 @@ import (
 var ErrForeign = errors.New("JSON metadata is not WAT")
 
 // Holds reports whether a record's header is that of a WAT record. Crawlers
-// write JSON metadata records too, so only the block settles it.
+// write JSON metadata records too, so only the block can tell for certain.
 func Holds(rec *warc.Record) bool {
 	const json = "application/json"
 	if rec.Type() != warc.TypeMetadata {
@@ -36,7 +36,8 @@ func (d *Doc) ReadCapture(rec *warc.Record, knownWAT bool) error { return d.read
 func (d *Doc) read(rec *warc.Record, knownWAT, capturesOnly bool) error {
 	block, err := lend.Block(rec)
 	if err == nil {
-		if err = d.parse(block, capturesOnly); err == nil || errors.Is(err, ErrNoCapture) {
+		err = d.parse(block, capturesOnly)
+		if err == nil || errors.Is(err, ErrNoCapture) {
 			return err
 		}
 		if !knownWAT && !startsLikeWAT(block) {

@@ -85,7 +85,8 @@ func (s *scanner) value() Value {
 func (s *scanner) open(bracket byte) bool {
 	if c := s.peek(); c != bracket {
 		at := s.i
-		if s.value(); c != 'n' && s.err == nil {
+		s.value()
+		if c != 'n' && s.err == nil {
 			s.stop(fmt.Errorf("JSON is not laid out as WAT: expected %q at byte %d", bracket, at))
 		}
 		return false
@@ -95,7 +96,8 @@ func (s *scanner) open(bracket byte) bool {
 		s.i++
 		return false
 	}
-	if s.depth++; s.depth > maxDepth {
+	s.depth++
+	if s.depth > maxDepth {
 		s.stop(errTooDeep)
 		return false
 	}
@@ -215,7 +217,9 @@ func (s *scanner) number() {
 		s.digits()
 	}
 	if s.accept('e') || s.accept('E') {
-		_ = s.accept('+') || s.accept('-')
+		if !s.accept('+') {
+			s.accept('-')
+		}
 		s.digits()
 	}
 }

@@ -54,7 +54,9 @@ func (v Value) Field(name string) Value {
 func (v Value) Elements() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if !v.startsWith('[') {
-			_ = len(v) == 0 || v[0] == 'n' || yield(v)
+			if len(v) > 0 && v[0] != 'n' {
+				yield(v)
+			}
 			return
 		}
 		s := scanner{b: v}

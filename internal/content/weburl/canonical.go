@@ -31,7 +31,8 @@ func Canonical(url string) string {
 	if strings.IndexByte(target, '?') == len(target)-1 {
 		target = target[:len(target)-1]
 	}
-	if target = Escape(target); len(origin)+len(target) == len(url) && strings.HasPrefix(url, origin) && strings.HasSuffix(url, target) {
+	target = Escape(target)
+	if len(origin)+len(target) == len(url) && strings.HasPrefix(url, origin) && strings.HasSuffix(url, target) {
 		return url
 	}
 	return origin + target

@@ -18,7 +18,7 @@ type parts struct {
 	query  string // with its "?"
 }
 
-func split(href string) parts {
+func partsOf(href string) parts {
 	scheme := webScheme(schemeOf(href))
 	if scheme == "" {
 		return parts{}
@@ -64,7 +64,8 @@ func (p *parts) resolve(ref string) (string, bool) {
 	case strings.HasPrefix(path, "//"):
 		var authority string
 		authority, path, _ = strings.Cut(path[2:], "/")
-		if out, ok = appendOrigin(out, scheme, authority); !ok {
+		out, ok = appendOrigin(out, scheme, authority)
+		if !ok {
 			return "", false
 		}
 		out = appendPath(append(out, '/'), len(out), path)

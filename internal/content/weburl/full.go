@@ -62,7 +62,8 @@ func lenientParser() whatwg.Parser {
 	var written string
 	return whatwg.NewParser(pathEscapes,
 		whatwg.WithPreParseHostFunc(func(u *whatwg.Url, host string) string {
-			if host = limitHost(u, host); !isASCII(host) || strings.Contains(host, "%") {
+			host = limitHost(u, host)
+			if !isASCII(host) || strings.Contains(host, "%") {
 				return host
 			}
 			written = host

@@ -34,7 +34,7 @@ func NewBase(url string, query encoding.Encoding) *Base {
 
 func newBase(href string, query encoding.Encoding) *Base {
 	parsed := sync.OnceValue(func() *whatwg.Url { return parse(href, nil) })
-	return &Base{href: href, parts: split(href), query: query, parsed: parsed}
+	return &Base{href: href, parts: partsOf(href), query: query, parsed: parsed}
 }
 
 // Rebase returns the base that <base href> sets. Browsers ignore one that is

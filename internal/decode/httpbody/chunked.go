@@ -17,8 +17,8 @@ func sizeLine(b []byte) (size int64, n int) {
 	for ; n < len(b) && size < 1<<56; n++ {
 		if c := b[n]; '0' <= c && c <= '9' {
 			size = size<<4 | int64(c-'0')
-		} else if c |= 0x20; 'a' <= c && c <= 'f' {
-			size = size<<4 | int64(c-'a'+10)
+		} else if lower := c | 0x20; 'a' <= lower && lower <= 'f' {
+			size = size<<4 | int64(lower-'a'+10)
 		} else {
 			break
 		}
@@ -42,7 +42,8 @@ func nextSizeLine(b []byte) (size int64, n int) {
 	if rest[0] != '\n' {
 		return 0, -1
 	}
-	if size, n = sizeLine(rest[1:]); n > 0 {
+	size, n = sizeLine(rest[1:])
+	if n > 0 {
 		n += len(b) - len(rest) + 1
 	}
 	return size, n
@@ -105,7 +106,7 @@ func (d *dechunker) Read(p []byte) (int, error) {
 }
 
 func (d *dechunker) nextChunk() {
-	next, _ := d.in.Peek(maxSizeLine + 2) // a failure shows as a cut, and Reader knows better
+	next, _ := d.in.Peek(maxSizeLine + 2) // a failure looks like a cut here, and Reader reports it
 	parse := nextSizeLine
 	if !d.started {
 		parse, d.started = sizeLine, true

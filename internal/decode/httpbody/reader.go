@@ -38,7 +38,7 @@ var (
 type Reader struct {
 	out     io.Reader
 	plan    Plan
-	source  watched
+	source  errorKeeper
 	cut     bool
 	err     error
 	buffers []*bufio.Reader
@@ -47,7 +47,7 @@ type Reader struct {
 
 // NewReader returns a Reader of body.
 func NewReader(body io.Reader, plan Plan) *Reader {
-	return &Reader{source: watched{r: body}, plan: plan}
+	return &Reader{source: errorKeeper{r: body}, plan: plan}
 }
 
 // Cut reports, after io.EOF, whether the body ended before its encoding did.
@@ -74,7 +74,7 @@ func (r *Reader) open() {
 	for i := len(r.plan.Codings) - 1; i >= 0; i-- {
 		in := r.buffered()
 		r.out = in
-		start, _ := in.Peek(trialInput) // every layer repeats its error
+		start, _ := in.Peek(trialInput) // an error comes again with the next read
 		if unpack.HasMagic(start) {
 			stream := streams.Get().(*unpack.Stream)
 			r.streams = append(r.streams, stream)
@@ -96,7 +96,7 @@ func (r *Reader) buffered() *bufio.Reader {
 
 func (r *Reader) finish(err error) {
 	if errors.Is(err, io.EOF) {
-		// The source may have a verdict to give at its end.
+		// The source may report damage only at its end.
 		_, _ = io.Copy(io.Discard, &r.source)
 	}
 	if r.err == nil {
@@ -115,13 +115,13 @@ func (r *Reader) finish(err error) {
 	r.buffers, r.streams = nil, nil
 }
 
-// watched remembers a reader's error, which decoders may hide or reword.
-type watched struct {
+// errorKeeper remembers a reader's error, which decoders may hide or reword.
+type errorKeeper struct {
 	r   io.Reader
 	err error
 }
 
-func (w *watched) Read(p []byte) (n int, err error) {
+func (w *errorKeeper) Read(p []byte) (n int, err error) {
 	if w.err == nil {
 		n, w.err = w.r.Read(p)
 	}
@@ -140,7 +140,8 @@ func (l *layer) Read(p []byte) (n int, err error) {
 	if l.err == nil {
 		n, l.err = l.r.Read(p)
 	}
-	if l.left -= int64(n); l.left < 0 {
+	l.left -= int64(n)
+	if l.left < 0 {
 		l.owner.err = ErrLimit
 		l.err = ErrLimit
 		return 0, ErrLimit

@@ -49,7 +49,8 @@ func (z *Reader) fastLoopGo(buf []byte, n int) int {
 				}
 				continue
 			}
-			if e = lookup(t.litLen[:], t.litLenMask, bits); e&isSpecial != 0 {
+			e = lookup(t.litLen[:], t.litLenMask, bits)
+			if e&isSpecial != 0 {
 				break
 			}
 		}
@@ -57,7 +58,8 @@ func (z *Reader) fastLoopGo(buf []byte, n int) int {
 		rest := bits >> e.width()
 		d := at(&t.dist[0], rest%(1<<distBits)|uint64(literal&secondLiterals))
 		if d&isSpecial != 0 {
-			if d = lookup(t.dist[:], 1<<distBits-1, rest); d&isSpecial != 0 {
+			d = lookup(t.dist[:], 1<<distBits-1, rest)
+			if d&isSpecial != 0 {
 				break
 			}
 		}

@@ -146,7 +146,8 @@ func (z *Reader) Inflate(buf []byte, n int) (int, error) {
 		z.crc = crc32.Update(z.crc, crc32.IEEETable, buf[from:n])
 		z.size += int64(n - from)
 		if z.err == nil && z.state == atTrailer {
-			if z.err = z.readTrailer(); z.err == nil {
+			z.err = z.readTrailer()
+			if z.err == nil {
 				z.state = pastTrailer
 				return first + n, io.EOF
 			}

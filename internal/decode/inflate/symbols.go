@@ -11,7 +11,8 @@ func (z *Reader) symbols(buf []byte, n int) (int, error) {
 			if z.matchDist > n {
 				return n, ErrCorrupt
 			}
-			if n = z.copyMatch(buf, n); z.matchLen > 0 {
+			n = z.copyMatch(buf, n)
+			if z.matchLen > 0 {
 				return n, nil
 			}
 		}
@@ -38,7 +39,7 @@ func (z *Reader) symbols(buf []byte, n int) (int, error) {
 }
 
 // peekSymbol returns the next symbol's entry once all its bits are waiting.
-// It reads from the source only if the bits at hand do not settle the symbol.
+// It reads from the source only if the bits at hand are too few for the symbol.
 func (z *Reader) peekSymbol(table []entry, mask uint64) (entry, error) {
 	for {
 		if e := lookup(table, mask, z.bits); e.width() <= z.nbits {

@@ -83,7 +83,8 @@ func (s *Stream) Reset(r io.Reader, offset int64) {
 	s.src = storedReader{r: r}
 	s.origin, s.start, s.err = offset, 0, ErrMemberEnd
 	s.marks = append(s.marks[:0], mark{0, offset})
-	switch s.format = Sniff(s.src.peek()); s.format {
+	s.format = Sniff(s.src.peek())
+	switch s.format {
 	case Gzip:
 		if s.gzip == nil {
 			s.gzip = new(inflate.Reader)
@@ -123,7 +124,8 @@ func (s *Stream) Fill(n int) error {
 		}
 		buf := s.room(n, history)
 		var err error
-		if s.end, err = s.codec.Inflate(buf, s.end); errors.Is(err, io.EOF) {
+		s.end, err = s.codec.Inflate(buf, s.end)
+		if errors.Is(err, io.EOF) {
 			s.err = ErrMemberEnd
 		} else if err != nil {
 			s.err = s.src.classify(err)
@@ -140,9 +142,10 @@ func (s *Stream) NextMember() error {
 	if errors.Is(err, io.EOF) {
 		return err
 	}
-	if s.err = err; err != nil {
-		s.err = s.src.classify(err)
+	if err != nil {
+		err = s.src.classify(err)
 	}
+	s.err = err
 	s.start = s.base + int64(s.end)
 	if s.pos == s.end {
 		s.marks = s.marks[:0]
@@ -204,7 +207,8 @@ func (s *Stream) Consumed() int64 {
 func (s *Stream) Read(p []byte) (int, error) {
 	err := s.Fill(1)
 	for errors.Is(err, ErrMemberEnd) {
-		if err = s.NextMember(); err == nil {
+		err = s.NextMember()
+		if err == nil {
 			err = s.Fill(1)
 		}
 	}

@@ -136,19 +136,26 @@ func (c *zstdCodec) newDecoder(extra ...zstd.DOption) (err error) {
 func (c *zstdCodec) loadDictionary(frame io.Reader) error {
 	dict, err := readDictionary(frame)
 	if err == nil && bytes.HasPrefix(dict, []byte(zstdMagic)) {
-		if err = c.newDecoder(); err == nil {
-			if err = c.decoder.Reset(bytes.NewReader(dict)); err == nil {
-				dict, err = readDictionary(c.decoder)
-			}
-		}
+		dict, err = c.decompressDictionary(dict)
 	}
 	if err == nil {
 		err = c.newDecoder(zstd.WithDecoderDicts(dict))
 	}
-	if c.hasDict = err == nil; err != nil {
+	c.hasDict = err == nil
+	if err != nil {
 		return fmt.Errorf("zstd dictionary: %w", err)
 	}
 	return nil
+}
+
+func (c *zstdCodec) decompressDictionary(stored []byte) ([]byte, error) {
+	if err := c.newDecoder(); err != nil {
+		return nil, err
+	}
+	if err := c.decoder.Reset(bytes.NewReader(stored)); err != nil {
+		return nil, err
+	}
+	return readDictionary(c.decoder)
 }
 
 func readDictionary(r io.Reader) ([]byte, error) {
@@ -182,7 +189,8 @@ func (c *zstdCodec) Read(p []byte) (int, error) {
 	}
 	const blockHeader, runLength = 3, 1
 	next := c.peek(blockHeader)
-	if c.cut = len(next) == 0 || c.left == 0 && len(next) < blockHeader; c.cut {
+	c.cut = len(next) == 0 || c.left == 0 && len(next) < blockHeader
+	if c.cut {
 		return 0, io.ErrUnexpectedEOF
 	}
 	if c.left == 0 {

@@ -21,8 +21,8 @@ const (
 	leaves = 1 << Depth
 	// Unit is the leaf value that stands for log-odds of 1.
 	Unit = 256
-	// batch is how many rows a tree takes at once.
-	batch = 8
+	// rowsAtOnce is how many rows a tree takes at once.
+	rowsAtOnce = 8
 )
 
 // A Table holds a value up to Max for each signal and row.
@@ -34,7 +34,7 @@ type Table struct {
 
 // Reset sizes the table. Its values are then undefined.
 func (t *Table) Reset(signals, rows int) {
-	t.rows, t.stride = rows, (rows+batch-1)/batch*batch
+	t.rows, t.stride = rows, (rows+rowsAtOnce-1)/rowsAtOnce*rowsAtOnce
 	t.values = slices.Grow(t.values[:0], signals*t.stride)[:signals*t.stride]
 }
 
@@ -85,10 +85,12 @@ func (tr *Tree) addTo(sums []int32, t *Table) {
 	for i, q := range tr.Questions {
 		columns[i], lifts[i] = t.values[q.Signal*t.stride:][:t.stride], ones*uint64(Max+1-q.Least)
 	}
-	for row := 0; row+batch <= len(sums); row += batch {
-		answer := func(i int) uint64 { return (binary.LittleEndian.Uint64(columns[i][row:row+batch]) + lifts[i]) & highs }
+	for row := 0; row+rowsAtOnce <= len(sums); row += rowsAtOnce {
+		answer := func(i int) uint64 {
+			return (binary.LittleEndian.Uint64(columns[i][row:row+rowsAtOnce]) + lifts[i]) & highs
+		}
 		leaf := answer(0)>>7 | answer(1)>>6 | answer(2)>>5 | answer(3)>>4 | answer(4)>>3
-		s := (*[batch]int32)(sums[row:])
+		s := (*[rowsAtOnce]int32)(sums[row:])
 		s[0] += tr.Leaves[leaf%leaves]
 		s[1] += tr.Leaves[leaf>>8%leaves]
 		s[2] += tr.Leaves[leaf>>16%leaves]
@@ -126,7 +128,8 @@ func Parse(text string, signals []string) (f Forest, err error) {
 		for i, field := range fields[:Depth] {
 			name, number, _ := strings.Cut(field, ">=")
 			least, err := strconv.ParseUint(number, 10, 7)
-			if tr.Questions[i] = (Question{slices.Index(signals, name), uint8(least)}); err != nil || tr.Questions[i].Signal < 0 {
+			tr.Questions[i] = Question{slices.Index(signals, name), uint8(least)}
+			if err != nil || tr.Questions[i].Signal < 0 {
 				return nil, fmt.Errorf("tree %d: %q asks about no known signal", len(f)+1, field)
 			}
 		}
