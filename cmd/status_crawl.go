@@ -35,7 +35,7 @@ func (f *crawlStatusFlags) applies(dir string) bool {
 	return f.url != "" || f.byHost || crawldir.IsCrawl(dir)
 }
 
-func (f *crawlStatusFlags) question() (q crawl.StatusRequest, err error) {
+func (f *crawlStatusFlags) request() (q crawl.StatusRequest, err error) {
 	switch {
 	case f.url != "" && f.byHost:
 		err = errors.New("give either --url or --by-host")
@@ -53,7 +53,7 @@ func (f *crawlStatusFlags) question() (q crawl.StatusRequest, err error) {
 }
 
 func (f *crawlStatusFlags) show(ctx context.Context, dir string, common *commonFlags) error {
-	q, err := f.question()
+	q, err := f.request()
 	if err != nil {
 		return err
 	}

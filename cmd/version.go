@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 func (a *app) versionCommand() *cobra.Command {
@@ -24,13 +24,5 @@ func (a *app) versionCommand() *cobra.Command {
 }
 
 func version() string {
-	release := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append([]*debug.Module{&build.Main}, build.Deps...) {
-			if module.Path == "github.com/warcmill/warcmill" && module.Version != "" {
-				release = module.Version
-			}
-		}
-	}
-	return fmt.Sprintf("%s %s %s/%s", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s %s %s/%s", polite.BuildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -66,15 +66,15 @@ func (m *message) start() []byte {
 	return m.rec.data[m.bodyStart:]
 }
 
-// plan says how to decode the body, and whether there is anything to do.
-func (m *message) plan() (plan httpbody.Plan, encoded bool) {
+// encoding says how to decode the body, and whether there is anything to do.
+func (m *message) encoding() (encoding httpbody.Encoding, encoded bool) {
 	chunked, codings := m.claims()
 	chunked = chunked && httpbody.IsChunked(m.start())
 	// Unlabelled gzip is a download, unless it is said to be a page.
 	if len(codings) == 0 && unpack.HasMagic(httpbody.FirstData(m.start(), chunked)) && m.MediaType() == "text/html" {
 		codings = []httpbody.Coding{httpbody.Gzip}
 	}
-	return httpbody.Plan{Chunked: chunked, Codings: codings, Limit: m.rec.maxBodySize}, chunked || len(codings) > 0
+	return httpbody.Encoding{Chunked: chunked, Codings: codings, Limit: m.rec.maxBodySize}, chunked || len(codings) > 0
 }
 
 // Decoded returns a reader of the body without its chunking and its gzip,
@@ -83,14 +83,14 @@ func (m *message) plan() (plan httpbody.Plan, encoded bool) {
 // it, and counts as Truncated. Decompressing more than
 // ReaderOptions.MaxBodySize fails with ErrTooLarge.
 func (m *message) Decoded() io.Reader {
-	if plan, encoded := m.plan(); encoded {
-		return m.decoder(plan)
+	if encoding, encoded := m.encoding(); encoded {
+		return m.decoder(encoding)
 	}
 	return m.Payload()
 }
 
-func (m *message) decoder(plan httpbody.Plan) io.Reader {
-	return &decodedReader{m, httpbody.NewReader(m.Payload(), plan)}
+func (m *message) decoder(encoding httpbody.Encoding) io.Reader {
+	return &decodedReader{m, httpbody.NewReader(m.Payload(), encoding)}
 }
 
 type decodedReader struct {
@@ -114,11 +114,11 @@ func (d *decodedReader) Read(p []byte) (int, error) {
 // AppendDecoded appends what Decoded yields to dst. It refuses a body larger
 // than ReaderOptions.MaxBodySize.
 func (m *message) AppendDecoded(dst []byte) ([]byte, error) {
-	plan, encoded := m.plan()
+	encoding, encoded := m.encoding()
 	if !encoded || m.storedSize() > m.rec.maxBodySize {
 		return m.rec.appendFrom(dst, int64(m.bodyStart))
 	}
-	return appendAll(dst, m.decoder(plan))
+	return appendAll(dst, m.decoder(encoding))
 }
 
 // lendDecoded returns the decoded body, without copying it if it can, valid
@@ -131,7 +131,7 @@ func (m *message) lendDecoded() (body []byte, err error) {
 	if m.lent != nil {
 		return m.lent, nil
 	}
-	if _, encoded := m.plan(); !encoded && rec.inMemory() {
+	if _, encoded := m.encoding(); !encoded && rec.inMemory() {
 		body = m.start()
 	} else if rec.reader == nil {
 		body, err = m.AppendDecoded(nil)
@@ -165,8 +165,8 @@ func (m *message) Truncated() bool {
 	if chunked, codings := m.claims(); !chunked && len(codings) == 0 && parseLength(m.header.Get(fieldLength)) > size {
 		return true
 	}
-	if plan, encoded := m.plan(); encoded && !m.decoded && rec.inMemory() {
-		_, _ = io.Copy(io.Discard, m.decoder(plan)) // whoever reads the body meets the error
+	if encoding, encoded := m.encoding(); encoded && !m.decoded && rec.inMemory() {
+		_, _ = io.Copy(io.Discard, m.decoder(encoding)) // whoever reads the body meets the error
 	}
 	return m.cut
 }

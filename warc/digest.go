@@ -155,7 +155,7 @@ func (r *Record) sum(src io.Reader, block, payload *algorithm, scratch []byte) (
 		if m.bodyStart != m.headSize {
 			payloadHashes = append(payloadHashes, all.add(payload, m.bodyStart))
 		}
-		if plan, _ := m.plan(); plan.Chunked {
+		if encoding, _ := m.encoding(); encoding.Chunked {
 			dechunked := payload.new()
 			payloadHashes = slices.Insert(payloadHashes, 0, dechunked)
 			if err := dechunk(dechunked, io.TeeReader(src, &all), m.bodyStart, scratch); err != nil {
@@ -179,6 +179,6 @@ func dechunk(dst io.Writer, block io.Reader, bodyStart int, scratch []byte) erro
 	if _, err := io.CopyN(io.Discard, block, int64(bodyStart)); err != nil {
 		return err
 	}
-	_, err := io.CopyBuffer(dst, httpbody.NewReader(block, httpbody.Plan{Chunked: true}), scratch)
+	_, err := io.CopyBuffer(dst, httpbody.NewReader(block, httpbody.Encoding{Chunked: true}), scratch)
 	return err
 }

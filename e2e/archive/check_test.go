@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/clitest"
+	"github.com/warcmill/warcmill/internal/testkit/fixture"
 )
 
 const emptyDigest = "WARC-Block-Digest: sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
@@ -60,6 +61,8 @@ func TestCheckKeepsOrderAndGoesOn(t *testing.T) {
 
 	sh.Write("in/05x.warc.gz", []byte("<Error><Code>SlowDown</Code></Error>"))
 	sh.Run(1, args("check in missing.warc")...).Prints(want).Says("05x.warc.gz", "SlowDown", "missing.warc", "2 of 14 files failed")
+	sh.Write("sound.warc.gz", fixture.Archive(fixture.Site(0, 1)...))
+	sh.Run(1, args("check missing.warc sound.warc.gz --format csv")...).Prints("file,offset,length,kind,fault,url\n")
 }
 
 func TestCheckCountsHabits(t *testing.T) {

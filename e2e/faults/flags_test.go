@@ -48,7 +48,7 @@ func TestLangOverAnIndexThatLabelsSomePages(t *testing.T) {
 	lines := sh.Run(0, "index", "a.warc.gz").Stdout
 	sh.Write("a.cdxj", []byte(strings.TrimSuffix(lines, "}\n")+`, "languages": "deu"}`+"\n"))
 
-	out := sh.Run(0, strings.Fields("query * --index a.cdxj --lang de")...).Says("a.cdxj has no languages for 2 pages")
+	out := sh.Run(0, strings.Fields("query * --index a.cdxj --lang de")...).Says("no languages for 2 matching pages")
 	if strings.Count(out.Stdout, "\n") != 1 || !strings.Contains(out.Stdout, "/labelled") {
 		t.Errorf("query gives %s", out.Stdout)
 	}

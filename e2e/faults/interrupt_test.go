@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -79,4 +80,12 @@ func (w *world) signalOnStalledPipe(signal os.Signal) clitest.Output {
 	w.must(err)
 	w.must(process.Process.Signal(signal))
 	return wait()
+}
+
+func TestAnInterruptedStreamPromisesNoResumption(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, command{line: "run text INPUT --overwrite", reads: archives}, small, onServer)
+	if out := w.signalOnStalledServer(syscall.SIGINT); strings.Contains(out.Stderr, "repeat") {
+		t.Errorf("nothing was kept, but it says %s", out.Stderr)
+	}
 }

@@ -210,3 +210,12 @@ func TestFilesOfACrawlAreNamedByKey(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAnExpressionOnTypeAndLanguageKeepsTheLabel(t *testing.T) {
+	t.Parallel()
+	file := testenv.Shared(t, "samples/commoncrawl/triple-2024-22-whirlwind/whirlwind.warc.gz")
+	got := parse(clitest.New(t).Run(0, "index", file, "--where", `language == "spa" && type == "response"`).Stdout)
+	if len(got) != 1 || got[0].Charset != "UTF-8" || got[0].Languages != "spa" {
+		t.Errorf("got %+v", got)
+	}
+}

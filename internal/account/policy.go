@@ -136,7 +136,7 @@ func (f *Failures) Err() error {
 	if len(f.causes) == 0 {
 		return nil
 	}
-	text := fmt.Sprintf("%d of %d %ss failed", len(f.causes), f.Total, f.Noun)
+	text := fmt.Sprintf("%d of %s failed", len(f.causes), Count(int64(f.Total), f.Noun))
 	if f.Total == 1 || f.KeepCause || f.Observer == (Silent{}) {
 		text += ", the first with: "
 		if len(f.causes) == 1 {

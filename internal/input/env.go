@@ -94,7 +94,7 @@ func (o *Options) checkTmpDir() error {
 	if err != nil {
 		return fmt.Errorf("%s does not exist: %w", o.TmpDir, err)
 	}
-	o.Warn(account.Errorf("{tmp-dir} %s does not exist; temporary files go to %s", o.TmpDir, dir))
+	o.Advise(account.Errorf("{tmp-dir} %s does not exist; temporary files go to %s", o.TmpDir, dir))
 	o.TmpDir = dir
 	return probe.Close()
 }

@@ -55,12 +55,16 @@ func Check(ctx context.Context, p *pass.Pass, target output.Target) error {
 			}
 			return w.Flush()
 		}
-		return p.InOrder(ctx, write, func(ctx context.Context, file *pass.File, out io.Writer) error {
+		err := p.InOrder(ctx, write, func(ctx context.Context, file *pass.File, out io.Writer) error {
 			c := checker{file: file, encoding: encoding.Clone(), out: out}
 			file.OnDamage = c.damage
 			defer c.habits.addTo(&file.Log.Counters)
 			return file.Chosen(ctx, c.record)
 		})
+		if account.IsPartial(err) {
+			_ = w.Flush() // The files that could be read have their table, though it may have no row.
+		}
+		return err
 	})
 }
 

@@ -57,7 +57,7 @@ func (x *Exchange) body(codings []httpbody.Coding, limit int64) io.Reader {
 	if !x.chunked && len(codings) == 0 {
 		return r
 	}
-	return httpbody.NewReader(r, httpbody.Plan{Chunked: x.chunked, Codings: codings, Limit: limit})
+	return httpbody.NewReader(r, httpbody.Encoding{Chunked: x.chunked, Codings: codings, Limit: limit})
 }
 
 // Content returns up to limit bytes of the body, de-chunked and decompressed. They

@@ -98,7 +98,7 @@ func looksLikeText(b []byte) bool {
 // its header claims.
 func IsCompressed(start []byte, chunked bool, claimed Coding) bool {
 	if chunked {
-		start, _ = io.ReadAll(NewReader(bytes.NewReader(start[:min(len(start), Lookahead)]), Plan{Chunked: true}))
+		start, _ = io.ReadAll(NewReader(bytes.NewReader(start[:min(len(start), Lookahead)]), Encoding{Chunked: true}))
 	}
 	return len(start) == 0 || unpack.HasMagic(start) || guess(claimed, start) != nil
 }

@@ -18,11 +18,11 @@ const Lookahead = 64 << 10
 // MaxCodings bounds the layers of compression that are removed.
 const MaxCodings = 4
 
-// ErrLimit means that a body decompresses to more than Plan.Limit.
+// ErrLimit means that a body decompresses to more than Encoding.Limit.
 var ErrLimit = errors.New("decompressed body exceeds the limit")
 
-// Plan says what to remove from a body.
-type Plan struct {
+// Encoding says what to remove from a body.
+type Encoding struct {
 	Chunked bool     // as found by IsChunked
 	Codings []Coding // as claimed, in the order applied
 	Limit   int64    // on the output of each layer of compression
@@ -36,18 +36,18 @@ var (
 // Reader yields a decoded body. One that is cut or corrupt ends in io.EOF after
 // what decodes of it. The only other errors are ErrLimit and the source's own.
 type Reader struct {
-	out     io.Reader
-	plan    Plan
-	source  errorKeeper
-	cut     bool
-	err     error
-	buffers []*bufio.Reader
-	streams []*unpack.Stream
+	out      io.Reader
+	encoding Encoding
+	source   errorKeeper
+	cut      bool
+	err      error
+	buffers  []*bufio.Reader
+	streams  []*unpack.Stream
 }
 
 // NewReader returns a Reader of body.
-func NewReader(body io.Reader, plan Plan) *Reader {
-	return &Reader{source: errorKeeper{r: body}, plan: plan}
+func NewReader(body io.Reader, encoding Encoding) *Reader {
+	return &Reader{source: errorKeeper{r: body}, encoding: encoding}
 }
 
 // Cut reports, after io.EOF, whether the body ended before its encoding did.
@@ -68,10 +68,10 @@ func (r *Reader) Read(p []byte) (n int, err error) {
 
 func (r *Reader) open() {
 	r.out = &r.source
-	if r.plan.Chunked {
+	if r.encoding.Chunked {
 		r.out = &layer{r: &dechunker{in: r.buffered()}, owner: r, left: 1<<63 - 1}
 	}
-	for i := len(r.plan.Codings) - 1; i >= 0; i-- {
+	for i := len(r.encoding.Codings) - 1; i >= 0; i-- {
 		in := r.buffered()
 		r.out = in
 		start, _ := in.Peek(trialInput) // an error comes again with the next read
@@ -79,10 +79,10 @@ func (r *Reader) open() {
 			stream := streams.Get().(*unpack.Stream)
 			r.streams = append(r.streams, stream)
 			stream.Reset(in, 0)
-			r.out = &layer{r: members{stream}, owner: r, left: r.plan.Limit}
-		} else if open := guess(r.plan.Codings[i], start); open != nil {
+			r.out = &layer{r: members{stream}, owner: r, left: r.encoding.Limit}
+		} else if open := guess(r.encoding.Codings[i], start); open != nil {
 			decoder, err := open(in)
-			r.out = &layer{r: decoder, owner: r, left: r.plan.Limit, err: err}
+			r.out = &layer{r: decoder, owner: r, left: r.encoding.Limit, err: err}
 		}
 	}
 }

@@ -38,11 +38,11 @@ type Client struct {
 	Warn func(error)
 }
 
-// chosenDataURL is empty if the user has not chosen one.
-func (c *Client) chosenDataURL() string { return cmp.Or(c.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
+// ChosenDataURL is empty if the user has not chosen one.
+func (c *Client) ChosenDataURL() string { return cmp.Or(c.DataURL, os.Getenv("WARCMILL_DATA_URL")) }
 
 // Data returns the data URL in force.
-func (c *Client) Data() string { return cmp.Or(c.chosenDataURL(), DefaultDataURL) }
+func (c *Client) Data() string { return cmp.Or(c.ChosenDataURL(), DefaultDataURL) }
 
 // Index returns the index URL in force.
 func (c *Client) Index() string {

@@ -97,7 +97,7 @@ func (c *Client) locate(entry, listingName string) (string, error) {
 	if key, ok := cutBase(entry, obsoleteBases); ok {
 		return c.URL(key)
 	}
-	if key, ok := cutBase(entry, officialBases); ok && c.chosenDataURL() != "" {
+	if key, ok := cutBase(entry, officialBases); ok && c.ChosenDataURL() != "" {
 		return c.URL(key)
 	}
 	if !store.IsLocal(entry) {
@@ -116,7 +116,7 @@ func (c *Client) locate(entry, listingName string) (string, error) {
 			return candidate, nil
 		}
 	}
-	if c.chosenDataURL() == "" {
+	if c.ChosenDataURL() == "" {
 		return beside, nil // it is missing, but a local name must not be sent to Common Crawl
 	}
 	return c.URL(key)

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/warcmill/warcmill/cdxindex"
 	"github.com/warcmill/warcmill/internal/account"
@@ -29,12 +30,15 @@ type querySearch struct {
 	indexCount int
 	// slots bounds the row groups in memory, over all indexes.
 	slots chan struct{}
+	// What a filter on languages met in the user's own indexes.
+	unlabelled atomic.Int64
+	judgedAny  atomic.Bool
 }
 
 func newQuerySearch(f *Finder, q *checkedQuery) *querySearch {
 	return &querySearch{
 		Finder: f, checkedQuery: q, indexCount: 1,
-		cache: rangecache.New(f.CommonCrawl.Store, f.CommonCrawl.CacheDir),
+		cache: rangecache.New(f.CommonCrawl.Store, f.CommonCrawl.Cache()),
 		slots: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 8)),
 	}
 }

@@ -1,7 +1,6 @@
 package lookup
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -69,7 +68,7 @@ func (f *Finder) locate(row Row) (string, error) {
 	}
 	top, _, _ := strings.Cut(name, "/")
 	isCrawled := top == "crawl-data" || top == "crawl-001" || top == "crawl-002" || top == "parse-output"
-	if isCrawled || cmp.Or(f.CommonCrawl.DataURL, os.Getenv("WARCMILL_DATA_URL")) != "" {
+	if isCrawled || f.CommonCrawl.ChosenDataURL() != "" {
 		return f.CommonCrawl.URL(name)
 	}
 	return store.Join(dir, name), nil

@@ -33,6 +33,10 @@ type Row struct {
 	cdxindex.Capture
 	// Crawl is the id of a crawl, or else Index is the file or server that has the row.
 	Crawl, Index string
+
+	// isDamaged marks a record that could not be judged. Its row stays, so that
+	// whoever reads it names the damage, but it never takes another's place.
+	isDamaged bool
 }
 
 // Rows yields rows in order of key and time. An error for which IsHole or
@@ -73,12 +77,12 @@ func (f *Finder) Find(ctx context.Context, q Query) (Rows, error) {
 	for i, idx := range indexes {
 		streams[i] = func(ctx context.Context) Rows {
 			if idx.mayLackLanguages && s.filter.Need()&page.Language != 0 {
-				return s.filterOwn(ctx, idx.index, s.rows(ctx, idx))
+				return s.filterOwn(ctx, s.rows(ctx, idx))
 			}
 			return filtered(s.rows(ctx, idx), s.filter)
 		}
 	}
-	return checked.narrowed(withoutRepeats(merge(ctx, streams))), nil
+	return s.namingUnlabelled(checked.narrowed(withoutRepeats(merge(ctx, streams)))), nil
 }
 
 // Crawls returns the ids of the crawls that q asks, and none if it has Indexes.

@@ -120,7 +120,7 @@ func TestLocate(t *testing.T) {
 		{"CC-MAIN-2012", "", "mirror", "../here.warc", ""},
 	} {
 		f := Finder{CommonCrawl: &commoncrawl.Client{DataURL: c.dataURL}}
-		got, err := f.locate(Row{cdxindex.Capture{Filename: c.file}, c.crawl, c.index})
+		got, err := f.locate(Row{Capture: cdxindex.Capture{Filename: c.file}, Crawl: c.crawl, Index: c.index})
 		if filepath.ToSlash(got) != c.want || (err != nil) != (c.want == "") {
 			t.Errorf("%+v gives %q, %v", c, got, err)
 		}

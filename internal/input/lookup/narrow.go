@@ -74,9 +74,13 @@ func (q *checkedQuery) narrowed(rows Rows) Rows {
 	if q.Unique {
 		seen := map[[16]byte]struct{}{}
 		rows = keeping(rows, func(row *Row) (bool, error) {
-			sum, before := sha256.Sum256([]byte(row.Digest)), len(seen)
+			if row.Digest == "" || row.isDamaged {
+				return true, nil
+			}
+			sum := sha256.Sum256([]byte(row.Digest))
+			before := len(seen)
 			seen[[16]byte(sum[:16])] = struct{}{}
-			return len(seen) > before || row.Digest == "", nil
+			return len(seen) > before, nil
 		})
 	}
 	if q.Limit > 0 {
@@ -93,6 +97,10 @@ func onePerKey(rows Rows, better func(later, best *Row) bool) Rows {
 			switch {
 			case err != nil:
 				if !yield(Row{}, err) || !IsHole(err) && !IsBadLine(err) {
+					return
+				}
+			case row.isDamaged:
+				if !yield(row, nil) {
 					return
 				}
 			case row.Key != best.Key:
@@ -113,7 +121,7 @@ func onePerKey(rows Rows, better func(later, best *Row) bool) Rows {
 func limited(rows Rows, limit int64) Rows {
 	return func(yield func(Row, error) bool) {
 		for row, err := range rows {
-			if err == nil {
+			if err == nil && !row.isDamaged {
 				limit--
 			}
 			if !yield(row, err) || limit == 0 {

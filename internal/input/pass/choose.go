@@ -21,9 +21,9 @@ const (
 // judged, and the records that accompany it share its fate. They may come before
 // it or after, so some wait. A record that accompanies none is judged alone.
 type chooser struct {
-	filter       *filter.Filter
-	keepWarcinfo bool
-	emit         func(*warc.Record) error
+	filter *filter.Filter
+	file   *File
+	emit   func(*warc.Record) error
 
 	viewer viewer
 	seen   int
@@ -68,7 +68,7 @@ func (c *chooser) add(rec *warc.Record) (err error) {
 		c.recent, c.older = map[string]*verdict{}, c.recent
 	}
 	switch {
-	case rec.Type() == warc.TypeWarcinfo && c.keepWarcinfo:
+	case rec.Type() == warc.TypeWarcinfo && c.file.KeepWarcinfo:
 		m.verdict = &verdict{decided: true, keep: true}
 	case capture.IsCapture(m.kind):
 		err = c.addResponse(m)
@@ -177,7 +177,7 @@ func (c *chooser) judge(m *candidate, final bool) error {
 	}
 	reason, err := c.filter.Reject(judged)
 	keep, exceptions := reason == "" && err == nil, []warc.Type(nil)
-	if capture.IsCapture(m.kind) && c.filter.Mentions("type") {
+	if capture.IsCapture(m.kind) && c.filter.Mentions("type") && !c.file.WholeCaptures {
 		for _, kind := range companionTypes {
 			judged.kind = kind
 			reason, kindErr := c.filter.Reject(judged)

@@ -28,6 +28,8 @@ type File struct {
 	OnDamage func(account.Damage) error
 	// KeepWarcinfo exempts warcinfo records from the filter.
 	KeepWarcinfo bool
+	// WholeCaptures keeps the companions of a response, whatever the filter says of their type.
+	WholeCaptures bool
 
 	number int
 	reader *warc.Reader
@@ -46,7 +48,7 @@ func (f *File) Chosen(ctx context.Context, use func(*warc.Record) error) error {
 	if f.Filter == nil {
 		return f.Records(ctx, emit)
 	}
-	c := chooser{filter: f.Filter, keepWarcinfo: f.KeepWarcinfo, emit: func(rec *warc.Record) error { return f.handleDamage(emit(rec)) }}
+	c := chooser{filter: f.Filter, file: f, emit: func(rec *warc.Record) error { return f.handleDamage(emit(rec)) }}
 	if err := f.Records(ctx, c.add); err != nil {
 		return err
 	}

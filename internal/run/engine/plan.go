@@ -24,7 +24,8 @@ const (
 func (r *Run) newPlan() (*rundir.Plan, error) {
 	// A missing file stops the run here, unless the work on others can be kept.
 	anyFound := slices.ContainsFunc(r.Inputs.Files, func(f input.File) bool { return f.Err == nil })
-	if err := input.FirstMissing(r.Inputs.Files); err != nil && !(anyFound && r.sink.Durable()) {
+	keepsWork := anyFound && r.sink.Durable()
+	if err := input.FirstMissing(r.Inputs.Files); err != nil && !keepsWork {
 		return nil, err
 	}
 	plan := &rundir.Plan{

@@ -143,7 +143,7 @@ func (r *Run) claim(ctx context.Context, check func(*rundir.Plan) error) (*rundi
 	if err != nil {
 		return nil, nil, err
 	}
-	r.discarded = r.config.Output.Overwrite
+	r.discarded = r.config.Output.Overwrite && r.sink.Durable()
 	if manifest == nil {
 		return nil, plan, nil
 	}

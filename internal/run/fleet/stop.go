@@ -13,6 +13,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/fleet/spot"
+	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 // Schedulers kill 30 s after SIGTERM, and EC2 two minutes after its notice.
@@ -97,7 +98,7 @@ func (s *Stopper) Draining(ctx context.Context, observer account.Observer, d Dra
 		} else if notice := watcher.Check(ctx); notice != nil {
 			// Leaving at once would let a doomed machine use up the retries of many shards.
 			observer.Warn(fmt.Errorf("%s; starting nothing", describeNotice(notice)))
-			_ = sleep(ctx, d.graceOr(graceAfterNotice))
+			_ = polite.Sleep(ctx, d.graceOr(graceAfterNotice))
 			return engine.Result{}, engine.ErrDrained
 		}
 	}
@@ -120,12 +121,4 @@ func (s *Stopper) Draining(ctx context.Context, observer account.Observer, d Dra
 
 func describeNotice(n *spot.Notice) string {
 	return fmt.Sprintf("spot notice: %s at %s", n.Action, n.Time.Format(time.RFC3339))
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }

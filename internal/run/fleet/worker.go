@@ -14,6 +14,7 @@ import (
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 // MaxShards is far more than any plan has tasks.
@@ -68,7 +69,7 @@ func parseShard(source error, text string) (rundir.Shard, error) {
 // Stagger waits, so that all shards start evenly within spread. That is 20 ms for
 // each, up to 10 s, if it is nil.
 func Stagger(ctx context.Context, shard rundir.Shard, spread *time.Duration) error {
-	return sleep(ctx, startDelay(shard, spread))
+	return polite.Sleep(ctx, startDelay(shard, spread))
 }
 
 func startDelay(shard rundir.Shard, spread *time.Duration) time.Duration {

@@ -9,8 +9,7 @@ import (
 )
 
 // discardIfDue removes the stored run on overwrite, or if its removal was begun.
-// The
-// marker comes first and stays until the next run concludes, so that a
+// The marker comes first and stays until the next run concludes, so that a
 // half-removed run is neither resumed nor taken for somebody else's files.
 func (d *Dir) discardIfDue(ctx context.Context, overwrite bool) error {
 	if d.Plan == nil {

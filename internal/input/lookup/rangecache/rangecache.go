@@ -4,7 +4,6 @@ package rangecache
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -39,13 +38,8 @@ type Cache struct {
 	written int
 }
 
-// New returns a Cache below dir. Empty means $WARCMILL_CACHE_DIR, else warcmill
-// in the user's cache directory.
+// New returns a Cache below dir. Without a dir it keeps nothing.
 func New(s store.Store, dir string) *Cache {
-	dir = cmp.Or(dir, os.Getenv("WARCMILL_CACHE_DIR"))
-	if user, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(user, "warcmill")
-	}
 	if dir != "" {
 		dir = filepath.Join(dir, "index")
 	}
