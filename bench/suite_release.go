@@ -85,44 +85,41 @@ func compareWithRelease(s *suite) error {
 			return err
 		}
 	}
-	var cases []benchCase
+	w := s.table(d, fmt.Sprintf("CPU time side by side, in the median of %d rounds", s.rounds), s.release+" s\tworking tree s\toutput\tchange")
+	defer w.Flush()
+	var failures []error
 	for _, c := range selected {
-		before, after := c, c
-		before.name += ", at " + s.release
+		before, after := result{benchCase: c}, result{benchCase: c}
 		before.program = release
 		after.program = warcmill
-		cases = append(cases, before, after)
-	}
-	results, err := s.measure(d, cases)
-	failures := []error{err}
-
-	w := s.table(d, fmt.Sprintf("least CPU time of %d rounds", s.rounds), s.release+" s\tworking tree s\toutput\tchange")
-	defer w.Flush()
-	for i := 0; i < len(results); i += 2 {
-		failures = append(failures, printComparison(w, results[i], results[i+1]))
+		if err := s.printComparison(w, d, &before, &after); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", c.name, err))
+		}
 	}
 	return errors.Join(failures...)
 }
 
-// printComparison prints one row, and returns an error if the outputs differ.
-func printComparison(w io.Writer, before, after result) (err error) {
-	if before.err != nil || after.err != nil {
+// printComparison measures one row, and returns an error if the outputs differ.
+func (s *session) printComparison(w io.Writer, d *dataset, before, after *result) error {
+	err := errors.Join(s.warmUp(d, before), s.warmUp(d, after))
+	var times pairedTimes
+	if err == nil {
+		times, err = s.measurePair(d, before.benchCase, after.benchCase)
+	}
+	if err != nil {
 		fmt.Fprintf(w, "%s\tfailed\t\t\t\n", after.name)
-		return nil
+		return err
 	}
 	output := "same"
 	if names := before.output.differences(after.output); len(names) > 0 {
 		output = "DIFFERS"
-		err = fmt.Errorf("%s: the programs differ in %s", after.name, strings.Join(names, ", "))
+		err = fmt.Errorf("the programs differ in %s", strings.Join(names, ", "))
 	}
-	secondsBefore := before.runs[0].cpu.Seconds()
-	secondsAfter := after.runs[0].cpu.Seconds()
-	percent := 100 * (secondsAfter/secondsBefore - 1)
-	change := fmt.Sprintf("%+.1f%%", percent)
-	if percent > toleratedPercent {
+	change := fmt.Sprintf("%+.1f%%", times.percentMore())
+	if times.percentMore() > toleratedPercent {
 		change += " SLOWER"
 	}
-	fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%s\t%s\n", after.name, secondsBefore, secondsAfter, output, change)
+	fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%s\t%s\n", after.name, times.before.cpu.Seconds(), times.after.cpu.Seconds(), output, change)
 	return err
 }
 
