@@ -63,6 +63,8 @@ func TestCheckKeepsOrderAndGoesOn(t *testing.T) {
 	sh.Run(1, args("check in missing.warc")...).Prints(want).Says("05x.warc.gz", "SlowDown", "missing.warc", "2 of 14 files failed")
 	sh.Write("sound.warc.gz", fixture.Archive(fixture.Site(0, 1)...))
 	sh.Run(1, args("check missing.warc sound.warc.gz --format csv")...).Prints("file,offset,length,kind,fault,url\n")
+	sh.Run(1, args("check missing.warc sound.warc.gz --format table")...).Prints("file  offset  length  kind  fault  url\n")
+	sh.Run(1, args("check missing.warc sound.warc.gz --format parquet")...).Prints("")
 }
 
 func TestCheckCountsHabits(t *testing.T) {

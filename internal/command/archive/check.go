@@ -44,6 +44,10 @@ func Check(ctx context.Context, p *pass.Pass, target output.Target) error {
 	if err != nil {
 		return err
 	}
+	format, _, err := target.RowFormat()
+	if err != nil {
+		return err
+	}
 	if target.IsTerminal() {
 		target.Width = max(target.Width, 200) // A fault is no use cut short.
 	}
@@ -61,8 +65,10 @@ func Check(ctx context.Context, p *pass.Pass, target output.Target) error {
 			defer c.habits.addTo(&file.Log.Counters)
 			return file.Chosen(ctx, c.record)
 		})
-		if account.IsPartial(err) {
-			_ = w.Flush() // The files that could be read have their table, though it may have no row.
+		// The files that could be read get their table, even without a row. A binary
+		// one is left unfinished, or it would look whole.
+		if account.IsPartial(err) && !format.IsBinary() {
+			_ = w.Close() // The unread files are the failure to report.
 		}
 		return err
 	})

@@ -3,7 +3,6 @@
 package spark
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/base64"
@@ -158,7 +157,10 @@ func (o *Options) stage(f *fleet.Fleet, dir string) ([]string, error) {
 		return nil, err
 	}
 	script, worker := filepath.Join(dir, "driver.py"), filepath.Join(dir, workerName)
-	if err := cmp.Or(os.WriteFile(script, driver, 0o600), copySelf(worker)); err != nil {
+	if err := os.WriteFile(script, driver, 0o600); err != nil {
+		return nil, err
+	}
+	if err := copySelf(worker); err != nil {
 		return nil, err
 	}
 	argument, err := json.Marshal(spec{workerName, f.Steps(), f.Cores, f.Shards, f.Env, mark})
