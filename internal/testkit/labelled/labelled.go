@@ -1,4 +1,4 @@
-// Package labelled reads pages whose main text is known, and scores an
+// Package labelled reads pages whose main text, date or author is known, and scores an
 // extractor against them. It serves tests, benchmarks and tools/fit-maintext.
 package labelled
 
@@ -8,19 +8,66 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
-	"unicode"
+	"path/filepath"
+
+	"github.com/warcmill/warcmill/page"
+	"github.com/warcmill/warcmill/warc"
 )
 
-// Page is one line of a file of labels.
+// Sets names the files of labels in the directory "labelled" of the reference data.
+var Sets = []string{"wcxb", "magic", "segments"}
+
+// Page is one line of a file of labels. A label that it lacks is empty.
 type Page struct {
+	Set  string `json:"-"`
 	URL  string `json:"url"`
 	Type string `json:"page_type"`
 	Text string `json:"main_content"`
+	// With and Without are passages that the main text must and must not have.
+	With      []string `json:"with"`
+	Without   []string `json:"without"`
+	Published string   `json:"published"`
+	Authors   names    `json:"author"`
 }
 
-// HeldOut reports whether the page is in the half that nothing is tuned on.
-func (p Page) HeldOut() bool { return sha256.Sum256([]byte(p.URL))[0]%2 == 1 }
+// names is written as one string or as a list.
+type names []string
+
+func (n *names) UnmarshalJSON(data []byte) error {
+	var one string
+	if json.Unmarshal(data, &one) != nil {
+		return json.Unmarshal(data, (*[]string)(n))
+	}
+	if one != "" {
+		*n = names{one}
+	}
+	return nil
+}
+
+// HeldOut reports whether the page is in the quarter of the sites that nothing is tuned on.
+func (p Page) HeldOut() bool { return p.siteHash()[0]%4 == 0 }
+
+// Fold divides the sites into n groups, for cross-validation.
+func (p Page) Fold(n int) int { return int(p.siteHash()[1]) % n }
+
+func (p Page) siteHash() [sha256.Size]byte {
+	return sha256.Sum256([]byte(page.RegisteredDomain(page.Host(p.URL))))
+}
+
+// ReadAll reads every set below shared, the directory of the reference data.
+func ReadAll(shared string) (all []Page, err error) {
+	for _, set := range Sets {
+		pages, err := Read(filepath.Join(shared, "labelled", set+".jsonl.gz"))
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range pages {
+			p.Set = set
+			all = append(all, p)
+		}
+	}
+	return all, nil
+}
 
 // Read reads a gzipped file of JSON lines.
 func Read(name string) (pages []Page, err error) {
@@ -43,28 +90,38 @@ func Read(name string) (pages []Page, err error) {
 	return pages, nil
 }
 
-// Words returns the runs of letters, digits and underscores, in lower case.
-func Words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return r != '_' && !unicode.IsLetter(r) && !unicode.IsNumber(r)
-	})
+// Archives returns the files below shared that hold the labelled pages, among others.
+func Archives(shared string) (files []string) {
+	for _, dir := range []string{"corpus", "labelled"} {
+		found, _ := filepath.Glob(filepath.Join(shared, dir, "*.warc.gz")) // The pattern is well formed.
+		files = append(files, found...)
+	}
+	return files
 }
 
-// F1 compares text with the page's main text, as bags of Words.
-func (p Page) F1(text string) float64 {
-	want, got := Words(p.Text), Words(text)
-	if len(want)+len(got) == 0 {
-		return 1
-	}
-	left, common := map[string]int{}, 0
-	for _, word := range want {
-		left[word]++
-	}
-	for _, word := range got {
-		if left[word] > 0 {
-			left[word]--
-			common++
+// EachPage calls visit with every page of the Archives.
+func EachPage(shared string, visit func(*page.Page) error) error {
+	for _, file := range Archives(shared) {
+		if err := eachPageOf(file, visit); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	return 2 * float64(common) / float64(len(want)+len(got))
+	return nil
+}
+
+func eachPageOf(file string, visit func(*page.Page) error) error {
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	for p, err := range page.NewReader(warc.NewReader(f, nil), nil).All() {
+		if err != nil {
+			return err
+		}
+		if err := visit(p); err != nil {
+			return err
+		}
+	}
+	return nil
 }
