@@ -34,7 +34,7 @@ func (p *Page) AppendMainText(dst []byte) ([]byte, error) {
 	html, _, err := p.html()
 	if !p.hasMainText {
 		e := mainExtractors.Get().(*maintext.Extractor)
-		p.reader.mainText = e.Append(p.reader.mainText[:0], html)
+		p.reader.mainText = e.Append(p.reader.mainText[:0], html, maintext.Options{})
 		mainExtractors.Put(e)
 		p.hasMainText = true
 	}

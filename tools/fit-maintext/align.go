@@ -26,16 +26,41 @@ func align(blocks [][]string, want []string) (shares []float64) {
 		if len(block) > 1 {
 			a.match(at, len(block))
 		}
-		hits := 0
-		for _, found := range a.found[at : at+len(block)] {
-			if found {
-				hits++
-			}
-		}
-		shares = append(shares, float64(hits)/float64(max(1, len(block))))
 		at += len(block)
 	}
+	credits := a.credits()
+	for _, block := range blocks {
+		sum := 0.0
+		for _, credit := range credits[:len(block)] {
+			sum += credit
+		}
+		shares = append(shares, sum/float64(max(1, len(block))))
+		credits = credits[len(block):]
+	}
 	return shares
+}
+
+// credits gives 1 to each paired word. The wanted words that are left over, as where a
+// label rewords a table, are shared among the other words that are spelled alike.
+func (a *alignment) credits() []float64 {
+	wanted, offered := map[string]float64{}, map[string]float64{}
+	for i, word := range a.want {
+		if !a.used[i] {
+			wanted[word]++
+		}
+	}
+	for i, word := range a.words {
+		if !a.found[i] {
+			offered[word]++
+		}
+	}
+	credits := slices.Repeat([]float64{1}, len(a.words))
+	for i, word := range a.words {
+		if !a.found[i] {
+			credits[i] = min(1, wanted[word]/offered[word]*creditFactor)
+		}
+	}
+	return credits
 }
 
 func newAlignment(words, want []string) *alignment {
@@ -71,3 +96,5 @@ func (a *alignment) pair(at, from int) {
 		from++
 	}
 }
+
+var creditFactor = float64(env("C", 20)) / 10

@@ -12,6 +12,8 @@ type example struct {
 	table *forest.Table
 	// Labels are from 0 to 1, and weights say how much each row matters.
 	labels, weights []float64
+	// group is the same for examples that are alike, as those of one site are.
+	group uint8
 }
 
 // options steer boost.
@@ -25,7 +27,7 @@ type options struct {
 
 const (
 	// A tree is chosen from about so many rows, and a level from this part of the signals.
-	sampleRows    = 8000
+	sampleRows    = 32000
 	sampleSignals = 0.25
 	// Questions are about multiples of grain, or about being above zero.
 	grain  = 4
@@ -48,46 +50,69 @@ type sampled struct {
 
 type fitter struct {
 	options
-	columns [][]uint8
-	rng     *rand.Rand
+	// table has the rows of all examples that have any weight.
+	table           forest.Table
+	labels, weights []float64
+	groups []uint8
+	rng             *rand.Rand
 }
 
-// boost minimizes the weighted logistic loss. Its result depends only on its arguments.
+// boost minimizes the weighted logistic loss, starting from the tables' sums. Its result
+// depends only on its arguments.
 func boost(examples []example, o options) forest.Forest {
-	f := fitter{options: o, columns: make([][]uint8, o.signals), rng: rand.New(rand.NewPCG(1, 2))}
-	var labels, weights []float64
-	for _, e := range examples {
-		labels = append(labels, e.labels...)
-		weights = append(weights, e.weights...)
-		for signal := range f.columns {
-			f.columns[signal] = append(f.columns[signal], e.table.Column(signal)...)
-		}
-	}
+	f := fitter{options: o, rng: rand.New(rand.NewPCG(1, 2))}
+	f.gather(examples)
 	trees := make(forest.Forest, o.trees)
-	sums := make([]int32, len(labels))
-	moments := make([]moment, len(labels))
+	moments := make([]moment, len(f.labels))
 	for i := range trees {
-		for row, w := range weights {
-			p := 1 / (1 + math.Exp(-float64(sums[row])/forest.Unit))
-			moments[row] = moment{w * (p - labels[row]), w * p * (1 - p)}
+		for row, sum := range f.table.Sums() {
+			p := probabilities[min(max(sum+reach, 0), 2*reach)]
+			moments[row] = moment{f.weights[row] * (p - f.labels[row]), f.weights[row] * p * (1 - p)}
 		}
-		trees[i] = f.grow(f.sample(moments))
-		for row := range sums {
-			sums[row] += f.value(&trees[i], row)
-		}
+		asking, answering := f.divide(f.sample(moments))
+		trees[i].Questions = f.ask(asking)
+		f.answer(&trees[i], answering)
+		trees[i : i+1].Apply(&f.table)
 	}
 	return trees
 }
 
-// value returns the leaf that a row reaches.
-func (f *fitter) value(tr *forest.Tree, row int) int32 {
-	leaf := 0
-	for level, q := range tr.Questions {
-		if f.columns[q.Signal][row] >= q.Least {
-			leaf |= 1 << level
+const reach = 12 * forest.Unit
+
+// probabilities has that of each sum from -reach on.
+var probabilities = func() (table [2*reach + 1]float64) {
+	for i := range table {
+		table[i] = sigmoid(float64(i-reach) / forest.Unit)
+	}
+	return table
+}()
+
+func (f *fitter) gather(examples []example) {
+	rows := make([][]int, len(examples))
+	for i, e := range examples {
+		for row, weight := range e.weights {
+			if weight > 0 {
+				rows[i] = append(rows[i], row)
+				f.labels, f.weights = append(f.labels, e.labels[row]), append(f.weights, weight)
+				f.groups = append(f.groups, e.group)
+			}
 		}
 	}
-	return tr.Leaves[leaf]
+	f.table.Reset(f.signals, len(f.labels))
+	start := 0
+	for i, e := range examples {
+		copyRows(f.table.Sums()[start:], e.table.Sums(), rows[i])
+		for signal := range f.signals {
+			copyRows(f.table.Column(signal)[start:], e.table.Column(signal), rows[i])
+		}
+		start += len(rows[i])
+	}
+}
+
+func copyRows[T any](to, from []T, rows []int) {
+	for i, row := range rows {
+		to[i] = from[row]
+	}
 }
 
 // sample prefers the rows that are furthest from right.
@@ -96,32 +121,68 @@ func (f *fitter) sample(moments []moment) (rows []sampled) {
 	for _, m := range moments {
 		total += math.Abs(m.slope) + m.curve
 	}
+	// Rows are drawn at even steps along the sum of their chances.
+	due := f.rng.Float64()
 	for row, m := range moments {
-		if chance := min(1, sampleRows*(math.Abs(m.slope)+m.curve)/total); f.rng.Float64() < chance {
+		chance := min(1, sampleRows/total*(math.Abs(m.slope)+m.curve))
+		due -= chance
+		if due < 0 {
+			due++
 			rows = append(rows, sampled{moment: moment{m.slope / chance, m.curve / chance}, row: row})
 		}
 	}
 	return rows
 }
 
-func (f *fitter) grow(rows []sampled) (tr forest.Tree) {
-	for level := range forest.Depth {
-		best, bestGain := forest.Question{}, -1.0
+// divide parts the groups at random. Some choose a tree's questions and the others its
+// leaves, so that what holds only of a few sites is not learned.
+func (f *fitter) divide(rows []sampled) (asking, answering []sampled) {
+	var asks [256]bool
+	for group := range asks {
+		asks[group] = f.rng.IntN(100) < env("A", 100)
+	}
+	h := env("H", 0)
+	for _, r := range rows {
+		if asks[f.groups[r.row]] {
+			asking = append(asking, r)
+			if h == 0 {
+				answering = append(answering, r)
+			}
+		} else if h == 1 {
+			answering = append(answering, r)
+		}
+	}
+	return asking, answering
+}
+
+func (f *fitter) ask(rows []sampled) (questions [forest.Depth]forest.Question) {
+	for level := range questions {
+		bestGain := -1.0
 		for signal := range f.signals {
 			if bestGain >= 0 && f.rng.Float64() > sampleSignals {
 				continue
 			}
 			if q, gain := f.bestQuestion(rows, signal, 1<<level); gain > bestGain {
-				best, bestGain = q, gain
+				questions[level], bestGain = q, gain
 			}
 		}
-		tr.Questions[level] = best
-		column := f.columns[best.Signal]
-		for i, r := range rows {
-			if column[r.row] >= best.Least {
-				rows[i].leaf |= 1 << level
-			}
+		f.descend(rows, level, questions[level])
+	}
+	return questions
+}
+
+func (f *fitter) descend(rows []sampled, level int, q forest.Question) {
+	column := f.table.Column(q.Signal)
+	for i, r := range rows {
+		if column[r.row] >= q.Least {
+			rows[i].leaf |= 1 << level
 		}
+	}
+}
+
+func (f *fitter) answer(tr *forest.Tree, rows []sampled) {
+	for level, q := range tr.Questions {
+		f.descend(rows, level, q)
 	}
 	var sums [leaves]moment
 	for _, r := range rows {
@@ -130,12 +191,11 @@ func (f *fitter) grow(rows []sampled) (tr forest.Tree) {
 	for i, m := range sums {
 		tr.Leaves[i] = int32(math.Round(-forest.Unit * f.rate * m.slope / (m.curve + f.damping)))
 	}
-	return tr
 }
 
 func (f *fitter) bestQuestion(rows []sampled, signal, branches int) (best forest.Question, bestGain float64) {
 	var histograms [leaves / 2][bins]moment
-	column := f.columns[signal]
+	column := f.table.Column(signal)
 	for i := range rows {
 		r := &rows[i]
 		histograms[r.leaf][(column[r.row]+grain-1)/grain].add(r.moment)

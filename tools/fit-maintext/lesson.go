@@ -3,99 +3,163 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/warcmill/warcmill/internal/content/maintext"
+	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 	"github.com/warcmill/warcmill/internal/testkit/labelled"
+	"github.com/warcmill/warcmill/page"
 )
 
-// A lesson is one variant of a labelled page, described by its signals.
+// A lesson is one variant of a labelled page, with the right answer for each block.
 type lesson struct {
-	page       labelled.Page
-	pageNumber int
-	variant    variant
-	sample     *maintext.Sample
-	example    example
+	page    labelled.Page
+	variant *variant
+	sample  *maintext.Sample
+	// Labels are from 0 to 1, and weights say how much each block matters.
+	labels, weights []float64
+	// words counts those of each block, unless only passages are labelled.
+	words []float64
 }
 
-// A variant alters a page, to stand for kinds of page that the labels lack.
-type variant struct {
-	// A bare page has no class words, and a short one few of its blocks.
-	bare, short bool
-	weight      float64
-}
-
-var variants = []variant{{weight: 1}, {bare: true, weight: 0.25}, {short: true, weight: 0.15}, {bare: true, short: true, weight: 0.1}}
-
-// tuningLessons never returns a page of the held-out half.
-func tuningLessons(corpus string) (lessons []lesson, err error) {
-	pages, err := labelled.Read(filepath.Join(corpus, "main-text.jsonl.gz"))
+// tuningLessons never returns a page that is held out.
+func tuningLessons(shared string) (lessons []*lesson, err error) {
+	pages, err := labelled.ReadAll(shared)
 	if err != nil {
 		return nil, err
 	}
-	htmlOf, err := readCorpus(corpus)
-	if err != nil {
-		return nil, err
+	wanted := map[string]labelled.Page{}
+	for _, p := range slices.DeleteFunc(pages, labelled.Page.HeldOut) {
+		wanted[p.URL] = p
 	}
-	for i, p := range slices.DeleteFunc(pages, labelled.Page.HeldOut) {
-		html := htmlOf[p.URL]
-		if len(html) == 0 {
-			return nil, fmt.Errorf("%s has no HTML for %s", corpus, p.URL)
+	rng := rand.New(rand.NewPCG(5, 6))
+	err = labelled.EachPage(shared, func(p *page.Page) error {
+		labels, isWanted := wanted[p.URL()]
+		if !isWanted {
+			return nil
 		}
-		for _, v := range variants {
-			l := lesson{page: p, pageNumber: i, variant: v}
-			l.prepare(html, rand.New(rand.NewPCG(uint64(len(lessons)), 0)))
-			lessons = append(lessons, l)
-		}
+		delete(wanted, p.URL())
+		return p.ViewHTML(func(html []byte) { lessons = append(lessons, lessonsOf(labels, html, rng)...) })
+	})
+	if err == nil && (len(wanted) > 0 || len(lessons) == 0) {
+		err = fmt.Errorf("%s lacks the HTML of %d labelled pages", shared, len(wanted))
 	}
-	if len(lessons) == 0 {
-		return nil, fmt.Errorf("%s has no labelled page in the tuning half", corpus)
-	}
-	return lessons, nil
+	return lessons, err
 }
 
-func (l *lesson) prepare(html []byte, rng *rand.Rand) {
-	l.sample = maintext.NewSample(html, !l.variant.bare)
-	var blocks [][]string
-	for _, text := range l.sample.Blocks() {
-		blocks = append(blocks, labelled.Words(text))
+func lessonsOf(p labelled.Page, html []byte, rng *rand.Rand) (lessons []*lesson) {
+	for _, v := range variants {
+		if v.weight == 0 || v.cut != nil && p.Text == "" || v.onlyType != "" && v.onlyType != p.Type || rng.Float64() >= v.chance {
+			continue
+		}
+		l := &lesson{page: p, variant: v, sample: maintext.NewSample(html, v.lacks(rng))}
+		blocks := l.sample.Blocks()
+		if p.Text == "" {
+			l.labelPassages(blocks)
+		} else {
+			l.labelText(blocks, rng)
+		}
+		lessons = append(lessons, l)
 	}
-	labels := align(blocks, labelled.Words(l.page.Text))
-	keep := slices.Repeat([]bool{true}, len(blocks))
-	if l.variant.short {
-		keep = chooseFew(labels, rng)
+	return lessons
+}
+
+func (l *lesson) labelText(blocks []string, rng *rand.Rand) {
+	var words [][]string
+	for _, text := range blocks {
+		words = append(words, labelled.Words(text))
+	}
+	l.labels = align(words, labelled.Words(l.page.Text))
+	if l.variant.cut != nil {
+		keep := l.variant.cut(blocks, l.labels, rng)
 		l.sample.Keep(keep)
-	}
-	l.example.table = l.sample.Describe()
-
-	wantedWords := 0.0
-	for i, words := range blocks {
-		if keep[i] {
-			wantedWords += labels[i] * float64(len(words))
+		blocks, words, l.labels = kept(blocks, keep), kept(words, keep), kept(l.labels, keep)
+		l.page.Text = ""
+		for i, text := range blocks {
+			if l.labels[i] > 0.5 {
+				l.page.Text += text + "\n"
+			}
 		}
 	}
-	for i, words := range blocks {
-		if keep[i] {
-			// A block matters as much as it moves its page's score, up to a point.
-			weight := l.variant.weight * min(0.1, float64(len(words)+2)/(wantedWords+200))
-			l.example.labels = append(l.example.labels, labels[i])
-			l.example.weights = append(l.example.weights, weight)
-		}
+	for _, block := range words {
+		l.words = append(l.words, float64(len(block)))
 	}
 }
 
-// chooseFew keeps the first few blocks of content, and a few of the others.
-func chooseFew(labels []float64, rng *rand.Rand) []bool {
-	content := 2 + rng.IntN(8)
-	others := 5 + rng.IntN(40)
-	keep := make([]bool, len(labels))
-	for i, label := range labels {
-		keep[i] = rng.IntN(len(labels)) < others
-		if label > 0.5 {
-			keep[i] = content > 0
-			content--
+// weigh makes a block matter as much as it moves its page's score, up to a point. That
+// depends on how much the rounds so far would keep.
+func (l *lesson) weigh(round int) {
+	if l.words == nil {
+		return
+	}
+	wanted, expected := 0.0, 0.0
+	for i, words := range l.words {
+		wanted += l.labels[i] * words
+	}
+	for _, i := range l.sample.Rows() {
+		expected += sigmoid(float64(l.sample.Sum(i))/forest.Unit) * l.words[i]
+	}
+	if round == 0 {
+		expected = wanted
+	}
+	k := float64(env("K", 10)) / 10
+	l.weights = l.weights[:0]
+	for _, words := range l.words {
+		weight := min(0.1, (1+k)*(words+2)/(wanted+k*max(expected, 0)+300))
+		l.weights = append(l.weights, weight*l.variant.weight*pageWeight(l.page)*l.factor())
+	}
+}
+
+// pageWeight favours articles, of which a corpus is made, and the pages that are not English.
+func pageWeight(p labelled.Page) float64 {
+	switch {
+	case p.Set == "magic":
+		return float64(env("WM", 25)) / 10
+	case p.Type == "article", p.Type == "forum":
+		return float64(env("WA", 15)) / 10
+	}
+	return 1
+}
+
+func kept[T any](all []T, keep []bool) (some []T) {
+	for i, value := range all {
+		if keep[i] {
+			some = append(some, value)
 		}
 	}
-	return keep
+	return some
+}
+
+// labelPassages gives no weight to a block that has no labelled passage.
+func (l *lesson) labelPassages(blocks []string) {
+	l.labels, l.weights = make([]float64, len(blocks)), make([]float64, len(blocks))
+	mark := func(passages []string, label float64) {
+		for _, passage := range passages {
+			passage = labelled.OneLine(passage)
+			var holders []int
+			for i, text := range blocks {
+				if strings.Contains(labelled.OneLine(text), passage) {
+					holders = append(holders, i)
+				}
+			}
+			// Of several blocks with a wanted passage, some are teasers.
+			if label > 0 && len(holders) > 1 {
+				continue
+			}
+			for _, i := range holders {
+				l.labels[i], l.weights[i] = label, float64(env("WP", 10))/100*l.variant.weight/float64(len(holders))
+			}
+		}
+	}
+	mark(l.page.Without, 0)
+	mark(l.page.With, 1)
+}
+
+func (l *lesson) example(table *forest.Table) example {
+	e := example{table: table, group: uint8(l.page.Fold(256))}
+	for _, block := range l.sample.Rows() {
+		e.labels, e.weights = append(e.labels, l.labels[block]), append(e.weights, l.weights[block])
+	}
+	return e
 }

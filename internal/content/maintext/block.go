@@ -9,18 +9,6 @@ import (
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
-// A block is a paragraph, heading, list item, cell or other run of text that a
-// browser sets apart. It is kept or dropped as a whole.
-type block struct {
-	from, to int   // in the document's text
-	node     int32 // the innermost element that holds all of it
-	kind     h.Tag // the innermost block-level one
-
-	// Lengths are in Latin letters or their equivalent; see measure.
-	length, linked, linkedWithin, emphasized, operable, code int32
-	digits, stops                                            int32
-}
-
 // A blockBuilder gathers the text of the block that the parser is in.
 type blockBuilder struct {
 	pending block
@@ -31,19 +19,31 @@ type blockBuilder struct {
 	// betweenElements is set between one element's end and the next one's start, where
 	// a style sheet often puts the space.
 	betweenElements, afterClose bool
-	decoded                     []byte
+	// afterLineNumbers is set between a cell of line numbers and that of their code.
+	afterLineNumbers bool
+	// indent is the white space before the first text of preformatted code.
+	indent []byte
+	// formulaEnd is where the last formula ends in the text, and formulaFrom its element.
+	formulaEnd  int
+	formulaFrom h.Tag
 }
+
+// maxHeading is the length above which text in a heading's child is taken to be
+// there because the heading was left open.
+const maxHeading = 200
 
 func (p *parser) readText() {
 	s, f := &p.scan, p.top()
 	switch {
-	case s.IsCode() || f.style&ignored != 0:
+	case s.IsCode():
+		p.readScript()
+	case f.style&(ignored|unseen) != 0:
 	case s.Mode() == h.RCDATA:
-		if len(p.title) == 0 && s.Holder() == "title" {
-			p.title = s.AppendText(p.title)
+		if s.Holder() == "title" {
+			p.readTitle()
 		}
 	case s.Mode() == h.RawText && s.Holder() != "xmp":
-	case f.style&preformatted == 0 && isBlank(s.Text()):
+	case f.style&preformatted == 0 && isAll(s.Text(), isSpace):
 		p.wantSpace = true
 	default:
 		p.decoded = s.AppendText(p.decoded[:0])
@@ -51,32 +51,26 @@ func (p *parser) readText() {
 	}
 }
 
-func isBlank(text []byte) bool {
-	for _, c := range text {
-		if c > ' ' {
-			return false
-		}
-	}
-	return true
-}
-
+// addText may change text.
 func (p *parser) addText(text []byte, f *frame) {
-	b := &p.pending
-	length, digits, stops := measure(text)
-	if length == 0 && (f.style&preformatted == 0 || b.length == 0) {
-		p.wantSpace = true
+	b, size := &p.pending, measure(text)
+	if size.hasSoftHyphen {
+		text = bytes.ReplaceAll(text, []byte(string(softHyphen)), nil)
+	}
+	if size.length == 0 && (f.style&preformatted == 0 || b.length == 0 || len(text) == 0) {
+		p.addSpace(text, f)
 		return
 	}
-	first, _ := utf8.DecodeRune(text)
-	switch {
-	case b.length == 0:
-		b.from, b.kind, p.shallowest = len(p.text), f.kind, len(p.stack)-1
-		text = bytes.TrimLeft(text, "\n")
-	case p.wantLine:
-		p.text = append(p.text, '\n')
-	case f.style&preformatted != 0:
-	case p.wantSpace || unicode.IsSpace(first) || p.betweenElements && f.style&code == 0 && startsAnew(p.text[len(p.text)-1], text[0]):
-		p.text = append(p.text, ' ')
+	if f.style&hidden != b.style&hidden {
+		p.endBlock()
+	}
+	if b.length == 0 {
+		text = p.startBlock(text, f)
+	} else {
+		p.separate(text, f)
+	}
+	if p.isMarkingUp {
+		p.startRun(f)
 	}
 	if f.style&preformatted != 0 {
 		p.text = append(p.text, text...)
@@ -85,19 +79,60 @@ func (p *parser) addText(text []byte, f *frame) {
 	}
 	last, _ := utf8.DecodeLastRune(text)
 	p.wantSpace, p.wantLine, p.betweenElements, p.afterClose = unicode.IsSpace(last), false, false, false
-
 	b.node = p.stack[p.shallowest].node
-	b.length, b.digits, b.stops = b.length+length, b.digits+digits, b.stops+stops
-	add := func(sum *int32, s style) {
-		if f.style&s != 0 {
-			*sum += length
+	b.add(size, f.style)
+}
+
+func (b *block) add(s size, in style) {
+	b.length, b.digits, b.stops = b.length+s.length, b.digits+s.digits, b.stops+s.stops
+	add := func(sum *int32, styles style) {
+		if in&styles != 0 {
+			*sum += s.length
 		}
 	}
 	add(&b.linked, linked)
 	add(&b.linkedWithin, linkedWithin)
-	add(&b.emphasized, emphasized)
+	add(&b.emphasized, bold|italic)
 	add(&b.operable, operable)
 	add(&b.code, code|preformatted)
+}
+
+func (p *parser) addSpace(text []byte, f *frame) {
+	p.wantSpace = p.wantSpace || bytes.ContainsFunc(text, unicode.IsSpace)
+	if f.style&preformatted != 0 && p.pending.length == 0 {
+		p.indent = bytes.Clone(text[bytes.LastIndexByte(text, '\n')+1:])
+	}
+}
+
+// startBlock returns text without the empty lines that it begins with.
+func (p *parser) startBlock(text []byte, f *frame) []byte {
+	p.pending = block{from: len(p.text), firstRun: int32(len(p.runs)), kind: f.kind, heading: f.heading, style: f.style}
+	p.shallowest = len(p.stack) - 1
+	if f.style&preformatted == 0 {
+		return text
+	}
+	blank := text[:len(text)-len(trimStart(text, isSpace))]
+	lineStart := bytes.LastIndexByte(blank, '\n') + 1
+	if lineStart == 0 {
+		p.text = append(p.text, p.indent...)
+	}
+	return text[lineStart:]
+}
+
+// separate appends what parts text from that before it.
+func (p *parser) separate(text []byte, f *frame) {
+	first, _ := utf8.DecodeRune(text)
+	last := p.text[len(p.text)-1]
+	switch {
+	case f.style&preformatted != 0:
+		if p.wantLine && last != '\n' && first != '\n' {
+			p.text = append(p.text, '\n')
+		}
+	case p.wantLine:
+		p.text = append(p.text, '\n')
+	case p.wantSpace || unicode.IsSpace(first) || p.betweenElements && f.style&code == 0 && startsAnew(last, text[0]):
+		p.text = append(p.text, ' ')
+	}
 }
 
 // startsAnew reports whether next is unlikely to go on with the word that ends in last.
@@ -105,79 +140,59 @@ func startsAnew(last, next byte) bool {
 	return isLetter(last) && !isUpper(last) && (isUpper(next) || isDigit(next)) || isDigit(last) && isUpper(next)
 }
 
-// measure counts what is not white space, so that a sentence has about the same
-// length in any script: an ideograph or a syllable of Korean counts as three
-// letters, and kana as two. It turns control characters into spaces.
-func measure(text []byte) (length, digits, stops int32) {
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case ' ' <= c && c < 0x7F:
-			w := &asciiWorth[c]
-			length, digits, stops = length+w.length, digits+w.digits, stops+w.stops
-		case c >= utf8.RuneSelf:
-			r, size := utf8.DecodeRune(text[i:])
-			i += size - 1
-			length += width(r)
-			stops += count(isStop(r))
-		case c != '\n' && c != '\t':
-			text[i] = ' '
+// maxRuns bounds the memory of one block. Its further text is plain.
+const maxRuns = 1 << 13
+
+// startRun begins a run at the end of the text, unless the last can go on.
+func (p *parser) startRun(f *frame) {
+	r := run{from: len(p.text), link: f.link, detail: f.language, style: f.style & (bold | italic | code | formula | typeset)}
+	if r.style&code != 0 {
+		r.style &= code | formula
+	}
+	if len(p.runs)-int(p.pending.firstRun) >= maxRuns {
+		r = run{from: r.from}
+	}
+	if last := len(p.runs) - 1; last >= int(p.pending.firstRun) {
+		before := &p.runs[last]
+		if f.style&preformatted != 0 || before.link == r.link && before.style == r.style && r.style&formula == 0 {
+			return
 		}
 	}
-	return length, digits, stops
-}
-
-// asciiWorth spares measure a branch at every space.
-var asciiWorth = func() (table [utf8.RuneSelf]struct{ length, digits, stops int32 }) {
-	for c := byte('!'); c < utf8.RuneSelf; c++ {
-		table[c].length, table[c].digits, table[c].stops = 1, count(isDigit(c)), count(isStop(rune(c)))
-	}
-	return table
-}()
-
-func width(r rune) int32 {
-	switch {
-	case unicode.IsSpace(r):
-		return 0
-	case 0x3040 <= r && r < 0x3100:
-		return 2
-	case 0x3400 <= r && r < 0xD800:
-		return 3
-	}
-	return 1
-}
-
-// isStop reports whether r ends a sentence or a clause.
-func isStop(r rune) bool {
-	switch r {
-	case '.', ',', '!', '?', ';', '。', '、', '，', '！', '？', '；', '．', '،', '؟', '۔', '।', '։', '።', '။', '។', '།':
-		return true
-	}
-	return false
-}
-
-func count(condition bool) int32 {
-	if condition {
-		return 1
-	}
-	return 0
+	p.runs = append(p.runs, r)
 }
 
 // breakLine handles <br>, of which two in a row part paragraphs.
 func (p *parser) breakLine() {
-	switch style := p.top().style; {
-	case style&ignored != 0:
-	case p.wantLine && style&preformatted == 0:
+	switch f := p.top(); {
+	case f.style&(ignored|unseen) != 0:
+	case f.style&preformatted != 0:
+		p.decoded = append(p.decoded[:0], '\n')
+		p.addText(p.decoded, f)
+	case p.wantLine:
 		p.endBlock()
 	default:
 		p.wantLine = true
 	}
 }
 
+// breakAt handles either end of a block-level element that stands in the style around.
+func (p *parser) breakAt(tag h.Tag, around style) {
+	switch {
+	case around&preformatted == 0 || !codeLines[tag]:
+		p.endBlock()
+	case tag != h.Td:
+		p.wantLine, p.indent = true, nil
+	}
+}
+
 func (p *parser) endBlock() {
 	if b := &p.pending; b.length > 0 {
 		b.to = b.from + len(trimEnd(p.text[b.from:], isSpace))
+		if b.length > maxHeading && !headings[b.kind] {
+			b.heading = 0
+		}
 		p.blocks = append(p.blocks, *b)
 		*b = block{}
 	}
-	p.wantLine = false
+	p.wantLine, p.indent = false, nil
 }

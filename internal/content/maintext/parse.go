@@ -1,58 +1,24 @@
 package maintext
 
 import (
-	"bytes"
-	"hash/maphash"
+	"github.com/warcmill/warcmill/internal/content/mathml"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
-// A node is an element that holds text. Node 0 is the document.
-type node struct {
-	parent     int32
-	first, end int32 // its blocks
-	tag        h.Tag
-	hints      hintSet
-	// path is the same for elements that are styled alike, all the way up.
-	path uint64
-	// children counts those with text, and repeats those styled like the one before.
-	children, repeats int32
-	images, inputs    int32
-	// column numbers a table's cell, and counts the cells of a row.
-	column int32
-}
-
-// A style is what text inherits from the elements around it.
-type style uint8
-
-const (
-	linked style = 1 << iota
-	linkedWithin
-	emphasized
-	operable
-	code
-	preformatted
-	ignored
-)
-
 // A frame is an open element.
 type frame struct {
-	node      int32
-	style     style
-	kind      h.Tag // of the nearest block-level element
-	box       int   // the depth of that element
-	scope     int   // the depth of the nearest element that end tags do not reach out of
-	outer     int   // the depth of the next open element with this tag, or 0
 	lastChild uint64
 	textAt    int
-}
-
-// A document is a page as a list of blocks and the tree above them.
-type document struct {
-	nodes              []node
-	blocks             []block
-	text               []byte
-	title, description []byte
+	node      int32
+	box       int32 // the depth of the nearest block-level element
+	scope     int32 // the depth of the nearest element that end tags do not reach out of
+	outer     int32 // the depth of the next open element with this tag, or 0
+	// link and language are numbers of values.
+	link, language int32
+	style          style
+	kind           h.Tag // of the nearest block-level element
+	heading        uint8
 }
 
 // A parser builds a document in one pass. It closes elements about where a
@@ -62,13 +28,26 @@ type parser struct {
 	blockBuilder
 	words *vocabulary
 	scan  h.Scanner
-	// The hints of whole attributes, and of the names in them.
-	values, names hintCache
-	stack         []frame
+	// The meanings of whole attributes, and of the names in them.
+	attributes, names meaningCache
+	stack             []frame
 	// innermost is the depth of the last open element with each tag, or 0.
-	innermost [256]int
+	innermost [256]int32
 	// room is how many nodes and blocks a part of the page may have.
 	room int
+	// script says what the text of the open script is.
+	script scriptKind
+
+	marks    []mark
+	rowspans rowspans
+	mathML   mathml.Reader
+	// isMarkingUp asks for the document's markup, in which images find their places.
+	isMarkingUp bool
+	images      []Image
+	// homeless numbers the pictures that have no holder yet.
+	homeless []int32
+
+	decoded, scratch []byte
 }
 
 var (
@@ -77,6 +56,8 @@ var (
 		h.Dialog, h.Dir, h.Div, h.Dl, h.Dt, h.Fieldset, h.Figcaption, h.Figure, h.Footer, h.Form, h.Header, h.Hgroup,
 		h.Hr, h.Legend, h.Li, h.Listing, h.Main, h.Menu, h.Nav, h.Noscript, h.Ol, h.P, h.Plaintext, h.Pre, h.Search,
 		h.Section, h.Summary, h.Table, h.Tbody, h.Td, h.Tfoot, h.Th, h.Thead, h.Tr, h.Ul, h.Xmp)
+	// Highlighters wrap lines of code in these, which then part no blocks.
+	codeLines    = h.NewSet(h.Div, h.P, h.Ol, h.Ul, h.Li, h.Table, h.Tbody, h.Tr, h.Td, h.Pre)
 	scopeMarkers = h.NewSet(h.Table, h.Td, h.Th, h.Template)
 	tableParts   = h.NewSet(h.Table, h.Tbody, h.Thead, h.Tfoot, h.Tr, h.Td, h.Th)
 	// Their end tags close whatever was left open inside, blocks too.
@@ -84,33 +65,21 @@ var (
 	frameless  = h.Void.With(h.HTML, h.Head, h.Body, h.Script, h.Style, h.Title, h.Textarea, h.Iframe, h.Option)
 
 	styles = [256]style{
-		h.B: emphasized, h.Strong: emphasized, h.Em: emphasized, h.I: emphasized,
-		h.Button: operable, h.Label: operable, h.Code: code,
+		h.B: bold, h.Strong: bold, h.Em: italic, h.I: italic,
+		h.Button: operable, h.Label: operable, h.Code: code, h.Kbd: code, h.Samp: code, h.Tt: code,
 		h.Pre: preformatted, h.Listing: preformatted, h.Xmp: preformatted, h.Plaintext: preformatted,
 		h.SVG: ignored, h.Select: ignored, h.Datalist: ignored, h.Template: ignored, h.Rt: ignored, h.Rp: ignored,
-		h.Audio: ignored, h.Video: ignored, h.Canvas: ignored, h.AnnotationXML: ignored,
+		h.Audio: ignored, h.Video: ignored, h.Canvas: ignored,
+		h.Del: ignored, h.S: ignored, h.Strike: ignored,
 	}
 )
 
-const (
-	attrClass = iota
-	attrID
-	attrRole
-	attrItemprop
-	attrHref
-	attrStyle
-	attrHidden
-	attrAriaHidden
-	attrShadowRoot
-)
-
-var attributes = h.NewNames("class", "id", "role", "itemprop", "href", "style", "hidden", "aria-hidden", "shadowrootmode")
-
-func (p *parser) start(words *vocabulary, html []byte, room int) {
-	p.words, p.room = words, room
-	p.document = document{append(p.nodes[:0], node{}), p.blocks[:0], p.text[:0], p.title[:0], p.description[:0]}
-	p.blockBuilder = blockBuilder{decoded: p.decoded}
+func (p *parser) start(words *vocabulary, html []byte, room int, o *Options) {
+	p.words, p.room, p.isMarkingUp, p.images = words, room, o.Markdown, o.Images
+	p.document = document{append(p.nodes[:0], node{}), p.blocks[:0], p.text[:0], p.declared.emptied(), p.markup.emptied()}
+	p.blockBuilder = blockBuilder{formulaEnd: -1}
 	p.stack = append(p.stack[:0], frame{})
+	p.marks, p.homeless, p.rowspans, p.script = p.marks[:0], p.homeless[:0], rowspans{}, otherScript
 	p.scan.Reset(html)
 }
 
@@ -120,6 +89,9 @@ func (p *parser) parse() (more bool) {
 	for s := &p.scan; s.Next(); {
 		if len(s.Text()) > 0 {
 			p.readText()
+		}
+		if s.Tag() == h.Math && s.Kind() == h.StartTag {
+			p.readMathML()
 		}
 		switch s.Kind() {
 		case h.StartTag:
@@ -132,8 +104,8 @@ func (p *parser) parse() (more bool) {
 			return true
 		}
 	}
-	p.endBlock()
 	p.closeFrom(1)
+	p.endBlock()
 	p.nodes[0].end = int32(len(p.blocks))
 	return false
 }
@@ -141,23 +113,25 @@ func (p *parser) parse() (more bool) {
 func (p *parser) top() *frame { return &p.stack[len(p.stack)-1] }
 
 func (p *parser) startTag(tag h.Tag) {
-	if blockLevel[tag] {
-		p.endBlock()
-	}
 	p.closeImplied(tag)
+	if blockLevel[tag] {
+		p.breakAt(tag, p.top().style)
+	}
 	switch around := &p.nodes[p.top().node]; tag {
 	case h.Br:
 		p.breakLine()
 	case h.Img:
 		around.images++
-		p.wantSpace = true
+		p.readImage()
 	case h.Input, h.Select, h.Textarea:
 		around.inputs++
 		p.wantSpace = true
 	case h.Meta:
-		if len(p.description) == 0 && h.EqualFold(p.scan.Attr("name"), "description") {
-			p.description = p.scan.Attr("content").Append(p.description)
-		}
+		p.readMeta()
+	case h.Script:
+		p.startScript()
+	case h.HTML, h.Body:
+		p.readRoot()
 	}
 	isEmpty := (p.scan.InForeign() || tag == h.SVG || tag == h.Math) && p.scan.SelfClosing()
 	if !frameless[tag] && !isEmpty {
@@ -168,7 +142,7 @@ func (p *parser) startTag(tag h.Tag) {
 // closeImplied closes the elements whose end tags may be left out before tag.
 func (p *parser) closeImplied(tag h.Tag) {
 	at := &p.innermost
-	closeWithin := func(depth, limit int) {
+	closeWithin := func(depth, limit int32) {
 		if depth > limit {
 			p.closeFrom(depth)
 		}
@@ -192,72 +166,40 @@ func (p *parser) closeImplied(tag h.Tag) {
 		closeWithin(at[h.Tr], at[h.Table])
 	case h.A, h.Button, h.Rt:
 		closeWithin(at[tag], p.top().box)
+	case h.H1, h.H2, h.H3, h.H4, h.H5, h.H6:
+		if headings[p.nodes[p.top().node].tag] {
+			p.closeFrom(int32(len(p.stack) - 1))
+		}
 	}
 }
 
 func (p *parser) open(tag h.Tag) {
 	// Open elements go on into the next part, so they must leave room in it.
 	if len(p.stack) >= p.room/2 {
-		p.closeFrom(p.room / 4)
+		p.closeFrom(int32(p.room / 4))
 	}
-	f, depth := *p.top(), len(p.stack)
-	parent := &p.nodes[f.node]
-	n := node{parent: f.node, first: int32(len(p.blocks)), tag: tag, hints: p.words.tags[tag], path: parent.path*31 + uint64(tag)}
-	if tag == h.Td || tag == h.Th {
-		n.column = parent.column
-		parent.column++
-	}
+	depth := int32(len(p.stack))
+	p.stack = append(p.stack, *p.top())
+	f := p.top()
+	path := p.nodes[f.node].path*31 + uint64(tag)
+	p.nodes = append(p.nodes, node{parent: f.node, first: int32(len(p.blocks)), tag: tag, hints: p.words.tags[tag], path: path})
+	f.node, f.outer, f.lastChild, f.textAt = int32(len(p.nodes)-1), p.innermost[tag], 0, len(p.text)
+	n := &p.nodes[f.node]
+	n.tagEnd = int32(p.scan.End())
+	p.betweenElements = p.afterClose
 	if f.style&ignored == 0 {
 		f.style |= styles[tag]
-		p.readAttributes(&n, &f)
+		p.readAttributes(n, f)
+		p.markIfDoubtful(n, f)
 	}
 	if blockLevel[tag] {
 		f.kind, f.box = tag, depth
+		p.placeBox(n, f)
 	}
 	if scopeMarkers[tag] {
 		f.scope = depth
 	}
-	f.node, f.outer, f.lastChild, f.textAt = int32(len(p.nodes)), p.innermost[tag], 0, len(p.text)
 	p.innermost[tag] = depth
-	p.nodes, p.stack = append(p.nodes, n), append(p.stack, f)
-	p.betweenElements = p.afterClose
-}
-
-func (p *parser) readAttributes(n *node, f *frame) {
-	attrs := p.scan.Pick(attributes)
-	if attrs.Found == 0 {
-		return
-	}
-	for attr := attrClass; attr <= attrItemprop; attr++ {
-		n.hints |= p.hintsOf(attrs.Value(attr))
-	}
-	if class, _, _ := bytes.Cut(attrs.Value(attrClass), []byte(" ")); len(class) > 0 {
-		n.path += maphash.Bytes(seed, trimEnd(class, isDigit))
-	}
-	if href := attrs.Value(attrHref); n.tag == h.A && href != nil {
-		f.style |= linked
-		if bytes.HasPrefix(href, []byte("#")) {
-			f.style |= linkedWithin
-		}
-	}
-	hidden := attrs.Value(attrHidden) != nil || hidesElement(attrs.Value(attrStyle))
-	if hidden || string(attrs.Value(attrAriaHidden)) == "true" {
-		n.hints |= 1 << inHidden
-	}
-	// A hidden block may be a closed tab, but a hidden phrase is not for reading.
-	if !containers[n.tag] && (hidden || n.hints.has(unseen)) {
-		f.style |= ignored
-	} else if n.hints.has(unseen) {
-		n.hints |= 1 << inHidden
-	}
-	if n.tag == h.Template && attrs.Value(attrShadowRoot) != nil {
-		f.style &^= ignored
-	}
-}
-
-func hidesElement(css []byte) bool {
-	_, value, _ := bytes.Cut(css, []byte("display:"))
-	return bytes.HasPrefix(bytes.TrimLeft(value, " "), []byte("none"))
 }
 
 func (p *parser) endTag(tag h.Tag) {
@@ -275,39 +217,48 @@ func (p *parser) endTag(tag h.Tag) {
 	if depth > 0 && depth >= limit {
 		p.closeFrom(depth)
 	} else if tag == h.P {
-		p.endBlock()
+		p.breakAt(tag, p.top().style)
 	}
 }
 
 // closeFrom closes the element at depth, and all within it.
-func (p *parser) closeFrom(depth int) {
-	for len(p.stack) > depth {
-		f := p.top()
-		n := &p.nodes[f.node]
-		if blockLevel[n.tag] {
-			p.endBlock()
-		}
-		p.innermost[n.tag] = f.outer
-		p.stack = p.stack[:len(p.stack)-1]
-		p.shallowest, p.afterClose = min(p.shallowest, len(p.stack)-1), true
-		parent := &p.nodes[n.parent]
-		parent.images, parent.inputs = parent.images+n.images, parent.inputs+n.inputs
-		if f.textAt == len(p.text) {
-			p.nodes = p.nodes[:f.node]
-			continue
-		}
-		n.end = int32(len(p.blocks))
-		if p.pending.length > 0 {
-			n.end++
-		}
-		parent.children++
-		if p.top().lastChild == n.path {
-			parent.repeats++
-		}
-		p.top().lastChild = n.path
-		// No signal looks at an element that holds only some of a block.
-		if int(n.first) == len(p.blocks) && f.node > p.pending.node {
-			p.nodes = p.nodes[:f.node]
-		}
+func (p *parser) closeFrom(depth int32) {
+	for len(p.stack) > int(depth) {
+		p.closeTop()
+	}
+}
+
+func (p *parser) closeTop() {
+	if last := len(p.marks) - 1; last >= 0 && p.marks[last].depth == len(p.stack)-1 {
+		p.closeMark()
+	}
+	f, outer := p.top(), &p.stack[len(p.stack)-2]
+	n := &p.nodes[f.node]
+	if blockLevel[n.tag] {
+		p.breakAt(n.tag, outer.style)
+	}
+	p.innermost[n.tag] = f.outer
+	p.stack = p.stack[:len(p.stack)-1]
+	p.shallowest, p.afterClose = min(p.shallowest, len(p.stack)-1), true
+	parent := &p.nodes[n.parent]
+	parent.images, parent.inputs = parent.images+n.images, parent.inputs+n.inputs
+	if f.textAt == len(p.text) {
+		p.nodes = p.nodes[:f.node]
+		return
+	}
+	n.end = int32(len(p.blocks))
+	if p.pending.length > 0 {
+		n.end++
+	}
+	parent.children++
+	if outer.lastChild == n.path {
+		parent.repeats++
+	}
+	outer.lastChild = n.path
+	// No signal looks at an element that holds only some of a block.
+	if int(n.first) == len(p.blocks) && f.node > p.pending.node {
+		p.nodes = p.nodes[:f.node]
+	} else if len(p.homeless) > 0 && blockLevel[n.tag] {
+		p.housePictures(f.node)
 	}
 }

@@ -1,9 +1,6 @@
 package maintext
 
 import (
-	"bytes"
-	"slices"
-
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
@@ -24,7 +21,7 @@ func (p *parser) canEndPart() bool {
 		return false
 	}
 	row := p.innermost[h.Tr]
-	inRow := row > 0 && p.nodes[p.stack[row].node].column > 0
+	inRow := row > 0 && p.nodes[p.stack[row].node].number > 0
 	return !inRow || len(p.nodes)+len(p.blocks) >= p.room+p.room/16
 }
 
@@ -40,62 +37,48 @@ func (p *parser) startPart() {
 	for depth := range p.stack {
 		f := &p.stack[depth]
 		n := p.nodes[f.node]
-		p.nodes[depth] = node{parent: int32(max(depth-1, 0)), tag: n.tag, hints: n.hints, path: n.path}
-		f.node, f.textAt = int32(depth), 0
+		n.parent, n.first, n.end = int32(max(depth-1, 0)), 0, 0
+		n.children, n.repeats, n.images, n.inputs = 0, 0, 0, 0
+		p.nodes[depth] = n
+		f.node, f.textAt, f.link, f.language = int32(depth), 0, 0, 0
 	}
 	p.nodes, p.blocks, p.text = p.nodes[:len(p.stack)], p.blocks[:0], p.text[:0]
+	typesetsTeX := p.typesetsTeX
+	p.markup = p.markup.emptied()
+	p.typesetsTeX, p.formulaEnd = typesetsTeX, -1
+	p.marks, p.homeless = p.marks[:0], p.homeless[:0]
 }
 
-// appendParts appends the main text of a page whose first part has been parsed.
-func (e *Extractor) appendParts(dst []byte, m *model) []byte {
+// writeParts writes a page whose first part has been parsed. It reads the page twice,
+// since the threshold depends on all of it.
+func (e *Extractor) writeParts(m *model, html []byte, o *Options) {
 	var lengths lengthsByScore
-	var lines []byte
+	if !o.All {
+		e.eachPart(m, o, func() { lengths.add(e.parser.blocks, e.judgment.scores) })
+		e.parser.start(m.words, html, roomFor(html), o)
+		e.parser.parse()
+	}
+	e.eachPart(m, o, func() { e.write(lengths.threshold(), o) })
+}
+
+// eachPart judges the part that has been parsed, and each after it.
+func (e *Extractor) eachPart(m *model, o *Options, use func()) {
 	for more := true; ; more = e.parser.parse() {
-		e.describe(m)
-		e.scores = m.forest.Predict(e.scores[:0], &e.table)
-		e.survey.discountLinks(e.scores)
-		e.survey.smooth(e.scores)
-		lengths.add(e.survey.blocks, e.scores)
-		lines = e.survey.appendScoredLines(lines)
+		e.judge(m, o)
+		e.judgment.discountLinks()
+		use()
 		if !more {
-			break
+			return
 		}
 		e.parser.startPart()
 	}
-	dst = slices.Grow(dst, len(lines))
-	least, start := lengths.threshold(), len(dst)
-	for line := range bytes.SplitSeq(lines, []byte{0}) {
-		if len(line) == 0 || line[0] < least {
-			continue
-		}
-		if len(dst) > start {
-			dst = append(dst, '\n')
-		}
-		dst = append(dst, line[1:]...)
-	}
-	return dst
 }
 
 // discountLinks halves the scores of a part that is all links. Seen alone it looks
 // like a page of links, but it may be a long menu beside the content.
-func (s *survey) discountLinks(scores []uint8) {
+func (s *survey) discountLinks() {
 	kept := 2*forest.Max - int(s.page.linkedShare())
-	for i, score := range scores {
-		scores[i] = uint8(int(score) * kept / (2 * forest.Max))
+	for i, score := range s.scores {
+		s.scores[i] = uint8(int(score) * kept / (2 * forest.Max))
 	}
-}
-
-// appendScoredLines appends each line that could be kept, between its score and
-// a zero byte, which no text has.
-func (s *survey) appendScoredLines(dst []byte) []byte {
-	for i := int32(0); int(i) < len(s.blocks); {
-		end, isRow := s.lineFrom(i)
-		if score := s.scoreOf(i, end); score > 0 {
-			dst = append(dst, score)
-			dst = s.appendLine(dst, s.blocks[i:end], isRow)
-			dst = append(dst, 0)
-		}
-		i = end
-	}
-	return dst
 }

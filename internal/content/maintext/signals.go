@@ -1,18 +1,13 @@
 package maintext
 
 import (
-	"bytes"
 	"math/bits"
-	"slices"
-	"strconv"
-	"unicode/utf8"
 
-	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
-// A signal is a few things that are measured together of every block, each from
-// 0 to forest.Max. None depends on a site or on the words of a language.
+// A signal is a few things that are measured together of every row, each from
+// 0 to forest.Max. None depends on a site.
 type signal struct {
 	names []string
 	// fill gets a column for each name.
@@ -22,8 +17,18 @@ type signal struct {
 // ofBlock makes a signal from a function of a block and its number.
 func ofBlock(name string, measure func(s *survey, b *block, i int32) uint8) signal {
 	return signal{[]string{name}, func(s *survey, columns [][]uint8) {
-		for i := range columns[0] {
-			columns[0][i] = measure(s, &s.blocks[i], int32(i))
+		for row, i := range s.rows {
+			columns[0][row] = measure(s, &s.blocks[i], i)
+		}
+	}}
+}
+
+// ofPage makes a signal that is the same for all blocks.
+func ofPage(name string, measure func(s *survey) uint8) signal {
+	return signal{[]string{"page." + name}, func(s *survey, columns [][]uint8) {
+		value := measure(s)
+		for row := range columns[0] {
+			columns[0][row] = value
 		}
 	}}
 }
@@ -31,170 +36,52 @@ func ofBlock(name string, measure func(s *survey, b *block, i int32) uint8) sign
 // A region is an element around a block.
 type region struct {
 	name string
-	node func(s *survey, p *place) int32
+	node func(s *survey, b *block) int32
 }
 
-var regionMeasures = [...]string{"weight", "length", "linked", "images", "inputs"}
+// regionValues has room for what one function measures of a region.
+type regionValues [6]uint8
 
-// signal takes the first few regionMeasures, once for all the blocks in a row
-// that share the region.
-func (r region) signal(measures int) signal {
+// signal measures a region once for all the rows in a row that share it.
+func (r region) signal(measure func(s *survey, number int32) regionValues, measures ...string) signal {
 	var names []string
-	for _, name := range regionMeasures[:measures] {
+	for _, name := range measures {
 		names = append(names, r.name+"."+name)
 	}
 	return signal{names, func(s *survey, columns [][]uint8) {
-		last, values := int32(-1), [len(regionMeasures)]uint8{}
-		for i := range s.blocks {
-			if number := r.node(s, &s.places[s.blocks[i].node]); number != last {
-				n, t := &s.nodes[number], s.within(number)
-				last, values = number, [...]uint8{s.weight(t), t.meanLength(), t.linkedShare(), share(n.images, t.blocks), share(n.inputs, t.blocks)}
+		last, values := int32(-1), regionValues{}
+		for row, i := range s.rows {
+			if number := r.node(s, &s.blocks[i]); number != last {
+				last, values = number, measure(s, number)
 			}
 			for m, column := range columns {
-				column[i] = values[m]
+				column[row] = values[m]
 			}
 		}
 	}}
 }
 
-func regions() []region {
-	all := []region{
-		{"item", func(_ *survey, p *place) int32 { return p.item }},
-		{"series", func(s *survey, p *place) int32 { return s.nodes[p.item].parent }},
-	}
-	for level, least := range regionBlocks {
-		all = append(all, region{"around" + strconv.Itoa(int(least)), func(_ *survey, p *place) int32 { return p.around[level] }})
-	}
-	return all
+func around(level int) region {
+	name := [...]string{"around2", "around5", "around14", "around40"}[level]
+	return region{name, func(s *survey, b *block) int32 { return s.places[b.node].around[level] }}
 }
 
-// windows are runs of blocks, counted from the block in question.
-var windows = []struct {
+var (
+	item   = region{"item", func(s *survey, b *block) int32 { return s.places[b.node].item }}
+	series = region{"series", func(s *survey, b *block) int32 { return s.nodes[s.places[b.node].item].parent }}
+)
+
+// A window is a run of blocks, counted from the block in question.
+type window struct {
 	name     string
 	from, to int32
-}{{"previous", -1, 0}, {"next", 1, 2}, {"before", -4, 0}, {"after", 1, 5}, {"near", -10, 11}}
-
-func allSignals() []signal {
-	return slices.Concat(textSignals(), kindSignals(), positionSignals(), contextSignals(), hintSignals())
 }
 
-func textSignals() []signal {
-	return []signal{
-		ofBlock("length", func(_ *survey, b *block, _ int32) uint8 { return scale(b.length) }),
-		ofBlock("linked", func(_ *survey, b *block, _ int32) uint8 { return share(b.linked, b.length) }),
-		ofBlock("linked-within", func(_ *survey, b *block, _ int32) uint8 { return share(b.linkedWithin, b.length) }),
-		ofBlock("emphasized", func(_ *survey, b *block, _ int32) uint8 { return share(b.emphasized, b.length) }),
-		ofBlock("operable", func(_ *survey, b *block, _ int32) uint8 { return share(b.operable, b.length) }),
-		ofBlock("code", func(_ *survey, b *block, _ int32) uint8 { return share(b.code, b.length) }),
-		ofBlock("digits", func(_ *survey, b *block, _ int32) uint8 { return share(b.digits, b.length) }),
-		ofBlock("stops", func(_ *survey, b *block, _ int32) uint8 { return scale(b.stops) }),
-		ofBlock("ends-in-stop", func(s *survey, b *block, _ int32) uint8 {
-			r, _ := utf8.DecodeLastRune(s.text[b.from:b.to])
-			return flag(isStop(r))
-		}),
-		ofBlock("cut-short", func(s *survey, b *block, _ int32) uint8 {
-			end := s.text[max(b.from, b.to-16):b.to]
-			return flag(bytes.Contains(end, []byte("…")) || bytes.Contains(end, []byte("...")))
-		}),
-		ofBlock("copyright", func(s *survey, b *block, _ int32) uint8 {
-			return flag(bytes.Contains(s.text[b.from:b.to], []byte("©")))
-		}),
-		ofBlock("repeated", func(s *survey, _ *block, i int32) uint8 { return flag(s.facts[i].repeated) }),
-		ofBlock("copies", func(s *survey, _ *block, i int32) uint8 { return scale(s.texts.sizes[s.facts[i].text]) }),
-		ofBlock("in-title", func(s *survey, _ *block, i int32) uint8 { return s.facts[i].inTitle }),
-		ofBlock("in-description", func(s *survey, _ *block, i int32) uint8 { return s.facts[i].inDescription }),
-	}
-}
-
-func kindSignals() []signal {
-	kind := func(name string, tags *h.Set) signal {
-		return ofBlock("is-"+name, func(_ *survey, b *block, _ int32) uint8 { return flag(tags[b.kind]) })
-	}
-	return []signal{
-		kind("paragraph", h.NewSet(h.P)), kind("heading", headings), kind("h1", h.NewSet(h.H1)),
-		kind("item", h.NewSet(h.Li, h.Dd, h.Dt)), kind("cell", h.NewSet(h.Td, h.Th)), kind("div", h.NewSet(h.Div)),
-	}
-}
-
-func positionSignals() []signal {
-	return []signal{
-		ofBlock("prose-before", func(s *survey, _ *block, i int32) uint8 { return share(s.before[i].prose, s.page.prose) }),
-		ofBlock("prose-after", func(s *survey, _ *block, i int32) uint8 {
-			return share(s.page.prose-s.before[i+1].prose, s.page.prose)
-		}),
-		ofBlock("since-prose", func(s *survey, _ *block, i int32) uint8 { return scale(i - s.facts[i].lastProse) }),
-		ofBlock("until-prose", func(s *survey, _ *block, i int32) uint8 { return scale(s.facts[i].nextProse - i) }),
-		ofBlock("from-headline", func(s *survey, _ *block, i int32) uint8 { return offset(i - s.headline) }),
-		ofBlock("links-from-headline", func(s *survey, _ *block, i int32) uint8 {
-			between := s.run(min(i, s.headline), max(i, s.headline))
-			return share(between.linked, between.length)
-		}),
-		ofBlock("from-body", func(s *survey, _ *block, i int32) uint8 {
-			body := &s.nodes[s.body]
-			return offset(min(0, i-body.first) + max(0, i+1-body.end))
-		}),
-		ofBlock("in-body", func(s *survey, b *block, _ int32) uint8 { return flag(s.places[b.node].withBody == s.body) }),
-		ofBlock("below-body", func(s *survey, b *block, _ int32) uint8 {
-			p := &s.places[b.node]
-			return scale(p.depth - s.places[p.withBody].depth)
-		}),
-		region{"with-headline", func(_ *survey, p *place) int32 { return p.withHeadline }}.signal(1),
-		region{"with-body", func(_ *survey, p *place) int32 { return p.withBody }}.signal(1),
-		region{"body", func(s *survey, _ *place) int32 { return s.body }}.signal(1),
-		ofBlock("page.prose", func(s *survey, _ *block, _ int32) uint8 { return scale(s.page.prose / 64) }),
-	}
-}
-
-func contextSignals() []signal {
-	alike := func(s *survey, i int32) totals { return s.byPath[s.facts[i].path] }
-	all := []signal{
-		ofBlock("alike.blocks", func(s *survey, _ *block, i int32) uint8 { return scale(alike(s, i).blocks) }),
-		ofBlock("alike.weight", func(s *survey, _ *block, i int32) uint8 { return s.weight(alike(s, i)) }),
-		ofBlock("alike.length", func(s *survey, _ *block, i int32) uint8 { return alike(s, i).meanLength() }),
-		ofBlock("heading.linked", func(s *survey, _ *block, i int32) uint8 {
-			return s.run(s.facts[i].heading, s.facts[i].heading+1).linkedShare()
-		}),
-	}
-	for _, w := range windows {
-		all = append(all, signal{[]string{w.name + ".length", w.name + ".linked"}, func(s *survey, columns [][]uint8) {
-			for i := range int32(len(s.blocks)) {
-				t := s.run(i+w.from, i+w.to)
-				columns[0][i], columns[1][i] = t.meanLength(), t.linkedShare()
-			}
-		}})
-	}
-	for _, r := range regions() {
-		all = append(all, r.signal(len(regionMeasures)))
-	}
-	return all
-}
-
-func hintSignals() []signal {
-	strongest := func(name string, hints ...hint) signal {
-		return signal{[]string{"in-" + name}, func(s *survey, columns [][]uint8) {
-			column := columns[0]
-			clear(column)
-			for _, x := range hints {
-				if !s.hinted.has(x) {
-					continue
-				}
-				for i := range column {
-					column[i] = max(column[i], s.places[s.blocks[i].node].hints[x])
-				}
-			}
-		}}
-	}
-	// A single hint may be too rare to learn from, so they come in groups too.
-	all := []signal{
-		strongest("any-frame", inNav, inFooter, inAside, inMenu, inBottom, inSide, inContents),
-		strongest("any-extra", inRelated, inSocial, inSignup, inPopup, inConsent, inPromo, inFilter),
-		strongest("any-content", inMain, inArticle, inProse),
-	}
-	for x := range hintCount {
-		all = append(all, strongest(hintDefinitions[x].name, x))
-	}
-	return all
-}
+var (
+	previous, next = window{"previous", -1, 0}, window{"next", 1, 2}
+	before, after  = window{"before", -4, 0}, window{"after", 1, 5}
+	near           = window{"near", -10, 11}
+)
 
 func (t totals) meanLength() uint8  { return scale(t.length / max(1, t.blocks)) }
 func (t totals) linkedShare() uint8 { return share(t.linked, t.length) }
@@ -203,6 +90,9 @@ func flag(condition bool) uint8 { return uint8(forest.Max * count(condition)) }
 
 // share puts a fraction on the scale of signals.
 func share[N int | int32 | int64](part, whole N) uint8 {
+	if part <= 0 {
+		return 0
+	}
 	return uint8(min(forest.Max, forest.Max*int64(part)/max(1, int64(whole))))
 }
 
@@ -217,3 +107,6 @@ func scale(n int32) uint8 {
 
 // offset is like scale for a distance in either direction.
 func offset(n int32) uint8 { return 64 + scale(n)/2 - scale(-n)/2 }
+
+// offsetFrom is the offset of a block from the nearest in an element.
+func offsetFrom(n *node, i int32) uint8 { return offset(min(0, i-n.first) + max(0, i+1-n.end)) }

@@ -3,31 +3,39 @@ package maintext
 import (
 	"bytes"
 	"hash/maphash"
-	"math/bits"
 	"slices"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
-	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
 // A survey holds what signals are computed from: sums over blocks, and each
 // block's place among the others.
 type survey struct {
 	*document
+	// rows numbers the blocks that the next trees judge.
+	rows []int32
 	// before[i] sums the blocks before block i, so any run costs a subtraction.
 	before []totals
 	page   totals
 	places []place
 	facts  []facts
-	// hinted holds the hints that some element has.
-	hinted hintSet
-	// headline is the block most like the title, and body the element that
-	// has the most prose close below it.
-	headline, body int32
-	texts, paths   grouping
-	byPath         []totals
-	// These sum length times score, as before and byPath do.
-	scoredBefore, scoredByPath []int64
+	// hinted holds the hints that some element has, and messages counts posts.
+	hinted   hintSet
+	messages int32
+	// headline is the block most like the title, and lead the first with what the page
+	// declares of its text, or -1.
+	headline, lead int32
+	// body is the element that has the most prose close below it.
+	body         int32
+	texts, paths grouping
+	byPath       []totals
+
+	wordings           []wording
+	words              []word
+	topic, statedPairs hashSet
+	titleCues          cueSet
+
+	verdict
 }
 
 // totals has no more fields than the compiler keeps in registers.
@@ -45,50 +53,42 @@ func (t totals) minus(o totals) totals {
 	return totals{t.blocks - o.blocks, t.length - o.length, t.linked - o.linked, t.prose - o.prose}
 }
 
-// A place is what a node inherits from those above it.
-type place struct {
-	hints [hintCount]uint8
-	// boilerplate is set where the page itself says that there is no content.
-	boilerplate bool
-	// around holds the nearest elements with at least regionBlocks blocks.
-	around [len(regionBlocks)]int32
-	// item is the nearest element of several blocks that is one in a series,
-	// and row the nearest table row.
-	item, row, cell int32
-	// The nearest elements that also hold the headline, and the body.
-	withHeadline, withBody int32
-	depth                  int32
-	proseBelow             int32
-}
-
-var regionBlocks = [...]int32{2, 5, 14, 40}
-
 // facts are a block's relations to other blocks.
 type facts struct {
-	text, path             int32 // its groups
-	repeated               bool
-	inTitle, inDescription uint8
-	heading                int32 // the last one up to here
-	lastProse, nextProse   int32
+	text, path           int32 // its groups
+	heading              int32 // the last one up to here
+	lastProse, nextProse int32
+	// linkedHeadings counts those up to here, as teasers have them.
+	linkedHeadings int32
+	inTitle        uint8
+	// isRepeat says that an earlier block has the same text.
+	isRepeat, isDescribed bool
+	// isExcluded says that a rule keeps it out, whatever the trees say.
+	isExcluded bool
 }
 
-const (
-	// A block's first letters are no evidence of prose: labels are that long.
-	labelLength = 30
-	// Of a title or description, only so many bytes are compared with blocks.
-	maxCompared = 300
-)
+// A block's first letters are no evidence of prose: labels are that long.
+const labelLength = 30
 
 func (s *survey) take(d *document) {
 	s.document = d
 	s.before, s.facts = resized(s.before, len(d.blocks)+1), resized(s.facts, len(d.blocks))
 	s.places = resized(s.places, len(d.nodes))
-	s.texts.reset(len(d.blocks))
-	s.paths.reset(len(d.blocks))
-	s.relateBlocks()
+	s.excludeHidden()
 	s.sum()
+	s.findLead()
+	s.relateBlocks()
 	s.findBody()
 	s.placeNodes()
+	s.rows = s.rows[:0]
+	for i := range s.blocks {
+		f, p := &s.facts[i], &s.places[s.blocks[i].node]
+		f.isExcluded = f.isExcluded || p.isBoilerplate || p.isComment
+		if !f.isExcluded {
+			s.rows = append(s.rows, int32(i))
+		}
+	}
+	s.verdict.reset(len(d.blocks))
 }
 
 // resized returns n zero values, in the memory of list if they fit.
@@ -98,20 +98,29 @@ func resized[T any](list []T, n int) []T {
 	return list
 }
 
-func (s *survey) proseOf(i int) int32 {
-	if b := &s.blocks[i]; !s.facts[i].repeated {
-		return max(0, b.length-2*b.linked-b.operable-labelLength)
-	}
-	return 0
-}
+func (b *block) prose() int32 { return max(0, b.length-2*b.linked-b.operable-labelLength) }
+
+func (s *survey) proseOf(i int32) int32 { return s.before[i+1].prose - s.before[i].prose }
 
 func (s *survey) sum() {
-	s.byPath = resized(s.byPath, len(s.paths.sizes))
+	s.texts.reset(len(s.blocks))
+	s.paths.reset(len(s.blocks))
+	s.byPath = s.byPath[:0]
 	for i := range s.blocks {
-		b := &s.blocks[i]
-		t := totals{blocks: 1, length: b.length, linked: b.linked, prose: s.proseOf(i)}
+		b, f := &s.blocks[i], &s.facts[i]
+		t := totals{blocks: 1, length: b.length, linked: b.linked}
+		// A hidden copy must not make the visible text a repeat.
+		f.text = s.texts.add(maphash.Bytes(seed, s.textOf(b)) + uint64(count(f.isExcluded)))
+		f.isRepeat = s.texts.sizes[f.text] > 1
+		if !f.isRepeat && !f.isExcluded {
+			t.prose = b.prose()
+		}
+		f.path = s.paths.add(s.nodes[b.node].path)
+		if int(f.path) == len(s.byPath) {
+			s.byPath = append(s.byPath, totals{})
+		}
 		s.before[i+1] = s.before[i].plus(t)
-		s.byPath[s.facts[i].path] = s.byPath[s.facts[i].path].plus(t)
+		s.byPath[f.path] = s.byPath[f.path].plus(t)
 	}
 	s.page = s.before[len(s.blocks)]
 }
@@ -126,53 +135,97 @@ func (s *survey) within(n int32) totals {
 	return s.before[s.nodes[n].end].minus(s.before[s.nodes[n].first])
 }
 
-func (s *survey) relateBlocks() {
-	title, description := s.title[:min(len(s.title), maxCompared)], s.description[:min(len(s.description), maxCompared)]
-	heading, lastProse, best := int32(-1), int32(-1), int32(0)
-	s.headline = 0
-	for i := range s.blocks {
-		b, f := &s.blocks[i], &s.facts[i]
-		text := s.text[b.from:b.to]
-		f.text, f.path = s.texts.add(maphash.Bytes(seed, text)), s.paths.add(s.nodes[b.node].path)
-		f.repeated = s.texts.sizes[f.text] > 1
-		if len(text) <= len(title) && bytes.Contains(title, text) {
-			f.inTitle = share(len(text), len(title))
-		}
-		if start := description[:min(len(description), 40)]; len(start) > 20 && bytes.Contains(text, start) {
-			f.inDescription = forest.Max
-		}
-		if headings[b.kind] {
-			heading = int32(i)
-		}
-		f.heading, f.lastProse = heading, lastProse
-		if s.proseOf(i) > 2*labelLength {
-			lastProse = int32(i)
-		}
-		likeness := int32(f.inTitle)/2 + 60*count(b.kind == h.H1) + 10*count(headings[b.kind]) - 20*count(b.linked > 0)
-		if likeness > best {
-			s.headline, best = int32(i), likeness
+// findLead looks for two pieces of each statement, since quotes and dashes may differ.
+func (s *survey) findLead() {
+	const pieceLength, mostFinds = 32, 4
+	s.lead = -1
+	for _, statement := range s.statements[description:] {
+		for _, start := range [...]int{0, pieceLength} {
+			if len(statement) < start+pieceLength {
+				continue
+			}
+			piece, from := statement[start:start+pieceLength], 0
+			for range mostFinds {
+				at := bytes.Index(s.text[from:], piece)
+				if at < 0 {
+					break
+				}
+				s.noteDescribed(from + at)
+				from += at + pieceLength
+			}
 		}
 	}
+}
+
+func (s *survey) noteDescribed(at int) {
+	i, _ := slices.BinarySearchFunc(s.blocks, at, func(b block, at int) int { return b.to - 1 - at })
+	if i == len(s.blocks) || s.facts[i].isExcluded {
+		return
+	}
+	s.facts[i].isDescribed = true
+	if s.blocks[i].linked < s.blocks[i].length/2 && (s.lead < 0 || s.proseOf(int32(i)) > 2*s.proseOf(s.lead)) {
+		s.lead = int32(i)
+	}
+}
+
+func (s *survey) relateBlocks() {
 	nextProse := int32(len(s.blocks))
-	for i := len(s.blocks) - 1; i >= 0; i-- {
+	for i := nextProse - 1; i >= 0; i-- {
 		s.facts[i].nextProse = nextProse
 		if s.proseOf(i) > 2*labelLength {
-			nextProse = int32(i)
+			nextProse = i
 		}
 	}
+	heading, lastProse, linkedHeadings, best := int32(-1), int32(-1), int32(0), int32(0)
+	s.headline = 0
+	for i := range int32(len(s.blocks)) {
+		b, f := &s.blocks[i], &s.facts[i]
+		f.inTitle = s.shareOfTitle(s.textOf(b))
+		if b.heading > 0 {
+			heading, linkedHeadings = i, linkedHeadings+count(b.linked > b.length/2)
+		}
+		f.heading, f.lastProse, f.linkedHeadings = heading, lastProse, linkedHeadings
+		if s.proseOf(i) > 2*labelLength {
+			lastProse = i
+		}
+		if f.inTitle == 0 && b.heading == 0 || f.isExcluded {
+			continue
+		}
+		likeness := int32(f.inTitle)/2 + 40*count(b.kind == h.H1) + 15*count(b.heading > 0) - 20*count(b.linked > 0) +
+			min(b.length, 40)/2 + 15*count(f.nextProse-i < 12)
+		if likeness > best {
+			s.headline, best = i, likeness
+		}
+	}
+}
+
+// shareOfTitle says how much of either title a text is, or the other way round.
+func (s *survey) shareOfTitle(text []byte) (most uint8) {
+	if len(text) < 4 || len(text) > maxStatement {
+		return 0
+	}
+	for _, statement := range s.statements[:description] {
+		switch {
+		case len(text) <= len(statement) && 8*len(text) > len(statement) && bytes.Contains(statement, text):
+			most = max(most, share(len(text), len(statement)))
+		case len(text) > len(statement) && len(text) < 2*len(statement) && bytes.Contains(text, statement):
+			most = max(most, share(len(statement), len(text)))
+		}
+	}
+	return most
 }
 
 // findBody passes each block's prose up the tree, halving it at every element
 // where it meets other blocks.
 func (s *survey) findBody() {
-	for i := range s.blocks {
+	for i := range int32(len(s.blocks)) {
 		s.places[s.blocks[i].node].proseBelow += s.proseOf(i)
 	}
 	s.body = 0
 	best := int32(0)
 	for i := int32(len(s.nodes)) - 1; i > 0; i-- {
 		n, prose := &s.nodes[i], s.places[i].proseBelow
-		if n.end-n.first > 1 && n.children > 1 {
+		if n.end-n.first > 1 && n.children != 1 {
 			if prose > best {
 				s.body, best = i, prose
 			}
@@ -185,88 +238,7 @@ func (s *survey) findBody() {
 	}
 }
 
-func (s *survey) placeNodes() {
-	body := &s.nodes[s.body]
-	s.hinted = 0
-	for i := int32(1); int(i) < len(s.nodes); i++ {
-		n, p := &s.nodes[i], &s.places[i]
-		parent := &s.nodes[n.parent]
-		*p = s.places[n.parent]
-		if hints := n.hints &^ (1 << unseen); hints != 0 {
-			s.hinted |= hints
-			part := s.weight(s.within(i))
-			p.boilerplate = p.boilerplate || s.isBoilerplate(n, p, part)
-			for ; hints != 0; hints &= hints - 1 {
-				if x := hint(bits.TrailingZeros64(uint64(hints))); x < inNav {
-					p.hints[x] = max(1, part)
-				} else {
-					p.hints[x] = max(1, forest.Max-part)
-				}
-			}
-		}
-		for level, least := range regionBlocks {
-			if n.end-n.first >= least {
-				p.around[level] = i
-			}
-		}
-		if n.end-n.first > 1 && parent.repeats >= 2 && 2*parent.repeats >= parent.children {
-			p.item = i
-		}
-		switch n.tag {
-		case h.Tr:
-			p.row = i
-		case h.Td, h.Th:
-			p.cell = i
-		}
-		if n.first <= s.headline && s.headline < n.end {
-			p.withHeadline = i
-		}
-		if n.first <= body.first && body.end <= n.end {
-			p.withBody = i
-		}
-		p.depth += count(n.end-n.first < parent.end-parent.first)
-	}
-}
-
-// isBoilerplate does not believe an element that holds most of the page, since
-// that was left unclosed or is misnamed.
-func (s *survey) isBoilerplate(n *node, p *place, part uint8) bool {
-	isBeside := p.hints[inMain] == 0 && p.hints[inArticle] == 0
-	if n.hints.has(inNav) || n.hints.has(inFooter) || n.hints.has(inConsent) && isBeside {
-		holdsHeadline := n.first <= s.headline && s.headline < n.end
-		return part < forest.Max/2 || part < forest.Max*15/16 && !holdsHeadline
-	}
-	return n.hints.has(inAside) && isBeside && part < forest.Max/2
-}
-
 // weight says how much of the page's text t is, with prose counting most.
 func (s *survey) weight(t totals) uint8 {
 	return share(8*int64(t.prose)+int64(t.length), 8*int64(s.page.prose)+int64(s.page.length))
-}
-
-// A grouping numbers the distinct hashes it is given, and counts each.
-type grouping struct {
-	numbers map[uint64]int32
-	sizes   []int32
-	largest int
-}
-
-func (g *grouping) reset(most int) {
-	// Clearing a map takes as long as the largest page that it has served.
-	g.largest = max(g.largest, len(g.numbers))
-	if g.numbers == nil || g.largest > max(1<<11, 2*most) {
-		g.numbers, g.largest = make(map[uint64]int32, min(most, 1<<11)), 0
-	}
-	clear(g.numbers)
-	g.sizes = g.sizes[:0]
-}
-
-func (g *grouping) add(hash uint64) int32 {
-	number, ok := g.numbers[hash]
-	if !ok {
-		number = int32(len(g.sizes))
-		g.numbers[hash], g.sizes = number, append(g.sizes, 0)
-	}
-	g.sizes[number]++
-	return number
 }

@@ -8,7 +8,7 @@ import (
 // Words returns the runs of letters, digits and underscores, in lower case.
 // Chinese and Japanese have no spaces, so each of their characters is a word.
 func Words(text string) (words []string) {
-	text = strings.ToLower(text)
+	text = strings.ToLower(strings.ReplaceAll(text, "\u00AD", ""))
 	start := 0
 	for i, r := range text + " " {
 		isAlone := r >= 0x3040 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
@@ -53,16 +53,16 @@ type Passages struct{ Found, Missed, Unwanted int }
 
 // Add counts those of p in text. White space makes no difference.
 func (c *Passages) Add(p Page, text string) {
-	text = oneLine(text)
+	text = OneLine(text)
 	for _, passage := range p.With {
-		if strings.Contains(text, oneLine(passage)) {
+		if strings.Contains(text, OneLine(passage)) {
 			c.Found++
 		} else {
 			c.Missed++
 		}
 	}
 	for _, passage := range p.Without {
-		if strings.Contains(text, oneLine(passage)) {
+		if strings.Contains(text, OneLine(passage)) {
 			c.Unwanted++
 		}
 	}
@@ -73,4 +73,7 @@ func (c Passages) F1() float64 {
 	return 2 * float64(c.Found) / float64(max(1, 2*c.Found+c.Missed+c.Unwanted))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+// OneLine collapses white space, and removes soft hyphens.
+func OneLine(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\u00AD", "")), " ")
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const (
@@ -32,11 +33,15 @@ type Table struct {
 	sums         []int32
 }
 
-// Reset sizes the table. Its values are then undefined.
+// Reset sizes the table. Its values and sums are then undefined.
 func (t *Table) Reset(signals, rows int) {
 	t.rows, t.stride = rows, (rows+rowsAtOnce-1)/rowsAtOnce*rowsAtOnce
 	t.values = slices.Grow(t.values[:0], signals*t.stride)[:signals*t.stride]
+	t.sums = slices.Grow(t.sums[:0], t.stride)[:t.stride]
 }
+
+// Sums returns the log-odds of each row, for reading or writing.
+func (t *Table) Sums() []int32 { return t.sums[:t.rows] }
 
 // Column returns a signal's values, for reading or writing.
 func (t *Table) Column(signal int) []uint8 { return t.values[signal*t.stride:][:t.rows] }
@@ -56,27 +61,29 @@ type Tree struct {
 // A Forest is a sum of trees. It adds integers, so every machine agrees.
 type Forest []Tree
 
-// Predict appends the probability of each row to dst, on a scale of 0 to Max.
-func (f Forest) Predict(dst []uint8, t *Table) []uint8 {
-	t.sums = append(t.sums[:0], make([]int32, t.stride)...)
+// Apply adds the leaves that each row reaches to its sum.
+func (f Forest) Apply(t *Table) {
 	for i := range f {
 		f[i].addTo(t.sums, t)
 	}
-	for _, sum := range t.sums[:t.rows] {
-		p, _ := slices.BinarySearch(steps[:], sum)
-		dst = append(dst, uint8(p))
-	}
-	return dst
 }
 
-// steps are the sums at which the probability goes up by one.
-var steps = func() (s [Max]int32) {
-	for i := range s {
-		p := (float64(i) + 0.5) / Max
-		s[i] = int32(math.Round(Unit * math.Log(p/(1-p))))
+// Probability turns a sum into a probability, on a scale of 0 to Max.
+func Probability(sum int32) uint8 {
+	return probabilities()[(min(max(sum, -reach), reach-1)+reach)/step]
+}
+
+// Beyond reach, a sum gives 0 or Max. Sums within a step give the same.
+const reach, step = 6 * Unit, 8
+
+var probabilities = sync.OnceValue(func() *[2 * reach / step]uint8 {
+	var table [2 * reach / step]uint8
+	for i := range table {
+		logOdds := float64(i*step+step/2-reach) / Unit
+		table[i] = uint8(math.Round(Max / (1 + math.Exp(-logOdds))))
 	}
-	return s
-}()
+	return &table
+})
 
 func (tr *Tree) addTo(sums []int32, t *Table) {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080

@@ -1,0 +1,127 @@
+package maintext
+
+import (
+	"bytes"
+	"hash/maphash"
+
+	h "github.com/warcmill/warcmill/internal/content/htmlscan"
+)
+
+// The indexes of elementAttrs.
+const (
+	attrClass = iota
+	attrID
+	attrRole
+	attrItemprop
+	attrHref
+	attrStyle
+	attrHidden
+	attrAriaHidden
+	attrShadowRoot
+)
+
+var elementAttrs = h.NewNames("class", "id", "role", "itemprop", "href", "style", "hidden", "aria-hidden", "shadowrootmode")
+
+func (p *parser) readAttributes(n *node, f *frame) {
+	attrs := p.scan.Pick(elementAttrs)
+	if attrs.Found == 0 {
+		return
+	}
+	for attr := attrClass; attr <= attrItemprop; attr++ {
+		if value := attrs.Value(attr); len(value) > 0 {
+			m := p.meaningOf(value)
+			n.hints |= m.hints
+			n.nameWeight += m.weight
+		}
+	}
+	if class, _, _ := bytes.Cut(attrs.Value(attrClass), []byte(" ")); len(class) > 0 {
+		n.path += maphash.Bytes(seed, trimEnd(class, isDigit))
+	}
+	if href := attrs.Value(attrHref); n.tag == h.A && href != nil {
+		p.openLink(f, href)
+	}
+	if attrs.Found>>attrStyle != 0 || n.hints&parserHints != 0 {
+		p.readVisibility(n, f, attrs)
+	}
+	if p.isMarkingUp && (f.style&preformatted != 0 || bytes.Contains(attrs.Value(attrClass), []byte("highlight"))) {
+		if language := codeLanguage(attrs.Value(attrClass)); language != nil {
+			f.language = p.addValue(language)
+		}
+	}
+}
+
+func (p *parser) openLink(f *frame, href h.Value) {
+	f.style |= linked
+	if bytes.HasPrefix(href, []byte("#")) {
+		f.style |= linkedWithin
+	} else if p.isMarkingUp {
+		p.scratch = href.Append(p.scratch[:0])
+		f.link = p.addValue(p.scratch)
+	}
+}
+
+func (p *parser) readVisibility(n *node, f *frame, attrs *h.Picks) {
+	css, hiddenAttr := attrs.Value(attrStyle), attrs.Value(attrHidden)
+	isHidden := hiddenAttr != nil || hasDeclaration(css, "display", "none")
+	if isHidden || string(attrs.Value(attrAriaHidden)) == "true" {
+		n.hints |= 1 << inHidden
+	}
+	if n.hints.has(holdsTeX) {
+		f.style |= typeset
+	}
+	switch {
+	case n.hints.has(formulaSource):
+		n.hints &^= 1 << inHidden
+		f.style &^= unseen
+	case n.hints.has(drawnFormula), n.hints.has(repeatedFormula) && p.formulaEnd == len(p.text):
+		f.style |= unseen
+	case !containers[n.tag] && (isHidden || n.hints.has(forScreenReaders)):
+		f.style |= unseen
+	case !containers[n.tag] && hasDeclaration(css, "text-decoration", "line-through"):
+		f.style |= ignored
+	case n.hints.has(forScreenReaders):
+		n.hints |= 1 << inHidden
+	case isHidden && !n.hints.has(inPanel) && !h.EqualFold(hiddenAttr, "until-found"):
+		f.style |= hidden
+	}
+	if n.tag == h.Template && attrs.Value(attrShadowRoot) != nil {
+		f.style &^= ignored
+	}
+}
+
+// hasDeclaration reports whether a style attribute gives a property a value that begins so.
+func hasDeclaration(css []byte, property, value string) bool {
+	for len(css) > len(property)+len(value) {
+		var declaration []byte
+		declaration, css, _ = bytes.Cut(css, []byte(";"))
+		declaration = trimStart(declaration, isSpace)
+		if !hasPrefixFold(declaration, property) {
+			continue
+		}
+		given, isWhole := bytes.CutPrefix(trimStart(declaration[len(property):], isSpace), []byte(":"))
+		if isWhole && hasPrefixFold(trimStart(given, isSpace), value) {
+			return true
+		}
+	}
+	return false
+}
+
+// maxLanguage bounds the name of a programming language.
+const maxLanguage = 24
+
+// codeLanguage returns "go" for a class such as "language-go", or nil.
+func codeLanguage(class []byte) []byte {
+	for name := range bytes.FieldsSeq(class) {
+		for _, prefix := range [...]string{"language-", "lang-", "highlight-source-"} {
+			language, found := bytes.CutPrefix(name, []byte(prefix))
+			if found && len(language) > 0 && len(language) <= maxLanguage && isAll(language, isLanguageByte) {
+				return language
+			}
+		}
+	}
+	return nil
+}
+
+func isLanguageByte(c byte) bool {
+	return isLetter(c) || isDigit(c) || c == '+' || c == '#' || c == '-'
+}
