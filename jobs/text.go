@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/content/langid"
 	"github.com/warcmill/warcmill/jobs/internal/duplicate"
-	"github.com/warcmill/warcmill/jobs/internal/langdetect"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -164,7 +164,7 @@ func (r *textReader) read(p *page.Page) error {
 	}
 	r.detected = r.alwaysDetect || len(named) == 0
 	if r.detected {
-		r.row.Language = langdetect.Detect(text)
+		r.row.Language = langid.New().Detect(text).Language
 	} else {
 		r.row.Language = named[0]
 	}

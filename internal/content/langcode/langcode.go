@@ -35,9 +35,10 @@ func OfLabel(label string) string {
 	return cmp.Or(Of(label), label)
 }
 
-// aliases are mostly the bibliographic codes of ISO 639-2.
+// aliases are members of macrolanguages, and the bibliographic codes of ISO 639-2.
 var aliases = map[string]string{
 	"nob": "nor", "fil": "tgl",
+	"fuv": "ful", "hnj": "hmn", "mww": "hmn", "pbt": "pus", "prs": "fas", "quy": "que", "zlm": "msa",
 	"alb": "sqi", "arm": "hye", "baq": "eus", "bur": "mya", "chi": "zho", "cze": "ces", "dut": "nld",
 	"fre": "fra", "geo": "kat", "ger": "deu", "gre": "ell", "ice": "isl", "mac": "mkd", "mao": "mri",
 	"may": "msa", "per": "fas", "rum": "ron", "slo": "slk", "tib": "bod", "wel": "cym",

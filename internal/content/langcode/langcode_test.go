@@ -8,6 +8,7 @@ import (
 func TestSpellingsShareACode(t *testing.T) {
 	for want, tags := range map[string]string{
 		"deu": "de|DE|de-AT|de_DE| de |de,en|de;q=0.9|ger|deu",
+		"fas": "fa|pes|prs", "pus": "ps|pbu|pbt",
 		"zho": "zh|zh-Hant-TW|chi|cmn",
 		"heb": "he|iw", "nor": "no|nb|nob", "nno": "nn", "tgl": "tl|fil", "ind": "id|in", "srp": "sr|sh", "ron": "ro|mo|rum",
 		"": "|und|jp|german|x-default|{{lang}}|*|12",

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/warcmill/warcmill/jobs/internal/langdetect"
+	"github.com/warcmill/warcmill/internal/content/langid"
 )
 
 // Many pages declare no language, or the English of their template.
@@ -96,7 +96,7 @@ func detectLanguage(text []byte) string {
 	const minProse = 80
 	for line := range bytes.Lines(lines) {
 		if len(bytes.TrimSpace(line)) >= minProse {
-			return langdetect.Detect(lines)
+			return langid.New().Detect(lines).Language
 		}
 	}
 	return ""
