@@ -52,7 +52,7 @@ func codeOf(label string) string {
 }
 
 // wikipediaCodes are the labels of lid.176 that mean something else in ISO 639.
-var wikipediaCodes = map[string]string{"als": "gsw", "bh": "bho", "eml": "egl", "sh": "hbs"}
+var wikipediaCodes = map[string]string{"als": "gsw", "eml": "egl"}
 
 func (u *userModel) knows(language string) bool {
 	return slices.ContainsFunc(u.labels, func(label Result) bool { return label.Language == language })

@@ -46,11 +46,12 @@ func Append(grams []Gram, text []byte, script Script) []Gram {
 
 // word is the state of the word being read.
 type word struct {
-	spelled bool
-	length  int
-	votes   uint32
-	recent  uint64 // the last four letters, of 16 bits each
-	hash    uint64 // of all the letters
+	spelled  bool
+	length   int
+	previous int // the length of the word before
+	votes    uint32
+	recent   uint64 // the last four letters, of 16 bits each
+	hash     uint64 // of all the letters
 }
 
 const (
@@ -86,9 +87,11 @@ func (w *word) end(grams []Gram) []Gram {
 		if w.length >= 3 {
 			grams = append(grams, w.last(4))
 		}
-		grams = append(grams, Gram{keyOf(w.hash), wordFactor * w.votes})
+		if w.length > 1 || w.previous != 1 { // S p a c e d letters are not words.
+			grams = append(grams, Gram{keyOf(w.hash), wordFactor * w.votes})
+		}
 	}
-	w.length = 0
+	w.previous, w.length = w.length, 0
 	return grams
 }
 

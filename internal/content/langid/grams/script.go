@@ -108,7 +108,7 @@ var characters = sync.OnceValue(func() *[1 << 16]character {
 			table[r].script = ignored
 		}
 	}
-	for _, r := range "\u00ad\u0640\u200d" { // These only shape a word.
+	for _, r := range "\u00ad\u0640\u200d\u2060\u2063\ufeff" { // These shape a word, or are not seen.
 		table[r].script = ignored
 	}
 	for _, r := range "ʻʼʹªºµ" { // These serve as apostrophes and signs.

@@ -103,17 +103,38 @@ type Sums [256]uint32
 
 // Add adds the votes of the grams, times their weights, to sums.
 func (t *Table) Add(sums *Sums, grams []Gram) {
-	// Looking up a batch first lets the cache misses overlap.
+	// Short loops over a batch let its cache misses overlap: those of the starts, and
+	// then those of each first posting.
 	const batchSize = 64
 	var found [batchSize][]posting
-	for batch := range slices.Chunk(grams, batchSize) {
+	for len(grams) > 0 {
+		batch := grams[:min(len(grams), batchSize)]
+		grams = grams[len(batch):]
 		for i, gram := range batch {
 			found[i] = t.postings[t.starts[gram.Key]:t.starts[gram.Key+1]]
 		}
 		for i, gram := range batch {
-			for _, p := range found[i] {
-				sums[p.class] += gram.Votes * uint32(p.weight)
+			if len(found[i]) > 0 {
+				sums.add(found[i][0], gram.Votes)
+				found[i] = found[i][1:]
 			}
 		}
+		for i, gram := range batch {
+			sums.addAll(found[i], gram.Votes)
+		}
+	}
+}
+
+func (s *Sums) add(p posting, votes uint32) { s[p.class] += votes * uint32(p.weight) }
+
+func (s *Sums) addAll(postings []posting, votes uint32) {
+	for ; len(postings) >= 4; postings = postings[4:] {
+		s.add(postings[0], votes)
+		s.add(postings[1], votes)
+		s.add(postings[2], votes)
+		s.add(postings[3], votes)
+	}
+	for _, p := range postings {
+		s.add(p, votes)
 	}
 }
