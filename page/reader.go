@@ -7,6 +7,7 @@ import (
 	"github.com/warcmill/warcmill/internal/content/capture"
 	"github.com/warcmill/warcmill/internal/content/charset"
 	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/pagemeta"
 	"github.com/warcmill/warcmill/internal/content/watjson"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -29,6 +30,7 @@ type Reader struct {
 	// Memory that is reused from page to page.
 	decoder       charset.Decoder
 	extractor     extract.Extractor
+	about         pagemeta.Extractor
 	doc, docAhead watjson.Doc
 	links         linkStrings
 	mainText      []byte

@@ -1,0 +1,124 @@
+// Package pagemeta finds what a page says of itself: its date, authors, description,
+// site and licence. docs/metadata.md states the rules.
+package pagemeta
+
+import (
+	"html"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/jsonld"
+)
+
+// The longest values, in bytes.
+const (
+	maxDescription = 2000
+	maxValue       = 500
+)
+
+// Source is a capture.
+type Source struct {
+	HTML     []byte // in UTF-8, or nil
+	URL      string
+	Captured time.Time // zero if unknown
+	Links    []string  // the values of the header Link
+}
+
+// Facts are the fields of page.About.
+type Facts struct{ Published, Author, Description, SiteName, License string }
+
+// An Extractor holds the memory that is reused from page to page. The zero value is
+// ready. It serves one goroutine at a time.
+type Extractor struct {
+	scan    htmlscan.Scanner
+	json    jsonld.Finder
+	scratch []byte
+
+	source   Source
+	stated   statements
+	calendar calendar
+	body     body
+}
+
+// Read returns the facts of a page.
+func (e *Extractor) Read(source Source) Facts {
+	e.source = source
+	e.scan.KeepIndex()
+	defer e.release()
+	e.readStatements()
+	e.calendar.reset(source, e.stated.language)
+	return Facts{
+		Published:   e.published().String(),
+		Author:      strings.Join(e.authors(), "; "),
+		Description: e.stated.best(description),
+		SiteName:    e.stated.best(siteName),
+		License:     e.license(),
+	}
+}
+
+func (e *Extractor) release() {
+	e.scan.DropIndex()
+	e.source, e.body.isRead = Source{}, false
+}
+
+// visible returns the page's text, which is read only if the markup leaves a question open.
+func (e *Extractor) visible() *body {
+	if !e.body.isRead {
+		e.scan.Reset(e.source.HTML)
+		e.body.read(&e.scan, e.source.URL)
+		e.body.findHeadline(e.stated.values[title][:])
+	}
+	return &e.body
+}
+
+// tidy collapses whitespace, decodes the references of text that was escaped twice,
+// and cuts the result to limit bytes.
+func tidy(text string, limit int) string {
+	text = html.UnescapeString(clip(text, 4*limit))
+	return strings.TrimSpace(clip(string(extract.CollapseSpace(nil, []byte(text))), limit))
+}
+
+// clip cuts text to at most limit bytes, between characters.
+func clip[T ~string | ~[]byte](text T, limit int) T {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// wordSet holds words in lower case.
+type wordSet map[string]bool
+
+func newWordSet(words string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// phrases are sought anywhere in text that is in lower case.
+type phrases []string
+
+func newPhrases(list string) phrases {
+	return strings.Split(strings.NewReplacer("\n", "", "\t", "").Replace(list), "|")
+}
+
+// lastEnd returns the end of the last phrase in text, or -1.
+func (p phrases) lastEnd(text string) int {
+	end := -1
+	for _, phrase := range p {
+		if i := strings.LastIndex(text, phrase); i >= 0 {
+			end = max(end, i+len(phrase))
+		}
+	}
+	return end
+}
+
+func (p phrases) occurIn(text string) bool { return p.lastEnd(text) >= 0 }
