@@ -16,6 +16,9 @@ const (
 	domainBonus = 7
 )
 
+// rarity keeps an encoding from winning by a letter or two over a common one that is much like it.
+var rarity = map[string]float64{"x-mac-cyrillic": -3, "iso-8859-13": -3, "iso-8859-4": -4}
+
 // guess names the likeliest encoding of a body that declares none.
 func (d *Decoder) guess(body []byte, host string, isHTML, valid bool) string {
 	switch {
@@ -40,7 +43,7 @@ func (d *Decoder) guessLegacy(body []byte, host string) string {
 		}
 		for _, name := range m.encodings {
 			d.trial = appendDecoded(d.trial[:0], d.sample, name)
-			if score := prior + m.score(d.trial); score > bestScore {
+			if score := prior + rarity[name] + m.score(d.trial); score > bestScore {
 				best, bestScore = name, score
 			}
 		}

@@ -9,6 +9,7 @@ type language struct {
 	// letters are those beyond ASCII, in lower case and roughly by falling
 	// frequency. For ideographs and syllables they are only the commonest.
 	letters string
+	pairs   string // see russianPairs
 	// everyday is the span of codes, in the first encoding, that its national
 	// standard sets aside for the characters in everyday use.
 	everyday [2]uint16
@@ -24,7 +25,7 @@ const (
 
 const (
 	central = "windows-1250 iso-8859-2"
-	baltic  = "windows-1257"
+	baltic  = "windows-1257 iso-8859-13 iso-8859-4"
 )
 
 var languages = []language{
@@ -36,20 +37,25 @@ var languages = []language{
 	{encodings: nameWestern, domains: "it nl", prior: 4, letters: "èàéùòìëï"},
 	{encodings: nameWestern, domains: "se no dk fi", prior: 4, letters: "äåöøæé"},
 	{encodings: nameWestern, domains: "is fo", letters: "ðáíþóæöúéýø"},
+	{encodings: "macintosh", prior: -4, letters: "é’“”üäöèàóíá–—ñçß"},
 	{encodings: central, domains: "pl", letters: "łęążóśćńź"},
 	{encodings: central, domains: "cz sk", letters: "íáéěýřčžšůúňťľôóďä"},
 	{encodings: central, domains: "hu", letters: "áéóöőíüúű"},
 	{encodings: central, domains: "hr si ba rs", letters: "čšžćđ"},
 	{encodings: central, domains: "ro md", letters: "ăţşîâ"},
+	{encodings: nameVietnamese, domains: "vn", prior: -2, letters: "\u0323\u0301đôê\u0309ươ\u0300àáâ\u0303ăóíúùéè"},
 	{encodings: "windows-1254", domains: "tr", letters: "ıüşçğöİâ"},
 	{encodings: baltic, domains: "lt", prior: -2, letters: "ėšųžąįūčę"},
 	{encodings: baltic, domains: "lv", prior: -2, letters: "āēīšūņļžķģč"},
 	{
-		encodings: "windows-1251 koi8-r ibm866 iso-8859-5", domains: "ru by kz su bg rs mk xn--p1ai", script: alphabetic,
-		prior: 2, letters: "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфъјёљњћ",
+		encodings: "windows-1251 koi8-r ibm866 iso-8859-5 x-mac-cyrillic", domains: "ru by kz su bg rs mk xn--p1ai", script: alphabetic,
+		prior: 2, pairs: russianPairs, letters: "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфъјёљњћ",
 	},
-	{encodings: "windows-1251 koi8-u", domains: "ua", script: alphabetic, letters: "оаниівтеркслудмпязьбгчхцйюжєїшщфґ"},
-	{encodings: "windows-1253 iso-8859-7", domains: "gr cy", script: alphabetic, letters: "αοτεινρσκπμυληςίόάέδγήωχύθώφβξζψϊ"},
+	{
+		encodings: "windows-1251 koi8-u x-mac-cyrillic", domains: "ua", script: alphabetic,
+		pairs: ukrainianPairs, letters: "оаниівтеркслудмпязьбгчхцйюжєїшщфґ",
+	},
+	{encodings: "windows-1253 iso-8859-7", domains: "gr cy", script: alphabetic, pairs: greekPairs, letters: "αοτεινρσκπμυληςίόάέδγήωχύθώφβξζψϊ"},
 	{encodings: "windows-1255", domains: "il", script: alphabetic, letters: "יוהלתרמאבשנעדםקחכפסןצטגזךףץ"},
 	{
 		encodings: "windows-1256 iso-8859-6", domains: "sa eg ae ir iq jo kw sy lb ma dz tn pk", script: alphabetic,

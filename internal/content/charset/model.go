@@ -15,6 +15,7 @@ type model struct {
 	script             script
 	prior              float64
 	scores             map[rune]float64 // of lower-case letters and usual signs
+	pairs              pairSet
 }
 
 // Scores of a character.
@@ -35,12 +36,15 @@ const (
 	scoreScriptsInAWord = -5
 	scoreLoneLetter     = -4
 	scoreSignInWord     = -4
+	scoreFinalInWord    = -6
 )
 
 const (
 	usualSigns     = "\u00a0\u00ad‘’“”„«»–—…•·©®™°€£§¡¿ºª№،؟"
 	westernOthers  = "¢¥¬±²³´µ¶¼½¾×÷†‡‹›àáâãäåæçèéêëíîïñóôöøúüß"
 	signsApart     = "©®™€£§»¥±²³¹¶¼½¾÷" // seldom touch a letter
+	finalLetters   = "ςךםןףץة"           // only end a word
+	toneBearers    = "aăâeêioôơuưy"
 	eastAsianSigns = "\u3000、。，：；！？（）「」『』【】《》・“”"
 )
 
@@ -52,7 +56,7 @@ var models = sync.OnceValue(func() (list []model) {
 })
 
 func newModel(l language) model {
-	m := model{strings.Fields(l.encodings), strings.Fields(l.domains), l.script, l.prior, map[rune]float64{}}
+	m := model{strings.Fields(l.encodings), strings.Fields(l.domains), l.script, l.prior, map[rune]float64{}, newPairSet(l.pairs)}
 	if l.script == eastAsian {
 		for code := l.everyday[0]; code <= l.everyday[1]; code++ {
 			if byte(code) >= 0xA1 || byte(code) >= '@' && m.encodings[0] == "big5" {
@@ -84,7 +88,7 @@ func newModel(l language) model {
 }
 
 func (m *model) score(text []byte) (sum float64) {
-	before, wordLen := ' ', 0
+	before, wordLen, inCapitals := ' ', 0, false
 	for _, r := range string(text) {
 		if unicode.IsLetter(r) || unicode.IsMark(r) {
 			wordLen++
@@ -95,21 +99,31 @@ func (m *model) score(text []byte) (sum float64) {
 			wordLen = 0
 		}
 		if r >= utf8.RuneSelf {
-			sum += m.scoreAlone(r)
+			sum += m.scoreAlone(r, inCapitals)
 		}
 		if r >= utf8.RuneSelf || before >= utf8.RuneSelf {
-			sum += m.scoreAfter(before, r)
+			sum += m.scoreAfter(before, r) + m.pairs.score(before, r)
+		}
+		if unicode.IsLetter(r) {
+			inCapitals = unicode.IsUpper(r) && (inCapitals || unicode.IsUpper(before))
 		}
 		before = r
 	}
 	return sum
 }
 
-func (m *model) scoreAlone(r rune) float64 {
+// isTone reports whether r is one of the combining marks of Vietnamese.
+func isTone(r rune) bool { return r >= 0x300 && r <= 0x323 }
+
+// scoreAlone rates a character. After two capitals, another is no surprise.
+func (m *model) scoreAlone(r rune, inCapitals bool) float64 {
 	if score, ok := m.scores[r]; ok {
 		return score
 	}
 	if score, ok := m.scores[unicode.ToLower(r)]; ok {
+		if inCapitals {
+			return score
+		}
 		return score + scoreCapital
 	}
 	if unicode.IsControl(r) {
@@ -119,6 +133,12 @@ func (m *model) scoreAlone(r rune) float64 {
 }
 
 func (m *model) scoreAfter(before, r rune) (score float64) {
+	if isTone(r) && !strings.ContainsRune(toneBearers, unicode.ToLower(before)) {
+		return scoreStranger
+	}
+	if strings.ContainsRune(finalLetters, before) && unicode.IsLetter(r) {
+		return scoreFinalInWord
+	}
 	if !unicode.IsLetter(before) || !unicode.IsLetter(r) {
 		if unicode.IsLetter(r) && strings.ContainsRune(signsApart, before) ||
 			unicode.IsLetter(before) && strings.ContainsRune(signsApart, r) && !strings.ContainsRune("®™»²", r) {
