@@ -8,29 +8,39 @@ import (
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
-// authors returns the names that markup states, or else those of the best byline. The
-// site's own name counts only where an article's markup gives nobody else.
+// authors returns the people that markup states, or else those of the best byline.
+// A login or the name of a firm counts only if there is no byline.
 func (e *Extractor) authors() []string {
-	var house []string
+	var fallback []string
 	for r, list := range e.stated.values[author][:rankFallback] {
 		if list == "" {
 			continue
 		}
 		names := splitNames(list, true)
-		people := slices.DeleteFunc(slices.Clone(names), e.isSite)
-		if len(people) > 0 {
+		others := slices.DeleteFunc(slices.Clone(names), e.isSite)
+		people := slices.DeleteFunc(slices.Clone(others), isImpersonal)
+		switch {
+		case len(people) > 0:
 			return people
-		}
-		if rank(r) == rankWork {
-			house = names
+		case fallback != nil:
+		case len(others) > 0:
+			fallback = others
+		case rank(r) == rankWork:
+			fallback = names
 		}
 	}
-	search := bylineSearch{body: e.visible()}
+	if !e.mayBeWork() {
+		return fallback
+	}
+	search := bylineSearch{body: e.visible(wholeText)}
+	if fallback != nil {
+		search.score = 12
+	}
 	search.run()
 	if search.best != nil {
 		return search.best
 	}
-	return house
+	return fallback
 }
 
 func (e *Extractor) isSite(name string) bool {
@@ -40,6 +50,14 @@ func (e *Extractor) isSite(name string) bool {
 	return slices.ContainsFunc([]string{e.stated.best(siteName), domain, label}, func(site string) bool {
 		return key == string(appendKey(nil, []byte(site)))
 	})
+}
+
+var bodies = newWordSet("team staff news editorial redaktion redakcja redacción rédaction gmbh inc llc ltd ag company association network online media")
+
+// isImpersonal reports whether a name is a single word, such as a login, or that of a body.
+func isImpersonal(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' })
+	return !strings.Contains(name, " ") && !isUncased(name) || slices.ContainsFunc(words, func(word string) bool { return bodies[word] })
 }
 
 // A bylineSearch finds the best byline in the text. Of equals the first wins.
@@ -54,7 +72,7 @@ const maxByline = 200 // bytes
 
 func (s *bylineSearch) run() {
 	for i, m := range s.marks {
-		if (m.hints|m.near)&isAuthor != 0 && m.hints&(isAuthor|isName) != 0 && m.hints&isDate == 0 {
+		if (m.hints|m.near)&isAuthor != 0 && m.hints&(isAuthor|isName) != 0 {
 			s.considerMark(m, s.marks[i+1:])
 		}
 	}
@@ -80,7 +98,7 @@ func (s *bylineSearch) considerMark(m mark, later []mark) {
 		return
 	}
 	text := m.value
-	if text == "" {
+	if text == "" || m.hints&isDate != 0 {
 		text = s.withPartings(span{m.from, s.endOfList(m, later)})
 	}
 	s.consider(text, score, !strings.Contains(strings.TrimSpace(text), " "))
@@ -123,73 +141,40 @@ func (s *bylineSearch) withPartings(part span) string {
 		text = append(text, words...)
 		last := words[bytes.LastIndexByte(words, ' ')+1:]
 		isOpen = conjunctions[string(last)] || bytes.HasSuffix(words, []byte(",")) || isLabel(text)
-		if authorWords[strings.ToLower(strings.TrimSpace(string(text)))] {
-			text, isOpen = text[:0], true
-		}
 	}
 	return string(text)
 }
 
-var authorWords = newWordSet("author authors autor autorin auteur autore автор 作者")
-
 // isLabel reports whether text is no more than "by" or the like.
 func isLabel(text []byte) bool {
-	label := strings.TrimSpace(string(text)) + " "
-	return len(byLabel.FindString(label)) == len(label)
+	text = bytes.TrimSpace(text)
+	return findLabel(text) == span{0, len(text)}
 }
 
 func (s *bylineSearch) considerLine(line span) {
-	const labelScore = 6
+	const labelScore = 12
+	if s.rateDistance(line.from)+labelScore <= s.score || line == s.headline {
+		return
+	}
+	name, _, isReporter := bytes.Cut(s.text[line.from:line.to], []byte(" 기자"))
+	if isReporter { // Korean has the label last.
+		s.consider(string(name[bytes.LastIndexAny(name, " =]")+1:]), s.ratePlace(s.runAt(line.from))-4, false)
+	}
+	label := findLabel(s.text[line.from:line.to])
+	if label.to == 0 || creditWords.occurIn(s.lower(span{line.from, line.from + label.to})) {
+		return
+	}
 	where := s.runAt(line.from)
-	score := s.rateDistance(line.from) - 4
-	if score+2*labelScore <= s.score || s.tried >= maxTried || line == s.headline || !mayHaveLabel(s.text[line.from:line.to]) {
-		return
+	score := s.ratePlace(where) - 4
+	if label.from == 0 && label.to > len("przez") || where.near&(isMeta|isByline|isDate) != 0 {
+		score += labelScore
 	}
-	text := s.text[line.from : line.to+1]
-	label := byLabel.FindIndex(text)
-	if label == nil {
-		label = byInside.FindIndex(text)
-	}
-	if label == nil || creditWords.occurIn(s.lower(span{line.from, line.from + label[1]})) {
-		return
-	}
-	score = s.ratePlace(where) - 4
-	if label[0] == 0 && label[1] > len("door ") || where.near&(isMeta|isByline|isDate) != 0 {
-		score += 2 * labelScore
-	}
-	names := span{line.from + label[1], line.to}
+	names := span{line.from + label.to, line.to}
 	if names.from >= names.to { // The label has a line of its own.
 		names = s.lineAround(line.to + 1)
 	}
-	s.consider(s.withPartings(names), score, false)
-}
-
-// labelWords are parts of every label, and are much cheaper to look for.
-var labelWords = newWordSet(strings.ReplaceAll(prepositions, "|", " "))
-
-func mayHaveLabel(line []byte) bool {
-	if bytes.ContainsAny(line[:min(len(line), 24)], ":：/／|") || bytes.Contains(line, []byte("作者")) {
-		return true
-	}
-	var lower [8]byte
-	for word := range bytes.SplitSeq(line, []byte(" ")) {
-		word = bytes.TrimSuffix(word, []byte(":"))
-		if len(word) >= 2 && len(word) <= len(lower) {
-			n := copy(lower[:], word)
-			lower[0], lower[1] = toLower(lower[0]), toLower(lower[1])
-			if labelWords[string(lower[:n])] {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func toLower(c byte) byte {
-	if isLetter(c) {
-		return c | 0x20
-	}
-	return c
+	text := s.withPartings(names)
+	s.consider(text, score, score >= 20 && !strings.Contains(strings.TrimSpace(text), " "))
 }
 
 func (s *bylineSearch) consider(text string, score int, isLoose bool) {

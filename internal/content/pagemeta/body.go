@@ -17,15 +17,21 @@ const (
 	maxUnwind = 16 // open elements that one end tag can close
 )
 
+// How far the text is read.
+const nearHeadline, wholeText = 1500, maxText
+
 // body is the visible text of a page, with what its elements say of it.
 type body struct {
-	isRead bool
+	// reach is how much was read after the first <h1>, and limit where that ends.
+	reach, limit int
 	// text has a line for each block, and a space after each run.
 	text  []byte
 	runs  []run
 	marks []mark
 	// headline is the page's own heading. It is empty if none was found.
 	headline span
+	// titles are the keys of the titles in the markup.
+	titles [][]byte
 	// regions are the elements that open a zone. The first stands for the page.
 	regions []region
 
@@ -80,12 +86,12 @@ const (
 
 var bodyNames = h.NewNames("class", "id", "itemprop", "property", "data-testid", "rel", "href", "datetime", "content", "title", "itemtype")
 
-func (b *body) read(s *h.Scanner, url string) {
+func (b *body) read(s *h.Scanner, url string, reach int) {
 	*b = body{
-		isRead: true, url: url, text: b.text[:0], runs: b.runs[:0], marks: b.marks[:0], scratch: b.scratch,
+		reach: reach, limit: maxText, url: url, text: b.text[:0], runs: b.runs[:0], marks: b.marks[:0], scratch: b.scratch,
 		regions: append(b.regions[:0], region{}), open: append(b.open[:0], element{mark: -1}),
 	}
-	for s.Next() {
+	for len(b.text) < b.limit && len(b.runs) < maxRuns && s.Next() {
 		b.addText(s)
 		if blocks[s.Tag()] && len(b.text) > 0 {
 			b.text[len(b.text)-1] = '\n'
@@ -102,7 +108,7 @@ func (b *body) read(s *h.Scanner, url string) {
 
 func (b *body) addText(s *h.Scanner) {
 	region := b.open[len(b.open)-1].region
-	if len(s.Text()) == 0 || s.Mode() != h.Normal || b.regions[region].all&inControl != 0 || len(b.text) >= maxText || len(b.runs) >= maxRuns {
+	if len(s.Text()) == 0 || s.Mode() != h.Normal || b.regions[region].all&inControl != 0 {
 		return
 	}
 	text := bytes.TrimSpace(s.Text())
@@ -137,6 +143,9 @@ func (b *body) start(s *h.Scanner) {
 	isEmpty := h.Void[tag] || tag == h.SVG && s.SelfClosing()
 	if isEmpty && tag != h.Meta || len(b.open) == maxDepth {
 		return
+	}
+	if tag == h.H1 && len(b.text) > 0 {
+		b.limit = min(b.limit, len(b.text)+b.reach)
 	}
 	attrs := s.Pick(bodyNames)
 	e := element{tag: tag, hints: b.hintsOfElement(tag, attrs), region: b.open[len(b.open)-1].region, mark: -1}
@@ -180,7 +189,16 @@ func (b *body) hintsOfElement(tag h.Tag, attrs *h.Picks) hints {
 	return found
 }
 
-var profilePaths = [][]byte{[]byte("/author/"), []byte("/authors/"), []byte("/autor/"), []byte("/autoren/"), []byte("/auteur/"), []byte("/autore/")}
+// profileSegments stand before a person in the path of a link.
+var profileSegments = newWordSet("author authors autor autoren auteur autore u user users member members profile profil")
+
+var accountWords = newPhrases("login|logout|sign|regist|connect|password|account")
+
+func isProfile(href []byte) bool {
+	href = bytes.TrimSuffix(href, []byte("/"))
+	dir := href[:max(0, bytes.LastIndexByte(href, '/'))]
+	return profileSegments[string(dir[bytes.LastIndexByte(dir, '/')+1:])] && !accountWords.occurIn(string(href[len(dir):]))
+}
 
 func (b *body) hintsOfLink(attrs *h.Picks) (found hints) {
 	href := attrs.Value(attrHref)
@@ -190,12 +208,8 @@ func (b *body) hintsOfLink(attrs *h.Picks) (found hints) {
 	if bytes.Contains(href, []byte(commonsHost)) {
 		return isLicense
 	}
-	if bytes.Contains(href, []byte("/aut")) {
-		for _, path := range profilePaths {
-			if bytes.Contains(href, path) && !bytes.HasSuffix(href, path) {
-				found = isAuthor | isName
-			}
-		}
+	if isProfile(href) {
+		found = isAuthor | isName
 	}
 	target, _, _ := bytes.Cut(href, []byte("#"))
 	if len(target) == 0 || len(target) > 1 && strings.HasSuffix(b.url, string(target[max(0, len(target)-24):])) {

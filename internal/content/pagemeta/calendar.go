@@ -30,6 +30,16 @@ func newDay(year, month, dayOfMonth int) day {
 
 func dayOf(t time.Time) day { return newDay(t.Year(), int(t.Month()), t.Day()) }
 
+func (d day) time() time.Time {
+	return time.Date(int(d/10000), time.Month(d/100%100), int(d%100), 0, 0, 0, 0, time.UTC)
+}
+
+// isBeside reports whether two days can be one moment in different time zones.
+func (d day) isBeside(other day) bool { return d.time().Sub(other.time()).Abs() == 24*time.Hour }
+
+// swapped exchanges the month and the day.
+func (d day) swapped() day { return d/10000*10000 + d%100*100 + d/100%100 }
+
 func (d day) String() string {
 	if d == 0 {
 		return ""

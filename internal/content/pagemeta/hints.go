@@ -61,7 +61,7 @@ var wordHints = func() map[string]hints {
 		isDate:               "date time datetime timestamp datum fecha dateline postdate entrydate articledate newsdate posttime",
 		isDate | isPublished: "published publish pubdate pubtime publishdate datepublished posted created datecreated publication issued postedon",
 		isModified:           "updated update modified datemodified lastmod edited lastedit",
-		isOtherDate:          "today current clock event start end startdate enddate joined registered calendar birth expires",
+		isOtherDate:          "today current clock event startdate enddate joined registered calendar birth expires",
 		isAuthor:             "author authors autor autoren auteur autore writer creator reporter username poster contributor",
 		isAuthor | isName:    "authorname",
 		isName:               "name fn nickname",

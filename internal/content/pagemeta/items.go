@@ -13,7 +13,7 @@ const (
 	maxWorks = 3
 )
 
-var workTypes = newWordSet("report recipe howto question review blog creativework dataset thesis podcastepisode claimreview")
+var workTypes = newWordSet("report recipe howto question review creativework dataset thesis podcastepisode claimreview")
 
 // rankOf says how well an item stands for the page, if it does at all.
 func rankOf(types []string) (r rank, standsForPage bool) {
@@ -64,6 +64,8 @@ func (s *statements) readItem(item jsonld.Value) {
 		s.set(siteName, rankExact, textOf(member(item, "name")))
 	}
 	r, standsForPage := rankOf(types)
+	s.isArticle = s.isArticle || r == rankWork
+	s.isCatalog = s.isCatalog || slices.Contains(types, "Product") || slices.Contains(types, "CollectionPage")
 	if !standsForPage {
 		s.notePerson(item)
 		return
@@ -112,8 +114,6 @@ func (s *statements) readWork(item jsonld.Value, r rank) {
 			s.set(published, r, textOf(value))
 		case "datecreated":
 			created = textOf(value)
-		case "datemodified":
-			s.set(modified, r, textOf(value))
 		case "author", "creator":
 			s.readAuthors(value, r)
 		case "description":
@@ -151,8 +151,9 @@ func (s *statements) finishItems() {
 		}
 	}
 	if len(s.works) > maxWorks {
-		for _, f := range []field{title, published, modified, author} {
+		for _, f := range []field{title, published, author} {
 			s.values[f][rankWork] = ""
 		}
+		s.isArticle, s.isCatalog = false, true
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 const commonsHost = "creativecommons.org/"
@@ -21,11 +23,20 @@ var (
 		cette œuvre|cette oeuvre|ce site|contenu|esta obra|este obra|este sitio|contenido|conteúdo|quest'opera|материал|本作品|本文|本站|本博客`)
 )
 
+var licenseHints = htmlscan.NewHints("veco", "icen")
+
 // mentionsLicense is a cheap test for whether the text can have a link to a licence.
 func mentionsLicense(html []byte) bool {
-	for _, sign := range [...]string{commonsHost[len("creati"):], `="license`, `='license`, `=license`, ` license"`} {
-		if bytes.Contains(html, []byte(sign)) {
-			return true
+	for i := licenseHints.Next(html, 0); i < len(html); i = licenseHints.Next(html, i+1) {
+		switch rest := html[i:]; rest[0] {
+		case 'v':
+			if bytes.HasPrefix(rest, []byte(commonsHost[len("creati"):])) {
+				return true
+			}
+		case 'i':
+			if bytes.HasPrefix(rest, []byte("icense")) && bytes.Contains(html[max(0, i-32):i], []byte("rel=")) {
+				return true
+			}
 		}
 	}
 	return false
@@ -50,7 +61,7 @@ func (e *Extractor) license() string {
 	if !mentionsLicense(e.source.HTML) {
 		return ""
 	}
-	b := e.visible()
+	b := e.visible(wholeText)
 	for _, m := range b.marks {
 		if m.hints&isLicense == 0 || !b.isOwnLicense(m) || m.hints&isDeclared == 0 && commonsID(m.value) == "" {
 			continue

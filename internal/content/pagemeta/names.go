@@ -13,30 +13,17 @@ const (
 	maxName    = 80 // bytes
 )
 
-const (
-	// verbs may come before "by".
-	verbs = `written|posted|published|submitted|reported|story|words|text|article|post|blog|review|recipe|started|created|authored|analysis|` +
-		`geschrieben|verfasst|veröffentlicht|erstellt|gepostet|ein (?:beitrag|artikel|kommentar|interview|gastbeitrag|bericht)|artikel|beitrag|` +
-		`écrit|publié|rédigé|posté|propos recueillis|escrito|publicado|postado|scritto|pubblicato|geschreven|geplaatst|napisan[ey]|ditulis|diposting|skrevet|skriven`
-	prepositions = `by|von|par|por|door|przez|oleh|di|da|av|af|bởi|بقلم`
-	// nouns need a colon.
-	nouns = `authors?|author\(s\)|writer|reporter|text|words|autor(?:in|en|a|es|e|ka)?|autor\*in|verfasser(?:in)?|auteure?|tekst|texte|texto|redaktion|` +
-		`автор|авторы|текст|yazar|yazan|penulis|tác giả|szerző|الكاتب|作者|撰文|记者|記者|文|著者|執筆|筆者|글|작성자|लेखक`
-)
-
 var (
-	// byLabel matches what introduces a name.
-	byLabel = regexp.MustCompile(`(?i)^(?:(?:(?:` + verbs + `) )?(?:` + prepositions + `)(?: ?:|\s)|(?:` + nouns + `) ?[:：/／|])\s*`)
-	// byInside matches the same after a date or a sign.
-	byInside = regexp.MustCompile(`(?i)(?:^|[\d|·•,.–—/)-] ?|[ap]m |uhr |(?:` + verbs + `) )(?:by|von|par|por|door|przez|oleh):? |(?:作者|автор|autor|author) ?[:：] ?`)
 	// afterNames matches what ends a list of names.
-	afterNames = regexp.MustCompile(`(?i)[|·•»«\n]|\s[-–—/]\s|\s\d|\d\d[.:/-]\d|\s(?:on|in|at|for|from|am|um|für|aus|le|el|em|il|op|via|of|is|ist|has|` +
+	afterNames = regexp.MustCompile(`(?i)[|·•»«\n]|\s[-–—/]\s|\s\d|\d\d[.:/-]\d|\s(?:on|in|at|from|am|um|aus|le|el|em|il|op|via|is|ist|has|` +
 		`(?:last )?updated?|published|posted|(?:medically )?reviewed|edited|fact.checked|follow|photos?|fotos?|aktualisiert|veröffentlicht|publié)(?:[\s:]|$)|\s\S+[:：]|来源|发布|时间|编辑`)
+	// employer follows a person, but may be part of the name of a body.
+	employer     = regexp.MustCompile(` (?:for|für|of) .*`)
 	betweenNames = regexp.MustCompile(`(?i)[,&/、，]|\s(?:and|und|et|with|mit|и|ve|dan|và|og|och)\s`)
 	// weakAnd may also be part of a surname.
 	weakAnd  = regexp.MustCompile(`^(\S+ \S+) (?:y|e|i|en|a) (\S+ .+)$`)
 	asides   = regexp.MustCompile(`\([^)]*\)?|（[^）]*）|\[[^\]]*\]|<[^>]*>|https?:[^\s;]+|www\.[^\s;]+|[^\s;]*@[^\s;]+`)
-	honorary = regexp.MustCompile(`^(?:(?:Dr|Prof|Mr|Mrs|Ms|med)\.? )+| 기자$`)
+	honorary = regexp.MustCompile(`^(?:(?:Dr|Prof|Mr|Mrs|Ms|med)\.? )+|^(?:本报)?记者 ?| 기자$`)
 )
 
 var (
@@ -44,11 +31,13 @@ var (
 	roles = newWordSet(`editor editors writer writers reporter correspondent contributor columnist journalist author authors manager director
 		founder cofounder co-founder ceo cto cmo coo president officer specialist expert analyst engineer consultant strategist lead head senior chief
 		contributing producer photographer professor marketer advocate developer coach trainer dietitian redakteur redakteurin korrespondent korrespondentin
-		autor autorin journaliste rédacteur redactor periodista phd ph.d md m.d rd rdn ms msc mba mph rn cpa cfp cfa dvm esq ma bsc ld cpt cscs`)
+		autor autorin journaliste rédacteur redactor periodista copyright`)
+	degrees = newWordSet("phd ph.d md m.d rd rdn ms msc mba mph rn cpa cfp cfa dvm esq ma bsc ld cpt cscs")
 	// notNames are labels and placeholders.
 	notNames = newWordSet(`by von par por the about view all posts more read share follow comments comment reply admin administrator unknown anonymous
 		null undefined none user guest login profile home contact subscribe name n/a email website twitter facebook linkedin bio min
-		posted published updated written our your this default webmaster über mehr alle`)
+		posted published updated written our your this default webmaster über mehr alle zur zum log sign register bluesky instagram mastodon github visit article publisher data anónimo
+		mon tue wed thu fri sat today yesterday monday tuesday wednesday thursday friday saturday sunday`)
 	particles = newWordSet("de del della di da do dos das du la le van von vom der den ter ten zu bin ibn al el y e i of the af av")
 	suffixes  = newWordSet("jr sr ii iii inc llc ltd")
 )
@@ -68,7 +57,17 @@ func splitNames(list string, isLoose bool) (names []string) {
 
 func namesInByline(text string, isLoose bool) (names []string) {
 	text = strings.TrimLeft(text, " \n|·•-–—,:")
-	text = text[len(byLabel.FindString(text)):]
+	label := findLabel([]byte(text))
+	if label.to == 0 {
+		firstLine, _, _ := strings.Cut(text, "\n")
+		label = findLabel([]byte(firstLine))
+	}
+	if label.from == 0 && !startsName(text[:label.to], isLoose) {
+		text = strings.TrimLeft(text[label.to:], " \n")
+	}
+	if !isLoose {
+		text = employer.ReplaceAllString(text, "")
+	}
 	text = withoutDate(text)
 	if end := afterNames.FindStringIndex(text); end != nil {
 		text = text[:end[0]]
@@ -80,7 +79,7 @@ func namesInByline(text string, isLoose bool) (names []string) {
 	for i, part := range parts {
 		name := honorary.ReplaceAllString(strings.Trim(strings.Join(strings.Fields(part), " "), " .:-–—*\"“”"), "")
 		// After a comma, a lone word is a place or a degree.
-		isQualifier := i > 0 && !strings.Contains(name, " ") && !isUncased(name)
+		isQualifier := i > 0 && !strings.Contains(name, " ") && !isUncased(name) && strings.Contains(text, ",")
 		if looksLikeName(name, isLoose && i == 0) && !isQualifier {
 			names = append(names, name)
 		} else if strings.Contains(name, " ") {
@@ -88,6 +87,11 @@ func namesInByline(text string, isLoose bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// startsName reports whether a label is rather the first word of a stated name, as in Di Wu.
+func startsName(label string, isLoose bool) bool {
+	return isLoose && commonPrepositions[strings.ToLower(label)]
 }
 
 // withoutDate cuts text before a month that is followed by a number.
@@ -118,14 +122,14 @@ func isUncased(word string) bool {
 func looksLikeName(name string, isLoose bool) bool {
 	const maxWords = 5
 	words := strings.Fields(name)
-	if len(name) < 2 || len(name) > maxName || len(words) > maxWords || !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsAny(name, "{}<>=?!%$#©:。") {
+	if len(name) < 2 || len(name) > maxName || len(words) > maxWords || !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsAny(name, "{}<>=?!%$#©:：。") {
 		return false
 	}
 	for i, word := range words {
 		key := strings.ToLower(strings.TrimRight(word, "."))
 		first, _ := utf8.DecodeRuneInString(word)
 		switch {
-		case roles[key], notNames[key] && !particles[key], len(words) == 1 && (particles[key] || suffixes[key]):
+		case degrees[key] && (i > 0 && word != "Ma" || len(words) == 1), roles[key], notNames[key] && !particles[key], len(words) == 1 && (particles[key] || suffixes[key]):
 			return false
 		case isLoose, unicode.IsUpper(first), unicode.Is(unicode.Lo, first):
 		case i == 0 || !particles[key]:

@@ -50,28 +50,34 @@ func (e *Extractor) Read(source Source) Facts {
 	defer e.release()
 	e.readStatements()
 	e.calendar.reset(source, e.stated.language)
-	return Facts{
-		Published:   e.published().String(),
-		Author:      strings.Join(e.authors(), "; "),
-		Description: e.stated.best(description),
-		SiteName:    e.stated.best(siteName),
-		License:     e.license(),
-	}
+	facts := Facts{Description: e.stated.best(description), SiteName: e.stated.best(siteName)}
+	facts.Author = strings.Join(e.authors(), "; ")
+	facts.License = e.license()
+	facts.Published = e.published().String() // last, since it can do with whatever text was read
+	return facts
 }
 
 func (e *Extractor) release() {
 	e.scan.DropIndex()
-	e.source, e.body.isRead = Source{}, false
+	e.source, e.body.reach = Source{}, 0
 }
 
-// visible returns the page's text, which is read only if the markup leaves a question open.
-func (e *Extractor) visible() *body {
-	if !e.body.isRead {
+// visible returns the page's text, as far as reach bytes after its first <h1> or further.
+func (e *Extractor) visible(reach int) *body {
+	if e.body.reach < reach {
 		e.scan.Reset(e.source.HTML)
-		e.body.read(&e.scan, e.source.URL)
-		e.body.findHeadline(e.stated.values[title][:])
+		e.body.read(&e.scan, e.source.URL, reach)
+		e.body.findHeadline(e.stated.values[title][:], e.stated.best(siteName))
 	}
 	return &e.body
+}
+
+// mayBeWork reports whether the dates and names in the text can be the page's own.
+// On a home page they are of its teasers, and on a product's page of its reviews.
+func (e *Extractor) mayBeWork() bool {
+	_, address, _ := strings.Cut(e.source.URL, "://")
+	_, path, _ := strings.Cut(address, "/")
+	return e.stated.isArticle || path != "" && !e.stated.isCatalog
 }
 
 // tidy collapses whitespace, decodes the references of text that was escaped twice,

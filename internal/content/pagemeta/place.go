@@ -3,6 +3,7 @@ package pagemeta
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -26,7 +27,7 @@ func (b *body) lines() iter.Seq[span] {
 }
 
 func (b *body) lineAround(at int) span {
-	before, after := b.text[max(0, at-maxLine):at], b.text[at:min(len(b.text), at+maxLine)]
+	before, after := b.text[max(0, at-maxLine):at], clip(b.text[at:], maxLine)
 	rest, _, _ := bytes.Cut(after, []byte("\n"))
 	return span{at - len(before) + bytes.LastIndexByte(before, '\n') + 1, at + len(rest)}
 }
@@ -42,11 +43,11 @@ func (b *body) runAt(at int) run { return b.runs[min(b.runIndex(at), len(b.runs)
 func (b *body) lower(s span) string { return strings.ToLower(string(b.text[s.from:s.to])) }
 
 // findHeadline looks for the heading that repeats a title of the page.
-func (b *body) findHeadline(titles []string) {
-	var keys [][]byte
+func (b *body) findHeadline(titles []string, site string) {
+	siteKey := appendKey(nil, []byte(site))
 	for _, title := range titles {
 		if title != "" {
-			keys = append(keys, appendKey(nil, []byte(title)))
+			b.titles = append(b.titles, appendKey(nil, []byte(title)))
 		}
 	}
 	best := 0
@@ -55,7 +56,11 @@ func (b *body) findHeadline(titles []string) {
 			continue
 		}
 		b.scratch = appendKey(b.scratch[:0], b.text[line.from:line.to])
-		if score := rateHeadline(b.scratch, keys, b.regions[b.runAt(line.from).region].all); score > best {
+		score := rateHeadline(b.scratch, b.titles, b.regions[b.runAt(line.from).region].all)
+		if bytes.Equal(b.scratch, siteKey) {
+			score -= 4
+		}
+		if score > best {
 			b.headline, best = line, score
 		}
 	}
@@ -70,7 +75,7 @@ func rateHeadline(key []byte, titles [][]byte, zone hints) (score int) {
 		case len(key) < 4 || !bytes.Contains(title, key):
 		case 2*len(key) >= len(title), 3*len(key) >= len(title) && bytes.HasPrefix(title, key):
 			score = 6
-		case zone&inHeading != 0:
+		case zone&inHeading != 0 && !bytes.HasSuffix(title, key): // The end is the site's name.
 			score = max(score, 1)
 		}
 	}
@@ -160,11 +165,17 @@ func (b *body) rateDistance(at int) int {
 	return 3
 }
 
+func (b *body) repeatsTitle(s span) bool {
+	b.scratch = appendKey(b.scratch[:0], clip(b.text[s.from:s.to], maxLine))
+	return slices.ContainsFunc(b.titles, func(title []byte) bool { return bytes.HasPrefix(title, b.scratch) })
+}
+
 // followsTeaserTitle reports whether the heading nearest to a position leads to another page.
 func (b *body) followsTeaserTitle(at int) bool {
 	const runsBefore, runsAfter, reach = 12, 4, 400
 	isTitle := func(r run) bool {
-		return b.regions[r.region].all&(inHeading|inLink) == inHeading|inLink && r.near&(isAuthor|isDate) == 0 && r.to-r.from > 15
+		return b.regions[r.region].all&(inHeading|inLink) == inHeading|inLink && r.near&(isAuthor|isDate) == 0 &&
+			r.to-r.from > 15 && !b.repeatsTitle(r.span)
 	}
 	here := b.runIndex(at)
 	if b.headline.to > 0 && at < b.headline.to && b.headline.from-at < 100 {

@@ -2,6 +2,7 @@ package pagemeta
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
@@ -14,11 +15,11 @@ type field uint8
 const (
 	title field = iota
 	published
-	modified
 	author
 	description
 	siteName
 	license
+	kind
 	fields
 )
 
@@ -45,6 +46,8 @@ type statements struct {
 	authorIDs [ranks][]string
 	// works counts the articles in JSON-LD by headline. Many make the page a list.
 	works map[string]bool
+	// isArticle and isCatalog say that the page is marked as one, or as a product or a list.
+	isArticle, isCatalog bool
 }
 
 func (s *statements) set(f field, r rank, value string) {
@@ -84,10 +87,10 @@ var metaSlots = func() map[string]slot {
 			cxenseparsepublishtime cxenseparserecspublishtime bytedancepublishedtime ogreleasedate releasedate postdate displaydate`,
 		{published, rankLoose}: `date dcdate dctermsdate dcdatecreated dctermscreated dccreated datecreated created creationdate createdate
 			articlecreated articlecreatedat weiboarticlecreateat`,
-		{modified, rankExact}: "articlemodifiedtime ogupdatedtime datemodified dctermsmodified dcdatemodified",
-		{author, rankExact}:   "citationauthor parselyauthor sailthruauthor byl articleauthorname",
-		{author, rankUsual}:   "author authors",
-		{author, rankLoose}:   "articleauthor ogarticleauthor ogauthor dccreator dctermscreator byline cxenseparseauthor authorname",
+		{kind, rankExact}:   "ogtype",
+		{author, rankExact}: "citationauthor parselyauthor sailthruauthor byl articleauthorname",
+		{author, rankUsual}: "author authors",
+		{author, rankLoose}: "articleauthor ogarticleauthor ogauthor dccreator dctermscreator byline cxenseparseauthor authorname",
 
 		{description, rankWork}:  "description",
 		{description, rankExact}: "ogdescription",
@@ -122,7 +125,7 @@ func (e *Extractor) readStatements() {
 		e.scratch = e.scratch[:0]
 		switch s.Tag() {
 		case h.HTML:
-			stated.language += strings.ToLower(string(clip(s.Attr("lang"), maxValue-len(stated.language))))
+			stated.language = cmp.Or(stated.language, strings.ToLower(string(clip(s.Attr("lang"), maxValue))))
 		case h.Body:
 			inBody = true
 		case h.Title:
@@ -142,6 +145,7 @@ func (e *Extractor) readStatements() {
 		}
 	}
 	stated.finishItems()
+	stated.isCatalog = stated.isCatalog || strings.HasPrefix(stated.best(kind), "product")
 }
 
 func (e *Extractor) readMeta(inBody bool) {

@@ -24,7 +24,9 @@ func (t *Tags) AddMeta(name, content, agent string) {
 	if !strings.EqualFold(name, "robots") && !strings.EqualFold(name, agent) {
 		return
 	}
-	t.AddHeader(content, agent)
+	for rule := range strings.SplitSeq(content, ",") {
+		t.AddHeader(rule, agent)
+	}
 }
 
 func (t *Tags) add(rule string) {

@@ -48,9 +48,6 @@ type MetaScore struct {
 	Authors, SomeAuthor Tally
 }
 
-// HasMeta reports whether the page's set has labels for dates and authors.
-func (p Page) HasMeta() bool { return p.Set == "wcxb" || p.Set == "segments" }
-
 // Add counts the answers for p. A label that gives only a month is met by any day of it.
 func (s *MetaScore) Add(p Page, published, author string) {
 	isRight := strings.HasPrefix(published, p.Published)
@@ -74,4 +71,35 @@ func nameSet(list string) (set []string) {
 	}
 	slices.Sort(set)
 	return slices.Compact(set)
+}
+
+// Answer is what an extractor says of one page.
+type Answer struct{ Published, Author string }
+
+// MetaGroups names the scores that ScoreMeta returns.
+var MetaGroups = []string{"tuning", "held out", "held out, wcxb", "held out, segments"}
+
+// ScoreMeta scores the answers, which are by URL.
+func ScoreMeta(pages []Page, answers map[string]Answer) map[string]*MetaScore {
+	scores := map[string]*MetaScore{}
+	for _, group := range MetaGroups {
+		scores[group] = new(MetaScore)
+	}
+	for _, p := range pages {
+		if p.Set == "magic" { // It has no such labels.
+			continue
+		}
+		groups := []string{"tuning"}
+		if p.HeldOut() {
+			groups = []string{"held out", "held out, " + p.Set}
+		}
+		for _, group := range groups {
+			scores[group].Add(p, answers[p.URL].Published, answers[p.URL].Author)
+		}
+	}
+	return scores
+}
+
+func (s *MetaScore) String() string {
+	return fmt.Sprintf("dates: %v\ndates up to the capture: %v\nall authors: %v\nsome author: %v", s.Dates, s.PossibleDates, s.Authors, s.SomeAuthor)
 }
