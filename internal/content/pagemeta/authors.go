@@ -161,7 +161,7 @@ func (s *bylineSearch) considerLine(line span) {
 		s.consider(string(name[bytes.LastIndexAny(name, " =]")+1:]), s.ratePlace(s.runAt(line.from))-4, false)
 	}
 	label := findLabel(s.text[line.from:line.to])
-	if label.to == 0 || creditWords.occurIn(s.lower(span{line.from, line.from + label.to})) {
+	if label.to == 0 || s.creditsOther(span{line.from, line.from + label.to}) {
 		return
 	}
 	where := s.runAt(line.from)
@@ -175,6 +175,14 @@ func (s *bylineSearch) considerLine(line span) {
 	}
 	text := s.withPartings(names)
 	s.consider(text, score, score >= 20 && !strings.Contains(strings.TrimSpace(text), " "))
+}
+
+var otherWork = newPhrases("last post|latest post|last reply|edited by|reviewed by|checked by|updated by|sponsored|letzter beitrag")
+
+// creditsOther reports whether a label names someone other than the author.
+func (s *bylineSearch) creditsOther(label span) bool {
+	text := s.lower(span{max(label.from, label.to-40), label.to})
+	return creditWords.occurIn(text) || otherWork.occurIn(text)
 }
 
 func (s *bylineSearch) consider(text string, score int, isLoose bool) {

@@ -190,6 +190,8 @@ func (b *body) hintsOfElement(tag h.Tag, attrs *h.Picks) hints {
 }
 
 // profileSegments stand before a person in the path of a link.
+//
+//nolint:misspell // These are other languages.
 var profileSegments = newWordSet("author authors autor autoren auteur autore u user users member members profile profil")
 
 var accountWords = newPhrases("login|logout|sign|regist|connect|password|account")

@@ -13,7 +13,7 @@ var (
 	modifiedLabels = newPhrases(`update|modifi|edited|revised|reviewed|aktualis|geändert|änderung|bearbeitet|stand:|stand |mis à jour|mise à jour|actualiz|atualiz|
 		aggiorna|bijgewerkt|gewijzigd|aktualiz|обновл|оновл|güncelle|diperbarui|cập nhật|تحديث|更新|修改|수정`)
 	originalWords = newPhrases(`originally|first publ|ursprünglich|erstmals|zuerst|initialement|originalmente`)
-	otherLabels   = newPhrases(`joined|join date|first available|release date|member since|registered|last seen|last post|last active|today|expire|until|deadline|born|effective|retrieved|accessed|
+	otherLabels   = newPhrases(`joined|join date|first available|release date|member since|registered|last seen|last post|last active|today|expire| ends|valid |until|deadline|born|effective|retrieved|accessed|
 		deliver|registriert|dabei seit|mitglied seit|heute|abgerufen|inscrit|aujourd|hoy es|registrado|сегодня|регистрац|注册|今天|가입`)
 )
 
@@ -167,7 +167,7 @@ const (
 	otherLabel
 )
 
-var labelScores = [...]int{originalLabel: 40, publishedLabel: 16, updateLabel: -6, otherLabel: -40}
+var labelScores = [...]int{originalLabel: 50, publishedLabel: 16, updateLabel: -6, otherLabel: -40}
 
 // labelOf returns the last label before a date, on its line or else on a short one above.
 func (s *daySearch) labelOf(where run) dateLabel {

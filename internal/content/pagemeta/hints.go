@@ -48,6 +48,7 @@ var tagHints = [256]hints{
 	h.Select: inControl, h.Textarea: inControl, h.SVG: inControl, h.Title: inControl, h.Pre: inControl,
 }
 
+//nolint:misspell // These are other languages.
 var wordHints = func() map[string]hints {
 	table := map[string]hints{}
 	for hint, words := range map[hints]string{

@@ -7,11 +7,13 @@ import (
 )
 
 // The words that introduce an author.
+//
+//nolint:misspell // These are other languages.
 var (
 	prepositions = newWordSet("by von par por door przez oleh bởi بقلم")
 	// commonPrepositions count only at the start of a line, or after a verb.
 	commonPrepositions = newWordSet("di da av af")
-	verbs              = newWordSet(`written posted published submitted reported story words text article post blog review recipe started created authored analysis
+	verbs              = newWordSet(`written posted published submitted reported story words text article post blog review recipe started created authored analysis opinion
 		geschrieben verfasst veröffentlicht erstellt gepostet eingestellt beitrag artikel kommentar interview gastbeitrag bericht
 		écrit publié rédigé posté recueillis escrito publicado postado scritto pubblicato geschreven geplaatst napisane napisany ditulis diposting skrevet skriven`)
 	timeWords = newWordSet("am pm uhr ago est edt pst pdt gmt utc")
@@ -69,7 +71,7 @@ func findLabel(line []byte) span {
 
 // nounLength returns the length of the noun and colon that a word starts with, or 0.
 func nounLength(word []byte) int {
-	for _, colon := range [...]string{":", "：", "/", "／"} {
+	for _, colon := range [...]string{":", "：", "/", "／", "丨"} {
 		noun, _, found := bytes.Cut(word, []byte(colon))
 		if found && nouns.has(noun) && (colon == ":" || noun[0] >= utf8.RuneSelf) {
 			return len(noun) + len(colon)

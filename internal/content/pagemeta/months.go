@@ -3,6 +3,8 @@ package pagemeta
 import "strings"
 
 // monthNames has a line for each language, with the form that dates use.
+//
+//nolint:misspell // These are other languages.
 const monthNames = `january february march april may june july august september october november december
 januar februar märz april mai juni juli august september oktober november dezember
 jänner feber maerz april mai juni juli august september oktober november dezember

@@ -28,6 +28,8 @@ var (
 
 var (
 	// roles are words that no name has.
+	//
+	//nolint:misspell // These are other languages.
 	roles = newWordSet(`editor editors writer writers reporter correspondent contributor columnist journalist author authors manager director
 		founder cofounder co-founder ceo cto cmo coo president officer specialist expert analyst engineer consultant strategist lead head senior chief
 		contributing producer photographer professor marketer advocate developer coach trainer dietitian redakteur redakteurin korrespondent korrespondentin
@@ -39,7 +41,8 @@ var (
 		posted published updated written our your this default webmaster über mehr alle zur zum log sign register bluesky instagram mastodon github visit article publisher data anónimo
 		mon tue wed thu fri sat today yesterday monday tuesday wednesday thursday friday saturday sunday`)
 	particles = newWordSet("de del della di da do dos das du la le van von vom der den ter ten zu bin ibn al el y e i of the af av")
-	suffixes  = newWordSet("jr sr ii iii inc llc ltd")
+	// notAlone are no names by themselves.
+	notAlone = newWordSet("jr sr ii iii inc llc ltd sun")
 )
 
 // splitNames returns the names in a list. Where isLoose, a name need not have capitals.
@@ -129,7 +132,7 @@ func looksLikeName(name string, isLoose bool) bool {
 		key := strings.ToLower(strings.TrimRight(word, "."))
 		first, _ := utf8.DecodeRuneInString(word)
 		switch {
-		case degrees[key] && (i > 0 && word != "Ma" || len(words) == 1), roles[key], notNames[key] && !particles[key], len(words) == 1 && (particles[key] || suffixes[key]):
+		case degrees[key] && (i > 0 && word != "Ma" || len(words) == 1), roles[key], notNames[key] && !particles[key], len(words) == 1 && (particles[key] || notAlone[key]):
 			return false
 		case isLoose, unicode.IsUpper(first), unicode.Is(unicode.Lo, first):
 		case i == 0 || !particles[key]:

@@ -77,7 +77,7 @@ func (e *Extractor) visible(reach int) *body {
 func (e *Extractor) mayBeWork() bool {
 	_, address, _ := strings.Cut(e.source.URL, "://")
 	_, path, _ := strings.Cut(address, "/")
-	return e.stated.isArticle || path != "" && !e.stated.isCatalog
+	return path != "" && (e.stated.isArticle || !e.stated.isCatalog)
 }
 
 // tidy collapses whitespace, decodes the references of text that was escaped twice,

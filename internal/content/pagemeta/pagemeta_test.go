@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/testkit/htmltest"
 )
 
 const (
@@ -144,6 +146,20 @@ func TestDescriptionIsCutBetweenCharacters(t *testing.T) {
 	got := read(storyURL, `<meta name=description content="a`+strings.Repeat("é", maxDescription)+`">`).Description
 	if want := "a" + strings.Repeat("é", maxDescription/2-1); got != want {
 		t.Errorf("got %d bytes, want %d", len(got), len(want))
+	}
+}
+
+func BenchmarkCorpus(b *testing.B) {
+	pages, size := htmltest.Corpus(b), 0
+	for _, p := range pages {
+		size += len(p.Body)
+	}
+	b.SetBytes(int64(size))
+	var e Extractor
+	for b.Loop() {
+		for _, p := range pages {
+			e.Read(Source{HTML: p.Body, URL: p.URL})
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (e *Extractor) corrected(stated day, inURL urlDate) day {
 	search.run()
 	shown := search.best
 	switch {
-	case search.showsStated || search.score < likelyScore || search.isUpdate:
+	case search.showsStated || search.score < likelyScore || search.isUpdate && shown > stated:
 		return stated
 	case shown.isBeside(stated) && !mayShift:
 		return stated
