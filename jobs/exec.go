@@ -16,7 +16,7 @@ type ExecOptions struct {
 	Script      mapreduce.File `doc:"the program to run"`
 	Interpreter string         `doc:"the command that runs the script (default: its #! line, else python3)"`
 	Args        []string       `flag:"arg" doc:"an argument for the script; repeat for more"`
-	Send        []string       `doc:"what to send of each page: text (the default), main, title, html, body, links, headers, languages, row (the columns of rows, which is their default too), or only url"`
+	Send        []string       `doc:"what to send of each page: text (the default), main, markdown (of the main text), title, html, body, links, headers, languages, row (the columns of rows, which is their default too), or only url"`
 	Columns     []string       `doc:"the columns of rows, or the keys of --sum, as NAME or NAME:TYPE between commas; types are text, int, float, bool and json"`
 	Sum         bool           `doc:"add up the counts that the script returns for each key"`
 	Timeout     time.Duration  `option:"tuning" doc:"how long the script may take for each answer, or 0 for no limit"`

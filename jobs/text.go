@@ -1,11 +1,11 @@
 package jobs
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
 	"time"
 
-	"github.com/warcmill/warcmill/internal/content/langid"
-	"github.com/warcmill/warcmill/jobs/internal/duplicate"
+	"github.com/warcmill/warcmill/jobs/internal/language"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -16,6 +16,14 @@ type TextOptions struct {
 	DetectLanguage bool `doc:"detect the language even where the crawl or the page names one; --lang then judges that"`
 	MarkTruncated  bool `doc:"add a last column, truncated, that is true for captures that were cut short"`
 	Digest         bool `doc:"add a last column, digest, by which dedup knows exact copies among these rows"`
+
+	Comments bool `doc:"with --main, keep the comments under an article"`
+	Markdown bool `doc:"write the text as Markdown, with headings, lists, tables, code and formulas; needs WARC"`
+	Links    bool `doc:"with --markdown, keep links"`
+	Images   bool `doc:"with --markdown, keep images"`
+	Meta     bool `doc:"add the columns published, author, description, site_name, license, robots, truncated, crawl, language_score, language_source and script; needs WARC"`
+
+	LanguageModel *mapreduce.File `option:"model" doc:"detect every page's language with this fastText model, .bin or .ftz"`
 }
 
 type textRow struct {
@@ -34,113 +42,88 @@ func Text(defaults TextOptions) *mapreduce.Job {
 		Doc: `Extract the text of each page, with its title and language.
 
 The text is laid out with a line for each block, without scripts and styles.
-The language is the crawl's own label, else the one that the page declares, else
-the one detected in a sample of the text. Input is WARC, WET or rows.`,
+The language is the crawl's own label, else the one that the page declares
+unless its text plainly is in another, else the one detected. Input is WARC,
+WET or rows.`,
 		Example: `warcmill run text crawl/ --lang de -o german/ --format parquet
-warcmill run text crawl/ --main -o content.parquet
-warcmill run text site.warc.gz --detect-language -o text.jsonl.zst`,
-		Version:      2,
+warcmill run text crawl/ --main --markdown --meta -o content.parquet
+warcmill run text site.warc.gz --language-model lid.176.ftz -o text.jsonl.zst`,
+		Version:      3,
 		KeepFinished: true,
 	}
 	return mapreduce.WithOptions(spec, defaults, buildText)
 }
 
-// markedTextRow spells out the location, so that the further column comes last.
-type markedTextRow struct {
-	Row textRow
-	mapreduce.Location
-	Truncated bool `doc:"whether the capture was probably cut short"`
-}
-
-type digestColumn struct {
-	Digest string `doc:"of the payload, or in WET of the text"`
-}
-
-type digestedTextRow struct {
-	Row textRow
-	mapreduce.Location
-	Last digestColumn
-}
-
-type markedDigestedTextRow struct {
-	Row  markedTextRow
-	Last digestColumn
-}
-
 func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
-	readers := perWorker(textReader{appendText: textOf(o.Main), alwaysDetect: o.DetectLanguage})
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	policy := language.Policy{Always: o.DetectLanguage, Scored: o.Meta}
+	if model := o.LanguageModel; model.Name != "" || model.Data != nil {
+		policy.Always = true
+		if err := policy.UseModel(model.Name, model.Data); err != nil {
+			return nil, fmt.Errorf("--language-model: %w", err)
+		}
+	}
+	readers := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}})
+	pages := mapreduce.Pages(o.need(spec))
+	if policy.Always || !readsRows(spec) {
+		spec.KeepsLabels = !policy.Always
+		pages = mapreduce.PagesWithLanguages(o.need(spec), func(t *mapreduce.Task, p *page.Page) ([]string, error) {
+			return readers(t).languages(p)
+		})
+	}
+	return withTextColumns(spec, o, pages, func(t *mapreduce.Task, p *page.Page) (*textReader, error) {
+		if skipUnlessText(t, p) {
+			return nil, nil
+		}
+		reader := readers(t)
+		if err := reader.read(p); err != nil {
+			return nil, err
+		}
+		if reader.verdict.Source == language.Detected {
+			t.Count("languages-detected", 1)
+		}
+		return reader, nil
+	}), nil
+}
+
+func (o *TextOptions) check() error {
+	switch {
+	case o.Comments && !o.Main:
+		return errors.New("--comments needs --main; without that, all text is kept")
+	case o.Links && !o.Markdown:
+		return errors.New("--links needs --markdown")
+	case o.Images && !o.Markdown:
+		return errors.New("--images needs --markdown")
+	}
+	return nil
+}
+
+func (o *TextOptions) need(spec mapreduce.Spec) page.Need {
 	need := page.Text | page.Language
 	if o.Main {
 		need |= mainTextNeed(spec)
 	}
-	if o.MarkTruncated {
+	if o.Markdown || o.Meta || o.Comments {
+		need |= page.HTML
+	}
+	if o.MarkTruncated || o.Meta {
 		need |= page.Truncation
 	}
-	pages := mapreduce.Pages(need)
-	if o.DetectLanguage {
-		pages = mapreduce.PagesWithLanguages(need, func(t *mapreduce.Task, p *page.Page) ([]string, error) {
-			return readers(t).languages(p)
-		})
-	}
-	extract := func(t *mapreduce.Task, p *page.Page, emit func(textRow)) error {
-		if skipUnlessText(t, p) {
-			return nil
-		}
-		reader := readers(t)
-		if err := reader.read(p); err != nil {
-			return err
-		}
-		if reader.detected && reader.row.Language != "" {
-			t.Count("languages-detected", 1)
-		}
-		emit(reader.row)
-		return nil
-	}
-	return withLastColumns(spec, o, pages, extract), nil
-}
-
-func withLastColumns(spec mapreduce.Spec, o TextOptions, pages mapreduce.Source[*page.Page], extract extractText) *mapreduce.Job {
-	switch {
-	case o.MarkTruncated && o.Digest:
-		return extractAs(spec, o, pages, extract, func(row markedTextRow, last digestColumn) markedDigestedTextRow {
-			return markedDigestedTextRow{row, last}
-		})
-	case o.Digest:
-		return extractAs(spec, o, pages, extract, func(row markedTextRow, last digestColumn) digestedTextRow {
-			return digestedTextRow{row.Row, row.Location, last}
-		})
-	case o.MarkTruncated:
-		return extractAs(spec, o, pages, extract, func(row markedTextRow, _ digestColumn) markedTextRow { return row })
-	}
-	return mapreduce.Extract(spec, pages, extract)
-}
-
-type extractText = func(*mapreduce.Task, *page.Page, func(textRow)) error
-
-// extractAs lets pick choose among the last columns.
-func extractAs[R any](spec mapreduce.Spec, o TextOptions, pages mapreduce.Source[*page.Page], extract extractText, pick func(markedTextRow, digestColumn) R) *mapreduce.Job {
-	return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(R)) error {
-		var digestErr error
-		err := extract(t, p, func(row textRow) {
-			var last digestColumn
-			if o.Digest {
-				last.Digest, digestErr = duplicate.DigestOf(p)
-			}
-			emit(pick(markedTextRow{row, t.Location(), p.Truncated()}, last))
-		})
-		return cmp.Or(err, digestErr)
-	})
+	return need
 }
 
 // textReader keeps the row of the latest page, which both the filter and the job
 // may ask for.
 type textReader struct {
-	appendText   func(*page.Page, []byte) ([]byte, error)
-	alwaysDetect bool
+	options TextOptions
+	judge   language.Judge
 
-	page     *page.Page
-	row      textRow
-	detected bool // the language is from the text
+	page    *page.Page
+	row     textRow
+	verdict language.Verdict
+	plain   []byte
 }
 
 func (r *textReader) read(p *page.Page) error {
@@ -148,7 +131,7 @@ func (r *textReader) read(p *page.Page) error {
 		return nil
 	}
 	r.page = nil
-	text, err := r.appendText(p, r.row.Text[:0])
+	text, err := r.options.appendText(r.row.Text[:0], p)
 	if err != nil {
 		return err
 	}
@@ -158,27 +141,46 @@ func (r *textReader) read(p *page.Page) error {
 			return err
 		}
 	}
-	named, err := p.Languages()
-	if err != nil {
+	// Addresses are in no language.
+	if r.options.Links || r.options.Images {
+		if r.plain, err = textOf(r.options.Main)(p, r.plain[:0]); err != nil {
+			return err
+		}
+		text = r.plain
+	}
+	if r.verdict, err = r.judge.Of(p, text); err != nil {
 		return err
 	}
-	r.detected = r.alwaysDetect || len(named) == 0
-	if r.detected {
-		r.row.Language = langid.New().Detect(text).Language
-	} else {
-		r.row.Language = named[0]
-	}
-	r.page = p
+	r.page, r.row.Language = p, r.verdict.Language
 	return nil
 }
 
-// languages returns the one that the page's row shows, if any.
+func (o *TextOptions) appendText(dst []byte, p *page.Page) ([]byte, error) {
+	switch {
+	case o.Markdown:
+		return p.AppendMarkdown(dst, &page.MarkdownOptions{Main: o.Main, Comments: o.Comments, Links: o.Links, Images: o.Images})
+	case o.Comments:
+		return p.AppendMainTextAndComments(dst)
+	}
+	return textOf(o.Main)(p, dst)
+}
+
+// languages returns those by which a filter judges the page. Unless every page is
+// detected, they are the page's own, or the one that overrules its declaration.
 func (r *textReader) languages(p *page.Page) ([]string, error) {
-	if !p.IsHTML() && !p.IsText() {
+	var named []string
+	hasText := p.IsHTML() || p.IsText()
+	if !r.judge.Policy.Always {
+		var err error
+		if named, err = p.Languages(); err != nil || len(named) == 0 || p.HasLanguageLabel() || !hasText {
+			return named, err
+		}
+	}
+	if !hasText {
 		return nil, nil
 	}
-	if err := r.read(p); err != nil || r.row.Language == "" {
-		return nil, err
+	if err := r.read(p); err != nil || r.verdict.Source != language.Detected {
+		return named, err
 	}
 	return []string{r.row.Language}, nil
 }

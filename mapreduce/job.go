@@ -49,6 +49,9 @@ type Spec struct {
 	// ForSpreadsheets starts a single CSV or TSV file with a byte order mark, without
 	// which Excel misreads UTF-8.
 	ForSpreadsheets bool
+	// KeepsLabels says that the function of [PagesWithLanguages] agrees with the crawler's
+	// label where there is one, so that an index may still choose by language.
+	KeepsLabels bool
 	// InputColumns is set in the Spec that [WithOptions] gives to build. It is nil
 	// unless the input is rows.
 	InputColumns []InputColumn
@@ -110,7 +113,7 @@ func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit f
 			return src.handler(func(item T) error { return fn(task, item, emit) })
 		}})
 		p.RankBy, p.AnyStatus, p.CrawlKind = spec.RankBy, spec.AnyStatus, spec.CrawlKind
-		p.ForSpreadsheets = spec.ForSpreadsheets
+		p.ForSpreadsheets, p.KeepsLabels = spec.ForSpreadsheets, spec.KeepsLabels
 		return &p, layOut[R](&p, spec)
 	})
 }

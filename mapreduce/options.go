@@ -21,14 +21,16 @@ type File struct {
 // Each field is a flag, named in kebab case or by a `flag:"name"` or
 // `flag:"name,n"` tag and described by a `doc:"text"` tag. A field is a bool,
 // string, []string (a repeatable flag), integer, float64, time.Duration or
-// [File]. A job's flag hides a common flag of the same name. A *[]string acts as
-// a []string but leaves the struct comparable, and never reaches build as nil.
+// [File]. A job's flag hides a common flag of the same name. A *[]string or *File
+// acts as its target but leaves the struct comparable, and never reaches build as nil.
 //
 // A []string tagged `option:"domains"` takes domains or files of them, as
 // --domain does, and reaches build as sorted domains in lower case and Punycode,
 // which it must not change. A single value tagged `option:"tuning"`, such as a timeout, cannot change the
 // answer, and so may differ when a run is resumed. A File tagged `option:"list"`
 // may also be Parquet, Arrow, a run directory or a glob, and is then JSON lines.
+//
+// A File may have 256 MiB, or 4 GiB if it is tagged `option:"model"`.
 //
 // A File tagged `option:"sites"` is a table of websites, as for "contacts --by-row".
 // With a crawl or an index and no other input, it is also the query.

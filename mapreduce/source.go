@@ -46,8 +46,8 @@ func Pages(need page.Need) Source[*page.Page] {
 
 // PagesWithLanguages is [Pages] for a job that finds the languages of pages itself.
 // A filter on languages then judges each page by what languages returns, as ISO 639-3
-// codes with the main one first, and not by any label or index. Need must cover what
-// that function reads.
+// codes with the main one first, and not by any label or index, but see
+// Spec.KeepsLabels. Need must cover what that function reads.
 func PagesWithLanguages(need page.Need, languages func(*Task, *page.Page) ([]string, error)) Source[*page.Page] {
 	src := Pages(need)
 	src.before.Languages = func(t *engine.Task, p *page.Page) ([]string, error) { return languages(&Task{t}, p) }

@@ -8,7 +8,7 @@ import (
 // About is what a page says of itself. A field that it does not state is empty.
 type About struct {
 	// Published is the day of first publication as the page gives it, such as
-	// "2024-03-09". It is never after the capture, in the page's own time zone.
+	// "2024-03-09". Only markup can put it after the capture, and by a year at most.
 	Published string
 	// Author holds names, parted by "; ".
 	Author      string
@@ -28,6 +28,7 @@ func (p *Page) About() (About, error) {
 		return About{}, err
 	}
 	html, _, err := p.html()
+	p.wasEstimated = true
 	source := pagemeta.Source{HTML: html, URL: p.url, Captured: p.Date(), Links: p.Header().Values("Link")}
 	return About(p.reader.about.Read(source)), err
 }

@@ -18,7 +18,7 @@ func (p *Page) Languages() ([]string, error) {
 	if err := p.check(Language); err != nil {
 		return nil, err
 	}
-	if len(p.label) > 0 && !p.hidesLabel || p.kind == WET || p.kind == Row {
+	if p.HasLanguageLabel() || p.kind == WET || p.kind == Row {
 		return slices.Clone(p.label), nil
 	}
 	tag, err := p.declaredLanguage()
@@ -36,6 +36,10 @@ func (p *Page) Languages() ([]string, error) {
 	}
 	return codes, nil
 }
+
+// HasLanguageLabel reports whether [Page.Languages] gives the crawler's label or a row's
+// column, and not what the page declares.
+func (p *Page) HasLanguageLabel() bool { return len(p.label) > 0 && !p.hidesLabel }
 
 func (p *Page) declaredLanguage() (string, error) {
 	if p.kind == WAT {

@@ -9,10 +9,10 @@ import (
 var mainExtractors = sync.Pool{New: func() any { return new(maintext.Extractor) }}
 
 // MainText returns the content of an HTML page without its navigation, banners,
-// footers and lists of related items. Each paragraph, heading, list item and
-// table row has a line, and tabs part the cells of a row. For plain text it
-// returns that text, and for anything else "". It needs [HTML], or a [Row],
-// whose text is taken to be main text already.
+// footers, lists of related items and comments under an article. Each paragraph,
+// heading, list item and table row has a line, and tabs part the cells of a row.
+// For plain text it returns that text, and for anything else "". It needs [HTML],
+// or a [Row], whose text is taken to be main text already.
 //
 // What counts as content is an estimate, which later versions may improve.
 func (p *Page) MainText() (string, error) {
@@ -33,10 +33,26 @@ func (p *Page) AppendMainText(dst []byte) ([]byte, error) {
 	}
 	html, _, err := p.html()
 	if !p.hasMainText {
-		e := mainExtractors.Get().(*maintext.Extractor)
-		p.reader.mainText = e.Append(p.reader.mainText[:0], html, maintext.Options{})
-		mainExtractors.Put(e)
+		p.reader.mainText = appendContent(p.reader.mainText[:0], html, maintext.Options{})
 		p.hasMainText = true
 	}
+	p.wasEstimated = true
 	return append(dst, p.reader.mainText...), err
+}
+
+// AppendMainTextAndComments is [Page.AppendMainText] with the comments under an article.
+func (p *Page) AppendMainTextAndComments(dst []byte) ([]byte, error) {
+	if !p.IsHTML() || p.check(HTML) != nil {
+		return p.AppendMainText(dst)
+	}
+	html, _, err := p.html()
+	p.wasEstimated = true
+	return appendContent(dst, html, maintext.Options{Comments: true}), err
+}
+
+func appendContent(dst, html []byte, o maintext.Options) []byte {
+	e := mainExtractors.Get().(*maintext.Extractor)
+	dst = e.Append(dst, html, o)
+	mainExtractors.Put(e)
+	return dst
 }

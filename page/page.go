@@ -35,6 +35,8 @@ type Page struct {
 	document *goquery.Document
 	// hasMainText says that the reader holds the main text.
 	hasMainText bool
+	// wasEstimated says that the job in hand has asked for main text or the like.
+	wasEstimated bool
 	// The scans hold what was found, for a second caller.
 	anchorScan, linkScan, imageLinkScan scan
 

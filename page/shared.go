@@ -4,12 +4,13 @@ import "github.com/warcmill/warcmill/internal/decode/lend"
 
 func init() {
 	lend.HandOn = func(p lend.Page, turn lend.Turn) { p.(*Page).handOn(turn) }
+	lend.WasEstimated = func(p lend.Page) bool { return p.(*Page).wasEstimated }
 }
 
 func (p *Page) handOn(turn lend.Turn) {
 	p.document = nil // A job may have changed the tree.
 	p.hidesLabel = p.labelWasAhead && !turn.WantsLabel
-	p.isShared = !turn.IsLast
+	p.isShared, p.wasEstimated = !turn.IsLast, false
 	if p.isShared && p.kind == WARC {
 		p.reader.extractor.BeginPage()
 	}

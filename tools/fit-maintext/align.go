@@ -42,6 +42,7 @@ func align(blocks [][]string, want []string) (shares []float64) {
 
 // credits gives 1 to each paired word. The wanted words that are left over, as where a
 // label rewords a table, are shared among the other words that are spelled alike.
+// They count double there, since one of two such words is enough to match.
 func (a *alignment) credits() []float64 {
 	wanted, offered := map[string]float64{}, map[string]float64{}
 	for i, word := range a.want {
@@ -57,7 +58,7 @@ func (a *alignment) credits() []float64 {
 	credits := slices.Repeat([]float64{1}, len(a.words))
 	for i, word := range a.words {
 		if !a.found[i] {
-			credits[i] = min(1, wanted[word]/offered[word]*creditFactor)
+			credits[i] = min(1, 2*wanted[word]/offered[word])
 		}
 	}
 	return credits
@@ -96,5 +97,3 @@ func (a *alignment) pair(at, from int) {
 		from++
 	}
 }
-
-var creditFactor = float64(env("C", 20)) / 10

@@ -12,8 +12,6 @@ type example struct {
 	table *forest.Table
 	// Labels are from 0 to 1, and weights say how much each row matters.
 	labels, weights []float64
-	// group is the same for examples that are alike, as those of one site are.
-	group uint8
 }
 
 // options steer boost.
@@ -27,7 +25,7 @@ type options struct {
 
 const (
 	// A tree is chosen from about so many rows, and a level from this part of the signals.
-	sampleRows    = 32000
+	sampleRows    = 20000
 	sampleSignals = 0.25
 	// Questions are about multiples of grain, or about being above zero.
 	grain  = 4
@@ -53,7 +51,6 @@ type fitter struct {
 	// table has the rows of all examples that have any weight.
 	table           forest.Table
 	labels, weights []float64
-	groups []uint8
 	rng             *rand.Rand
 }
 
@@ -69,9 +66,7 @@ func boost(examples []example, o options) forest.Forest {
 			p := probabilities[min(max(sum+reach, 0), 2*reach)]
 			moments[row] = moment{f.weights[row] * (p - f.labels[row]), f.weights[row] * p * (1 - p)}
 		}
-		asking, answering := f.divide(f.sample(moments))
-		trees[i].Questions = f.ask(asking)
-		f.answer(&trees[i], answering)
+		trees[i] = f.grow(f.sample(moments))
 		trees[i : i+1].Apply(&f.table)
 	}
 	return trees
@@ -94,7 +89,6 @@ func (f *fitter) gather(examples []example) {
 			if weight > 0 {
 				rows[i] = append(rows[i], row)
 				f.labels, f.weights = append(f.labels, e.labels[row]), append(f.weights, weight)
-				f.groups = append(f.groups, e.group)
 			}
 		}
 	}
@@ -134,55 +128,24 @@ func (f *fitter) sample(moments []moment) (rows []sampled) {
 	return rows
 }
 
-// divide parts the groups at random. Some choose a tree's questions and the others its
-// leaves, so that what holds only of a few sites is not learned.
-func (f *fitter) divide(rows []sampled) (asking, answering []sampled) {
-	var asks [256]bool
-	for group := range asks {
-		asks[group] = f.rng.IntN(100) < env("A", 100)
-	}
-	h := env("H", 0)
-	for _, r := range rows {
-		if asks[f.groups[r.row]] {
-			asking = append(asking, r)
-			if h == 0 {
-				answering = append(answering, r)
-			}
-		} else if h == 1 {
-			answering = append(answering, r)
-		}
-	}
-	return asking, answering
-}
-
-func (f *fitter) ask(rows []sampled) (questions [forest.Depth]forest.Question) {
-	for level := range questions {
-		bestGain := -1.0
+func (f *fitter) grow(rows []sampled) (tr forest.Tree) {
+	for level := range forest.Depth {
+		best, bestGain := forest.Question{}, -1.0
 		for signal := range f.signals {
 			if bestGain >= 0 && f.rng.Float64() > sampleSignals {
 				continue
 			}
 			if q, gain := f.bestQuestion(rows, signal, 1<<level); gain > bestGain {
-				questions[level], bestGain = q, gain
+				best, bestGain = q, gain
 			}
 		}
-		f.descend(rows, level, questions[level])
-	}
-	return questions
-}
-
-func (f *fitter) descend(rows []sampled, level int, q forest.Question) {
-	column := f.table.Column(q.Signal)
-	for i, r := range rows {
-		if column[r.row] >= q.Least {
-			rows[i].leaf |= 1 << level
+		tr.Questions[level] = best
+		column := f.table.Column(best.Signal)
+		for i, r := range rows {
+			if column[r.row] >= best.Least {
+				rows[i].leaf |= 1 << level
+			}
 		}
-	}
-}
-
-func (f *fitter) answer(tr *forest.Tree, rows []sampled) {
-	for level, q := range tr.Questions {
-		f.descend(rows, level, q)
 	}
 	var sums [leaves]moment
 	for _, r := range rows {
@@ -191,6 +154,7 @@ func (f *fitter) answer(tr *forest.Tree, rows []sampled) {
 	for i, m := range sums {
 		tr.Leaves[i] = int32(math.Round(-forest.Unit * f.rate * m.slope / (m.curve + f.damping)))
 	}
+	return tr
 }
 
 func (f *fitter) bestQuestion(rows []sampled, signal, branches int) (best forest.Question, bestGain float64) {

@@ -33,8 +33,9 @@ func TestFitFormatParsePredict(t *testing.T) {
 		t.Fatalf("the forest is not read back: %v", err)
 	}
 	unseen := exclusiveOr(rng, 203)
-	for row, p := range f.Predict(nil, unseen.table) {
-		if (p > forest.Max/2) != (unseen.labels[row] == 1) {
+	f.Apply(unseen.table)
+	for row, sum := range unseen.table.Sums() {
+		if p := forest.Probability(sum); (p > forest.Max/2) != (unseen.labels[row] == 1) {
 			t.Errorf("row %d gets %d, and is %v", row, p, unseen.labels[row])
 		}
 	}

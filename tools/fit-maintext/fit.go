@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/content/maintext"
@@ -14,8 +13,8 @@ type model struct {
 }
 
 var roundOptions = [maintext.Rounds]options{
-	{trees: env("T0", 40), rate: float64(env("R0", 25)) / 100, damping: 1},
-	{trees: env("T1", 130), rate: float64(env("R1", 13)) / 100, damping: float64(env("D", 3))},
+	{trees: 50, rate: 0.25, damping: 1},
+	{trees: 260, rate: 0.11, damping: 1},
 }
 
 // lexiconFolds parts the sites, so that the trees learn what a lexicon is worth on
@@ -69,7 +68,7 @@ func (m model) apply(lessons []*lesson) {
 
 func (m model) formatTrees() string {
 	var texts []string
-	for round, trees := range slices.All(m.forests[:]) {
+	for round, trees := range m.forests {
 		texts = append(texts, trees.Format(maintext.SignalNames(round)))
 	}
 	return strings.Join(texts, "\n")

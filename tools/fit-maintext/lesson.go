@@ -50,7 +50,7 @@ func tuningLessons(shared string) (lessons []*lesson, err error) {
 
 func lessonsOf(p labelled.Page, html []byte, rng *rand.Rand) (lessons []*lesson) {
 	for _, v := range variants {
-		if v.weight == 0 || v.cut != nil && p.Text == "" || v.onlyType != "" && v.onlyType != p.Type || rng.Float64() >= v.chance {
+		if v.cut != nil && p.Text == "" || v.onlyType != "" && v.onlyType != p.Type || rng.Float64() >= v.chance {
 			continue
 		}
 		l := &lesson{page: p, variant: v, sample: maintext.NewSample(html, v.lacks(rng))}
@@ -103,24 +103,33 @@ func (l *lesson) weigh(round int) {
 	if round == 0 {
 		expected = wanted
 	}
-	k := float64(env("K", 10)) / 10
 	l.weights = l.weights[:0]
 	for _, words := range l.words {
-		weight := min(0.1, (1+k)*(words+2)/(wanted+k*max(expected, 0)+300))
-		l.weights = append(l.weights, weight*l.variant.weight*pageWeight(l.page)*l.factor())
+		weight := min(0.1, 2*(words+2)/(wanted+expected+300))
+		l.weights = append(l.weights, weight*l.pageWeight())
 	}
 }
 
-// pageWeight favours articles, of which a corpus is made, and the pages that are not English.
-func pageWeight(p labelled.Page) float64 {
+// pageWeight favours articles and threads, of which a corpus is made, and the set whose
+// pages are least like the others.
+func (l *lesson) pageWeight() float64 {
+	weight, kind := l.variant.weight, l.page.Type
 	switch {
-	case p.Set == "magic":
-		return float64(env("WM", 25)) / 10
-	case p.Type == "article", p.Type == "forum":
-		return float64(env("WA", 15)) / 10
+	case l.page.Set == "magic":
+		weight *= 2.5
+	case kind == "article", kind == "forum":
+		weight *= 2
+	case l.variant != whole && kind != "documentation":
+		weight *= 0.6
 	}
-	return 1
+	// Cut short, such an article could not be told from a page that has many parts.
+	if l.variant.onlyType != "" && !l.sample.HasOneSubject() {
+		weight *= 0.3
+	}
+	return weight
 }
+
+const passageWeight = 0.2
 
 func kept[T any](all []T, keep []bool) (some []T) {
 	for i, value := range all {
@@ -148,7 +157,7 @@ func (l *lesson) labelPassages(blocks []string) {
 				continue
 			}
 			for _, i := range holders {
-				l.labels[i], l.weights[i] = label, float64(env("WP", 10))/100*l.variant.weight/float64(len(holders))
+				l.labels[i], l.weights[i] = label, passageWeight*l.variant.weight/float64(len(holders))
 			}
 		}
 	}
@@ -157,7 +166,7 @@ func (l *lesson) labelPassages(blocks []string) {
 }
 
 func (l *lesson) example(table *forest.Table) example {
-	e := example{table: table, group: uint8(l.page.Fold(256))}
+	e := example{table: table}
 	for _, block := range l.sample.Rows() {
 		e.labels, e.weights = append(e.labels, l.labels[block]), append(e.weights, l.weights[block])
 	}

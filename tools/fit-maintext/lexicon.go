@@ -31,7 +31,7 @@ type wordedRows struct {
 }
 
 // A word is weighed only if so many sites use it, so that none stands for one site.
-var leastSitesOfName, leastSitesOfText = env("LN", 6), env("LT", 15)
+const leastSitesOfName, leastSitesOfText = 8, 25
 
 // gatherWords takes the rows of the whole pages after the first round.
 func gatherWords(lessons []*lesson) *wordedRows {
@@ -77,8 +77,7 @@ func gatherWords(lessons []*lesson) *wordedRows {
 
 // fit corrects the first round by logistic regression, on all folds but one.
 func (w *wordedRows) fit(without int) maintext.Lexicon {
-	const epochs = 3
-	rate, damping := float64(env("LR", 10))/100, float64(env("LD", 10))/1000
+	const epochs, rate, damping = 3, 0.1, 0.01
 	isCommon := w.common(without)
 	weights, squares := make([]float64, len(w.terms)), make([]float64, len(w.terms))
 	step := func(terms []int32, slope float64) {

@@ -35,7 +35,7 @@ func run(shared, output string, validate bool) error {
 		return err
 	}
 	if validate {
-		crossValidate(lessons)
+		crossValidate(lessons).print()
 		return nil
 	}
 	m := fit(lessons)

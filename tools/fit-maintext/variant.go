@@ -22,9 +22,9 @@ var whole = &variant{name: "whole", chance: 1, weight: 1, lacks: func(*rand.Rand
 
 var variants = []*variant{
 	whole,
-	{name: "with less markup", chance: 1, weight: float64(env("WO", 60)) / 100, lacks: lacksMuch},
-	{name: "cut to a short article", onlyType: "article", chance: 1, weight: float64(env("WS", 25)) / 100, lacks: lacksSome, cut: shortArticle},
-	{name: "cut to a small page", chance: 0.7, weight: float64(env("WT", 25)) / 100, lacks: lacksSome, cut: smallPage},
+	{name: "with less markup", chance: 1, weight: 0.4, lacks: lacksMuch},
+	{name: "cut to a short article", onlyType: "article", chance: 1, weight: 0.6, lacks: lacksSome, cut: shortArticle},
+	{name: "cut to a small page", chance: 0.7, weight: 0.1, lacks: lacksSome, cut: smallPage},
 }
 
 func lacksMuch(rng *rand.Rand) maintext.Lacks {

@@ -23,6 +23,9 @@ type Image struct {
 	// IsPlaceholder says that Href is no real image, or a tracking pixel.
 	IsPlaceholder bool
 
+	// TagEnd is where its <img> ends in the page, or 0.
+	TagEnd int
+
 	figure int // as figures.innermost gives it
 }
 
@@ -124,7 +127,7 @@ func (f *imageFinder) step(s *h.Scanner, html []byte) {
 func (f *imageFinder) addImg(s *h.Scanner) {
 	attrs := s.Pick(imgAttrs)
 	src := bytes.Trim(attrs.Value(imgSrc).Decode(&f.values), asciiSpace)
-	image := Image{Element: "img", Attr: "src", Href: src, Alt: attrs.Value(imgAlt).Decode(&f.values), figure: f.figures.innermost()}
+	image := Image{Element: "img", Attr: "src", Href: src, Alt: attrs.Value(imgAlt).Decode(&f.values), TagEnd: s.End(), figure: f.figures.innermost()}
 	width, hasWidth := pixels(attrs.Value(imgWidth))
 	height, hasHeight := pixels(attrs.Value(imgHeight))
 	hasSrc := attrs.Value(imgSrc) != nil

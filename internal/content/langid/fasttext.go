@@ -17,7 +17,7 @@ func NewFromModel(m *fasttext.Model) *Detector {
 	for _, label := range m.Labels() {
 		user.labels = append(user.labels, parseLabel(label))
 	}
-	return &Detector{user}
+	return &Detector{model: user}
 }
 
 type userModel struct {

@@ -22,7 +22,8 @@ const Confident = 0.8
 
 // A Detector serves one goroutine at a time. Detectors share their models.
 type Detector struct {
-	model model
+	model  model
+	glance []byte
 }
 
 type model interface {
@@ -32,13 +33,20 @@ type model interface {
 
 // New returns a detector with the built-in model, which is loaded at its first use.
 func New() *Detector {
-	return &Detector{&builtin{}}
+	return &Detector{model: &builtin{}}
 }
 
 // Detect returns the main language of a text in UTF-8, of which it reads up to 1 MiB.
 // The built-in model samples long lines, so a page should have a line for each block.
 func (d *Detector) Detect(text []byte) Result {
 	return d.model.detect(text[:min(len(text), maxTextBytes)])
+}
+
+// Confirms reports whether a glance at a text finds the declared language. That costs a
+// tenth of Detect, and spares most pages the rest.
+func (d *Detector) Confirms(text []byte, declared string) bool {
+	d.glance = appendGlance(d.glance[:0], text[:min(len(text), maxTextBytes)])
+	return d.model.detect(d.glance).Language == declared
 }
 
 // Overrules reports whether a result of d should replace the language that a page

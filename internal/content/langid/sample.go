@@ -84,3 +84,18 @@ func appendSpread(sample, line []byte, size int) []byte {
 	}
 	return sample
 }
+
+// appendGlance appends a little of the longest line in each third of a text.
+func appendGlance(glance, text []byte) []byte {
+	const parts, pieceBytes = 3, 60
+	for part := range parts {
+		var longest []byte
+		for line := range bytes.Lines(text[part*len(text)/parts : (part+1)*len(text)/parts]) {
+			if len(line) > len(longest) {
+				longest = line
+			}
+		}
+		glance = append(append(glance, longest[:min(len(longest), pieceBytes)]...), '\n')
+	}
+	return glance
+}

@@ -2,7 +2,6 @@ package maintext
 
 import (
 	"bytes"
-	"hash/maphash"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 )
@@ -32,10 +31,10 @@ func (p *parser) readAttributes(n *node, f *frame) {
 			m := p.meaningOf(value)
 			n.hints |= m.hints
 			n.nameWeight += m.weight
+			if attr == attrClass {
+				n.path += uint64(m.look)
+			}
 		}
-	}
-	if class, _, _ := bytes.Cut(attrs.Value(attrClass), []byte(" ")); len(class) > 0 {
-		n.path += maphash.Bytes(seed, trimEnd(class, isDigit))
 	}
 	if href := attrs.Value(attrHref); n.tag == h.A && href != nil {
 		p.openLink(f, href)

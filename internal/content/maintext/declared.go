@@ -188,4 +188,6 @@ func appendUnquoted(dst []byte, quoted string) []byte {
 func (d *declared) declaresItself() bool { return d.genres != 0 || len(d.statements[socialTitle]) > 0 }
 
 // hasOneSubject is false for a page that says what it is, and is no article or discussion.
-func (d *declared) hasOneSubject() bool { return d.genres&(anArticle|aDiscussion) != 0 || !d.declaresItself() }
+func (d *declared) hasOneSubject() bool {
+	return d.genres&(anArticle|aDiscussion) != 0 || !d.declaresItself()
+}

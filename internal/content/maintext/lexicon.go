@@ -67,8 +67,8 @@ func newPhrasebook(weights map[string]int16) *phrasebook {
 	for text, weight := range weights {
 		book.add(text, phraseEntry{weight: weight})
 	}
-	for c, def := range cueDefinitions {
-		for phrase := range strings.SplitSeq(def.phrases, ",") {
+	for c, phrases := range cuePhrases {
+		for phrase := range strings.SplitSeq(phrases, ",") {
 			book.add(phrase, phraseEntry{cues: 1 << c})
 		}
 	}

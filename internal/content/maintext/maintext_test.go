@@ -11,7 +11,7 @@ import (
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
 )
 
-func mainText(html string) string { return string(new(Extractor).Append(nil, []byte(html))) }
+func mainText(html string) string { return string(new(Extractor).Append(nil, []byte(html), Options{})) }
 
 // Only the furniture has the word ZZ.
 const (
@@ -104,7 +104,7 @@ func TestBlocks(t *testing.T) {
 		"<div>a<table><td>b</div>c<td>d": "a|bc|d",
 	} {
 		var e Extractor
-		e.parser.start(fitted().words, []byte(html), leastRoom)
+		e.parser.start(fitted().words, []byte(html), leastRoom, &Options{})
 		e.parser.parse()
 		var got []string
 		for _, b := range e.parser.blocks {
@@ -123,7 +123,7 @@ func TestAnyMarkupGivesCleanText(t *testing.T) {
 	var reused Extractor
 	for range 4000 {
 		html := htmltest.Soup(rng, pieces, 40)
-		got := reused.Append(nil, html)
+		got := reused.Append(nil, html, Options{})
 		isControl := func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }
 		if !utf8.Valid(got) || bytes.ContainsFunc(got, isControl) || bytes.HasSuffix(got, []byte("\n")) || string(got) != mainText(string(html)) {
 			t.Fatalf("%q gives %q, and in a new Extractor %q", html, got, mainText(string(html)))
@@ -148,5 +148,5 @@ func TestDeepAndLongPages(t *testing.T) {
 func BenchmarkCorpus(b *testing.B) {
 	var e Extractor
 	var text []byte
-	htmltest.Benchmark(b, func(p htmltest.Page) { text = e.Append(text[:0], p.Body) })
+	htmltest.Benchmark(b, func(p htmltest.Page) { text = e.Append(text[:0], p.Body, Options{}) })
 }

@@ -19,23 +19,25 @@ var (
 )
 
 // Rounds is the number of forests. The first sifts all blocks by a few signals. The
-// others judge what is left by all signals, and by the verdict so far on its surroundings.
+// second judges what is left by all signals, and by the first's verdict on its surroundings.
 const Rounds = 2
 
 // A model is all that is the same for every page.
 type model struct {
-	words *vocabulary
-	book  *phrasebook
-	// Each group of signals has its columns after those of the one before.
-	first, further, ofVerdict []signal
-	names                     []string // of all the columns
-	forests                   [Rounds]forest.Forest
+	words   *vocabulary
+	book    *phrasebook
+	signals []signal
+	// firstSignals counts those of the first round.
+	firstSignals int
+	names        []string // of all the columns
+	forests      [Rounds]forest.Forest
 }
 
 func newModel(lexicon Lexicon) *model {
 	m := &model{words: newVocabulary(lexicon.Names), book: newPhrasebook(lexicon.Text)}
-	m.first, m.further, m.ofVerdict = firstSignals(), furtherSignals(), verdictSignals()
-	for _, s := range slices.Concat(m.first, m.further, m.ofVerdict) {
+	first := firstSignals()
+	m.signals, m.firstSignals = slices.Concat(first, furtherSignals(), verdictSignals()), len(first)
+	for _, s := range m.signals {
 		m.names = append(m.names, s.names...)
 	}
 	return m
@@ -93,25 +95,20 @@ func (j *judgment) score(m *model) {
 
 // describe fills the table for a round.
 func (j *judgment) describe(m *model, round int) {
-	switch round {
-	case 0:
-		j.table.Reset(columnsOf(m.first), len(j.rows))
-		j.fill(m.first, 0)
-	case 1:
+	signals := m.signals[:m.firstSignals]
+	if round > 0 {
+		signals = m.signals
 		j.readWords(m.book)
 		j.weighNames()
-		j.table.Reset(len(m.names), len(j.rows))
-		j.fill(m.first, 0)
-		j.fill(m.further, columnsOf(m.first))
-	}
-	if round > 0 {
 		j.review()
-		j.fill(m.ofVerdict, len(m.names)-columnsOf(m.ofVerdict))
 	}
+	j.table.Reset(columnsOf(signals), len(j.rows))
+	j.fill(signals)
 	j.load(&j.table)
 }
 
-func (j *judgment) fill(signals []signal, column int) {
+func (j *judgment) fill(signals []signal) {
+	column := 0
 	for _, s := range signals {
 		j.columns = j.columns[:0]
 		for range s.names {

@@ -17,10 +17,10 @@ func TestDensePagesTakeLittleMemory(t *testing.T) {
 	for _, piece := range []string{"<p>a", "<tr><td>1<td>2", "<b>", "<i>a</i>", "<div>a"} {
 		html := bytes.Repeat([]byte(piece), size/len(piece))
 		var e Extractor
-		e.Append(nil, html[:size/4]) // The first part's memory is the same for any length.
+		e.Append(nil, html[:size/4], Options{}) // The first part's memory is the same for any length.
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		e.Append(nil, html)
+		e.Append(nil, html, Options{})
 		runtime.ReadMemStats(&after)
 		if perByte := (after.TotalAlloc - before.TotalAlloc) / size; perByte > 20 {
 			t.Errorf("%s takes %d bytes for a byte", piece, perByte)
@@ -44,10 +44,8 @@ func TestPartsShareOneThreshold(t *testing.T) {
 	article := strings.Repeat("<p>"+strings.Repeat("The wheel turned again on Sunday, in front of a small crowd. ", 8), 2000)
 	links := strings.Repeat("<li><a href=/x>More</a>", leastRoom)
 	html := "<main>" + article + "</main><ul class=menu>" + links
-	whole := NewSample([]byte(html), true)
-	whole.Describe()
-	if got, want := mainText(html), whole.MainText(fitted().forest); got != want || strings.Contains(got, "More") {
-		t.Errorf("got %d bytes, and %d from the page as a whole", len(got), len(want))
+	if got := mainText(html); strings.Count(got, "\n") != 1999 || strings.Contains(got, "More") {
+		t.Errorf("got %d lines, of which %d are links", strings.Count(got, "\n")+1, strings.Count(got, "More"))
 	}
 }
 
@@ -55,11 +53,10 @@ func TestPartsHoldEveryBlock(t *testing.T) {
 	pieces := strings.Split("<p>|</p>|<div>|</div>|<table>|</table>|<tr>|<td>|<li>|<b>|</b>|<br>|<h1>|a|b c", "|")
 	letters := func(html []byte, room int) (all []byte) {
 		var e Extractor
-		e.parser.start(fitted().words, html, room)
+		e.parser.start(fitted().words, html, room, &Options{})
 		for more := true; more; e.parser.startPart() {
 			more = e.parser.parse()
-			e.describe(fitted())
-			e.classify(nil, fitted().forest)
+			e.judge(fitted(), &Options{})
 			for _, b := range e.parser.blocks {
 				all = append(all, e.parser.text[b.from:b.to]...)
 			}

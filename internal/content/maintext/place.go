@@ -42,7 +42,7 @@ const (
 )
 
 func (s *survey) placeNodes() {
-	s.hinted, s.messages = 0, 0
+	s.hinted, s.messages, s.story, s.article = 0, 0, 0, 0
 	for i := range s.nodes {
 		s.hinted |= s.nodes[i].hints
 		s.messages += count(s.nodes[i].hints.has(inMessage))
@@ -52,8 +52,15 @@ func (s *survey) placeNodes() {
 		n, p := &s.nodes[i], &s.places[i]
 		parent := &s.nodes[n.parent]
 		*p = s.places[n.parent]
+		holdsStory := n.holds(s.headline) && n.holds(s.opening)
+		if holdsStory {
+			s.story = i
+		}
+		if holdsStory && n.hints.has(inArticle) {
+			s.article = i
+		}
 		if n.hints != 0 {
-			s.placeHints(n, p, s.weight(s.within(i)))
+			s.placeHints(n, p, s.weight(s.within(i)), holdsStory)
 		}
 		p.placeInLayout(n, i)
 		for level, least := range regionBlocks {
@@ -77,8 +84,11 @@ func (s *survey) placeNodes() {
 	}
 }
 
-func (s *survey) placeHints(n *node, p *place, part uint8) {
+func (s *survey) placeHints(n *node, p *place, part uint8, holdsStory bool) {
 	p.isBoilerplate = p.isBoilerplate || s.isBoilerplate(n, p, part)
+	if holdsStory { // However short that is, the element wraps the content.
+		part = max(part, wrapperWeight)
+	}
 	p.isComment = p.isComment || s.isCommentList(n)
 	for hints := n.hints &^ parserHints; hints != 0; hints &= hints - 1 {
 		if x := hint(bits.TrailingZeros64(uint64(hints))); x < inNav {
@@ -109,9 +119,14 @@ func (s *survey) weighNames() {
 	for i := int32(1); int(i) < len(s.nodes); i++ {
 		n := &s.nodes[i]
 		w := s.places[n.parent].names
-		if n.nameWeight != 0 && s.weight(s.within(i)) < wrapperWeight {
+		if n.nameWeight != 0 && !s.isWrapper(i) {
 			w = nameWeights{w.sum + n.nameWeight, min(w.least, n.nameWeight), max(w.most, n.nameWeight)}
 		}
 		s.places[i].names = w
 	}
+}
+
+func (s *survey) isWrapper(number int32) bool {
+	n := &s.nodes[number]
+	return n.holds(s.headline) && n.holds(s.opening) || s.weight(s.within(number)) >= wrapperWeight
 }

@@ -82,13 +82,17 @@ func (s *survey) settle() {
 		}
 		best = max(best, s.scores[i])
 	}
-	for i := range s.scores {
-		switch f := &s.facts[i]; {
-		case f.isExcluded:
+	// Many doubtful teasers must not outweigh a short article.
+	isArticle := s.hasOneSubject() && s.genres&aDiscussion == 0 && s.messages < 2
+	for i, score := range s.scores {
+		switch {
+		case s.facts[i].isExcluded:
 		case best == 0:
 			s.scores[i] = 1
 		case s.isIngredient(int32(i)):
 			s.scores[i] = best
+		case isArticle && score < best/3, s.genres&anArticle != 0 && s.isCaption(int32(i)) && score < best:
+			s.scores[i] = 0
 		}
 	}
 	if i := s.headline; int(i)+1 < len(s.scores) && s.blocks[i].kind == h.H1 && s.blocks[i].linked == 0 && !s.facts[i].isExcluded {
@@ -155,4 +159,11 @@ func (s *survey) isAroundComment(number int32) bool {
 		number = n.parent
 	}
 	return false
+}
+
+// isCaption reports whether a block stands under a picture.
+func (s *survey) isCaption(i int32) bool {
+	b := &s.blocks[i]
+	p := &s.places[b.node]
+	return p.hints[inCaption] > forest.Max*3/4 && b.code == 0 && p.table == 0
 }

@@ -16,7 +16,7 @@ var unfitted = sync.OnceValue(func() *model { return newModel(Lexicon{}) })
 func SignalNames(round int) []string {
 	m := unfitted()
 	if round == 0 {
-		return slices.Clone(m.names[:columnsOf(m.first)])
+		return slices.Clone(m.names[:columnsOf(m.signals[:m.firstSignals])])
 	}
 	return slices.Clone(m.names)
 }
@@ -113,6 +113,9 @@ func (s *Sample) Keep(keep []bool) {
 	}
 }
 
+// HasOneSubject is false for a page that says what it is, and is no article or discussion.
+func (s *Sample) HasOneSubject() bool { return s.document.hasOneSubject() }
+
 // Begin forgets every round.
 func (s *Sample) Begin() { s.judgment.take(&s.document) }
 
@@ -125,7 +128,7 @@ func (s *Sample) Sum(block int32) int32 { return s.judgment.sums[block] }
 // Words returns those that a lexicon would weigh for a block.
 func (s *Sample) Words(block int32) (names, text []string) {
 	j, b := &s.judgment, &s.document.blocks[block]
-	for n := b.node; n != 0 && j.weight(j.within(n)) < wrapperWeight; n = j.nodes[n].parent {
+	for n := b.node; n != 0 && !j.isWrapper(n); n = j.nodes[n].parent {
 		names = append(names, s.names[n]...)
 	}
 	worded := j.wordedText(b)

@@ -18,6 +18,11 @@ func firstSignals() []signal {
 		ofBlock("heading", func(_ *survey, b *block, _ int32) uint8 { return 16 * ((7 - b.heading) % 7) }),
 		ofBlock("from-headline", func(s *survey, _ *block, i int32) uint8 { return offset(i - s.headline) }),
 		ofBlock("from-body", func(s *survey, _ *block, i int32) uint8 { return offsetFrom(&s.nodes[s.body], i) }),
+		ofBlock("from-story", func(s *survey, _ *block, i int32) uint8 { return offsetFrom(&s.nodes[s.story], i) }),
+		ofBlock("like-opening", func(s *survey, _ *block, i int32) uint8 {
+			return flag(int(s.opening) < len(s.blocks) && s.facts[i].path == s.facts[s.opening].path)
+		}),
+		ofPage("story-prose", func(s *survey) uint8 { return scale(s.within(s.story).prose / 16) }),
 		ofBlock("below-body", func(s *survey, b *block, _ int32) uint8 {
 			p := &s.places[b.node]
 			return scale(p.depth - s.places[p.withBody].depth)
@@ -96,11 +101,13 @@ func kindSignals() []signal {
 		ofGenre("article", anArticle), ofGenre("discussion", aDiscussion), ofGenre("product", aProduct), ofGenre("listing", aListing),
 		ofGenre("perhaps-article", perhapsAnArticle),
 		ofPage("declares", func(s *survey) uint8 { return flag(s.declaresItself()) }),
-		ofPage("landmarks", func(s *survey) uint8 { return flag(s.hinted.has(inArticle) || s.hinted.has(inHeader) && s.hinted.has(inFooter)) }),
-		ofPage("messages", func(s *survey) uint8 { return scale(s.messages) }),
-		ofPage("has-body", func(s *survey) uint8 { return flag(len(s.statements[articleBody]) > maxStatement) }),
+		ofPage("landmarks", func(s *survey) uint8 {
+			return flag(s.hinted.has(inArticle) || s.hinted.has(inHeader) && s.hinted.has(inFooter))
+		}),
 		ofPage("body-weight", func(s *survey) uint8 { return s.weight(s.within(s.body)) }),
 		ofPage("headline-length", func(s *survey) uint8 { return s.run(s.headline, s.headline+1).meanLength() }),
+		ofPage("messages", func(s *survey) uint8 { return scale(s.messages) }),
+		ofPage("has-body", func(s *survey) uint8 { return flag(len(s.statements[articleBody]) > maxStatement) }),
 	}
 }
 
@@ -119,8 +126,8 @@ func positionSignals() []signal {
 			return offset(4 * (s.facts[i].linkedHeadings - s.facts[s.headline].linkedHeadings))
 		}),
 		ofBlock("from-lead", func(s *survey, _ *block, i int32) uint8 { return offset(i-s.lead) & flag(s.lead >= 0) }),
-		ofBlock("like-lead", func(s *survey, _ *block, i int32) uint8 {
-			return flag(s.lead >= 0 && s.facts[i].path == s.facts[s.lead].path)
+		ofBlock("from-article", func(s *survey, _ *block, i int32) uint8 {
+			return offsetFrom(&s.nodes[s.article], i) & flag(s.article > 0)
 		}),
 		ofBlock("like-first-prose", func(s *survey, _ *block, i int32) uint8 {
 			first := s.facts[s.headline].nextProse
@@ -147,9 +154,8 @@ func contextSignals() []signal {
 		ofBlock("heading.linked", func(s *survey, _ *block, i int32) uint8 {
 			return s.run(s.facts[i].heading, s.facts[i].heading+1).linkedShare()
 		}),
-		previous.signal(), next.signal(), before.signal(), after.signal(),
-		item.signal(describe, regionMeasures...), series.signal(describe, regionMeasures...),
-		around(1).signal(describe, regionMeasures...), around(3).signal(describe, regionMeasures...),
+		previous.signal(), next.signal(),
+		item.signal(describe, regionMeasures...), series.signal(describe, regionMeasures[:4]...), around(3).signal(describe, regionMeasures[:3]...),
 	}
 }
 

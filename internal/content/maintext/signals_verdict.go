@@ -2,7 +2,7 @@ package maintext
 
 import "github.com/warcmill/warcmill/internal/content/maintext/forest"
 
-// verdictSignals tell later trees what the earlier ones make of a block's surroundings.
+// verdictSignals tell the second trees what the first make of a block's surroundings.
 func verdictSignals() []signal {
 	all := []signal{
 		ofBlock("score", func(s *survey, _ *block, i int32) uint8 { return s.scores[i] }),

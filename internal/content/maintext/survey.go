@@ -26,9 +26,12 @@ type survey struct {
 	// declares of its text, or -1.
 	headline, lead int32
 	// body is the element that has the most prose close below it.
-	body         int32
-	texts, paths grouping
-	byPath       []totals
+	body int32
+	// opening is the block that the text under the headline most likely begins with. The
+	// story is the least element that holds both, and article the nearest <article> around that.
+	opening, story, article int32
+	texts, paths            grouping
+	byPath                  []totals
 
 	wordings           []wording
 	words              []word
@@ -163,7 +166,8 @@ func (s *survey) noteDescribed(at int) {
 		return
 	}
 	s.facts[i].isDescribed = true
-	if s.blocks[i].linked < s.blocks[i].length/2 && (s.lead < 0 || s.proseOf(int32(i)) > 2*s.proseOf(s.lead)) {
+	b := &s.blocks[i]
+	if b.linked < b.length/2 && s.shareOfTitle(s.textOf(b)) == 0 && (s.lead < 0 || s.proseOf(int32(i)) > 2*s.proseOf(s.lead)) {
 		s.lead = int32(i)
 	}
 }
@@ -196,6 +200,10 @@ func (s *survey) relateBlocks() {
 		if likeness > best {
 			s.headline, best = i, likeness
 		}
+	}
+	s.opening = s.lead
+	if s.lead <= s.headline && len(s.blocks) > 0 {
+		s.opening = s.facts[s.headline].nextProse
 	}
 }
 

@@ -43,7 +43,7 @@ func (s *survey) store(t *forest.Table) {
 }
 
 // leastHope is the score that a block needs for a second look.
-const leastHope = 3
+const leastHope = 5
 
 // dropHopeless leaves the rows that are worth the dearer signals.
 func (s *survey) dropHopeless() {
@@ -131,6 +131,22 @@ func (s *survey) findCore() {
 		if n.first <= core.first && core.end <= n.end {
 			s.withCore[i] = i
 		}
+	}
+}
+
+// smooth pulls each score a little towards those of the blocks styled alike and around it,
+// so that lists and threads stay whole.
+func (s *survey) smooth() {
+	// It is less clear what a shop's or a firm's page is made of, so the trees are
+	// believed less there.
+	for i := 0; !s.hasOneSubject() && i < len(s.rows); i++ {
+		s.scores[s.rows[i]] = forest.Probability(s.sums[s.rows[i]] * 4 / 7)
+	}
+	s.sumScores()
+	for _, i := range s.rows {
+		path, region := s.facts[i].path, &s.nodes[s.places[s.blocks[i].node].around[1]]
+		alike, around := meanScore(s.scoredByPath[path], s.byPath[path].length), s.scoreOf(region.first, region.end)
+		s.scores[i] = uint8((13*int(s.scores[i]) + 2*int(alike) + int(around)) / 16)
 	}
 }
 

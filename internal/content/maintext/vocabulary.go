@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
@@ -12,6 +14,8 @@ import (
 type meaning struct {
 	hints  hintSet
 	weight int16
+	// look is a hash of the first name, without its number.
+	look uint32
 }
 
 func (m *meaning) add(o meaning) { m.hints, m.weight = m.hints|o.hints, m.weight+o.weight }
@@ -21,6 +25,8 @@ type vocabulary struct {
 	tags  [256]hintSet
 	words map[string]meaning
 	whole map[string]hintSet
+	// known spares most words a look into those.
+	known hashSet
 }
 
 func newVocabulary(weights map[string]int16) *vocabulary {
@@ -33,13 +39,17 @@ func newVocabulary(weights map[string]int16) *vocabulary {
 			v.tags[h.Lookup([]byte(tag))] |= 1 << x
 		}
 		for word := range strings.FieldsSeq(def.words) {
-			v.words[word] = meaning{v.words[word].hints | 1<<x, v.words[word].weight}
+			v.words[word] = meaning{hints: v.words[word].hints | 1<<x, weight: v.words[word].weight}
 		}
 	}
 	for x, names := range wholeNames {
 		for name := range strings.FieldsSeq(names) {
 			v.whole[name] |= 1 << x
+			v.known.add(quickHash([]byte(name)))
 		}
+	}
+	for word := range v.words {
+		v.known.add(quickHash([]byte(word)))
 	}
 	return v
 }
@@ -47,9 +57,12 @@ func newVocabulary(weights map[string]int16) *vocabulary {
 // meaningOf reads the names in an attribute.
 func (p *parser) meaningOf(value []byte) meaning {
 	all, known := p.attributes.find(value)
-	for !known && len(value) > 0 {
-		var name []byte
-		name, value = cutName(value)
+	if known {
+		return *all
+	}
+	name, value := cutName(value)
+	all.look = uint32(xxhash.Sum64(trimEnd(name, isDigit)))
+	for ; len(name) > 0; name, value = cutName(value) {
 		own, isKnownName := p.names.find(name)
 		if !isKnownName {
 			*own = p.words.meaningOfName(name)
@@ -70,16 +83,27 @@ func cutName(value []byte) (name, rest []byte) {
 }
 
 func (v *vocabulary) meaningOfName(name []byte) meaning {
-	m := meaning{hints: v.whole[string(name)]}
+	var m meaning
+	if v.known.has(quickHash(name)) {
+		m.hints = v.whole[string(name)]
+	}
 	var words nameWords
 	words.split(name)
 	for i := range words.count {
-		m.add(v.words[string(words.span(i, i+1))])
-		if i > 0 {
-			m.hints |= v.words[string(words.span(i-1, i+1))].hints
+		if word := words.span(i, i+1); v.known.has(quickHash(word)) {
+			m.add(v.words[string(word)])
+		}
+		if pair := words.span(max(0, i-1), i+1); i > 0 && v.known.has(quickHash(pair)) {
+			m.hints |= v.words[string(pair)].hints
 		}
 	}
 	return m
+}
+
+// quickHash looks at the length and three bytes of a word.
+func quickHash(word []byte) uint32 {
+	n := len(word)
+	return (uint32(word[0]) | uint32(word[n/2])<<8 | uint32(word[n-1])<<16 | uint32(n)<<24) * 0x9E3779B1
 }
 
 // isAboutContent is false for a name that describes a state, a topic or a

@@ -193,3 +193,28 @@ func isBoundary(r rune) bool { return r == ' ' || unicode.IsPunct(r) }
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isASCIIAlphanumeric(c byte) bool { return c < utf8.RuneSelf && isAlphanumeric(rune(c)) }
+
+// AppendPlain appends plain text, whose empty lines part paragraphs. Other lines stay
+// lines, but lose their indentation.
+func AppendPlain(dst, text []byte) []byte {
+	isBlank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	begin, separator := len(dst), ""
+	var words []byte
+	for line := range bytes.Lines(text) {
+		words = words[:0]
+		for word := range bytes.FieldsFuncSeq(line, isBlank) {
+			words = append(append(words, word...), ' ')
+		}
+		if len(words) == 0 {
+			separator = "\n\n"
+			continue
+		}
+		if len(dst) > begin {
+			dst = append(dst, separator...)
+		}
+		start := len(dst)
+		dst = EscapeLineStart(AppendText(dst, words[:len(words)-1], Context{}), start)
+		separator = "  \n"
+	}
+	return dst
+}

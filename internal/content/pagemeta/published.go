@@ -11,12 +11,14 @@ import (
 func (e *Extractor) published() day {
 	inURL := readURL(e.source.URL)
 	found := e.firstDay(e.stated.values[published][:rankLoose])
+	latest := e.calendar.latest
 	if found != 0 {
-		found = e.corrected(found, inURL)
+		// A post may be scheduled, and an archive made from saved files has no true dates.
+		found, latest = e.corrected(found, inURL), max(latest, dayOf(e.source.Captured.AddDate(1, 0, 0)))
 	} else {
 		found = e.unstatedDay(inURL)
 	}
-	if found > e.calendar.latest {
+	if found > latest {
 		return 0
 	}
 	return found

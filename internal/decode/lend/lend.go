@@ -50,3 +50,7 @@ type Turn struct {
 
 // HandOn makes a page what the next job would get if it ran alone. Package page sets it.
 var HandOn func(Page, Turn)
+
+// WasEstimated reports whether the job in hand has asked a page for something that a
+// later version may find differently. Package page sets it.
+var WasEstimated func(Page) bool

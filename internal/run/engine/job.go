@@ -94,8 +94,10 @@ type Pipeline struct {
 	CrawlKind string
 	// Languages, if set, gives the languages by which the filter judges a page.
 	Languages func(*Task, *page.Page) ([]string, error)
-	Stages    []Stage
-	Layout    rows.Layout
+	// KeepsLabels says that it agrees with the crawler, where that has a label.
+	KeepsLabels bool
+	Stages      []Stage
+	Layout      rows.Layout
 	// Locate says that the last three columns are left to the engine to fill
 	// with the record's file, offset and length.
 	Locate bool
@@ -104,6 +106,8 @@ type Pipeline struct {
 	// ForSpreadsheets asks for a byte order mark, where the result is one file.
 	ForSpreadsheets bool
 }
+
+func (p *Pipeline) findsLanguages() bool { return p.Languages != nil && !p.KeepsLabels }
 
 // Stage is the work of one kind of task.
 type Stage struct {

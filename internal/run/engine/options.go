@@ -22,7 +22,7 @@ import (
 	"github.com/warcmill/warcmill/internal/table/output"
 )
 
-const maxSideFile = 256 << 20
+const maxSideFile, maxModelFile = 256 << 20, 4 << 30
 
 // loadSideFiles reads the files that the job's options name.
 func (r *Run) loadSideFiles(ctx context.Context) error {
@@ -55,8 +55,12 @@ func (r *Run) loadSideFile(ctx context.Context, option *options.Option) (err err
 		file.Data, err = r.env.ReadWholeList(ctx, file.Name, maxSideFile)
 		return err
 	}
-	if info, err := r.env.Store.Stat(ctx, file.Name); err == nil && info.Size > maxSideFile {
-		return fmt.Errorf("%s is larger than the limit of %d MiB", store.Redact(file.Name), maxSideFile>>20)
+	limit := int64(maxSideFile)
+	if option.IsModel() {
+		limit = maxModelFile
+	}
+	if info, err := r.env.Store.Stat(ctx, file.Name); err == nil && info.Size > limit {
+		return fmt.Errorf("%s is larger than the limit of %d MiB", store.Redact(file.Name), limit>>20)
 	}
 	file.Data, err = store.ReadAll(ctx, r.env.Store, file.Name)
 	return err

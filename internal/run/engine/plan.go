@@ -23,7 +23,7 @@ const (
 
 // readerVersion rises when some malformed pages are read differently. That reaches every
 // job, users' own too, and refusing all their runs would make no upgrade possible midway.
-const readerVersion = 1
+const readerVersion = 2
 
 func (r *Run) newPlan() (*rundir.Plan, error) {
 	// A missing file stops the run here, unless the work on others can be kept.
@@ -33,10 +33,11 @@ func (r *Run) newPlan() (*rundir.Plan, error) {
 		return nil, err
 	}
 	plan := &rundir.Plan{
-		Recipe:        rundir.Recipe{Job: r.job.Name, JobVersion: r.job.Version, Shape: r.pipeline.shape(), Format: r.format},
-		PassedOver:    r.Inputs.PassedOver,
-		ReaderVersion: readerVersion,
-		KeepFinished:  r.job.KeepFinished,
+		Recipe:           rundir.Recipe{Job: r.job.Name, JobVersion: r.job.Version, Shape: r.pipeline.shape(), Format: r.format},
+		PassedOver:       r.Inputs.PassedOver,
+		ReaderVersion:    readerVersion,
+		ExtractorVersion: extractorVersion,
+		KeepFinished:     r.job.KeepFinished,
 	}
 	plan.Inputs = r.plannedInputs()
 	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.recordOptions, r.recordSettings, r.recordExecution} {

@@ -97,7 +97,7 @@ func (r *Run) rebuild(plan *rundir.Plan, spec filter.Spec) error {
 	if err := r.build(); err != nil {
 		return err
 	}
-	r.Inputs.Filter, err = input.CompileFilter(spec, input.FilterColumns(columns, r.pipeline.Languages != nil))
+	r.Inputs.Filter, err = input.CompileFilter(spec, input.FilterColumns(columns, r.pipeline.findsLanguages()))
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, useThePlanner)
 	}

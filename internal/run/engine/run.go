@@ -130,7 +130,7 @@ func (r *Run) buildFor(ctx context.Context, request input.Request, columns []tab
 	}
 	r.Inputs, err = request.ResolveFor(ctx, r.env, input.JobNeeds{
 		Name: r.job.Name, Records: r.pipeline.Records, Need: r.pipeline.Need, Columns: columns,
-		Kind: cmp.Or(r.pipeline.CrawlKind, r.job.CrawlKind), FindsLanguages: r.pipeline.Languages != nil,
+		Kind: cmp.Or(r.pipeline.CrawlKind, r.job.CrawlKind), FindsLanguages: r.pipeline.findsLanguages(),
 	})
 	return err
 }

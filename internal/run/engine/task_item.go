@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/warcmill/warcmill/internal/account"
@@ -35,10 +36,11 @@ func (t *Task) page(p *page.Page) error {
 		t.Skip(reason)
 		return nil
 	}
-	if passes, err := t.passesFilter(t.captureOf(p)); !passes {
-		return err
+	passes, err := t.passesFilter(t.captureOf(p))
+	if passes {
+		err = t.handler.Page(p)
 	}
-	if err := t.handler.Page(p); err != nil {
+	if err := cmp.Or(t.checkExtractors(p), err); err != nil || !passes {
 		return err
 	}
 	// The body is decoded by now, so asking costs little.

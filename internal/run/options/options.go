@@ -37,8 +37,8 @@ func Of(pointer reflect.Value) ([]*Option, error) {
 	var all []*Option
 	seen := map[string]bool{}
 	for f, value := range pointer.Elem().Fields() {
-		if f.IsExported() && f.Type == reflect.TypeFor[*[]string]() {
-			value = copyOfList(value)
+		if f.IsExported() && (f.Type == reflect.TypeFor[*[]string]() || f.Type.Kind() == reflect.Pointer && f.Type.ConvertibleTo(filePointer)) {
+			value = copyOfTarget(value)
 		}
 		name, short, _ := strings.Cut(f.Tag.Get("flag"), ",")
 		o := &Option{Name: cmp.Or(name, rows.Words(f.Name, '-')), Short: short, Doc: f.Tag.Get("doc"), value: value, kind: f.Tag.Get("option")}
@@ -58,15 +58,15 @@ func Of(pointer reflect.Value) ([]*Option, error) {
 	return all, nil
 }
 
-// copyOfList points a field at a copy of its list and returns that copy, so that
+// copyOfTarget points a field at a copy of its target and returns that copy, so that
 // runs do not change the defaults that they share.
-func copyOfList(field reflect.Value) reflect.Value {
-	list := reflect.New(field.Type().Elem())
+func copyOfTarget(field reflect.Value) reflect.Value {
+	target := reflect.New(field.Type().Elem())
 	if !field.IsNil() {
-		list.Elem().Set(field.Elem())
+		target.Elem().Set(field.Elem())
 	}
-	field.Set(list)
-	return list.Elem()
+	field.Set(target)
+	return target.Elem()
 }
 
 var filePointer = reflect.TypeFor[*File]()
@@ -110,6 +110,9 @@ func (o *Option) Domains() *[]string {
 
 // IsList reports whether a side file may be any ROWS, which the job gets as text.
 func (o *Option) IsList() bool { return o.kind == "list" }
+
+// IsModel reports whether a side file may be very large.
+func (o *Option) IsModel() bool { return o.kind == "model" }
 
 // IsSites reports whether a side file is a table of websites.
 func (o *Option) IsSites() bool { return o.kind == "sites" && o.File() != nil }

@@ -122,6 +122,7 @@ func (d *Dir) Append(ctx context.Context, next *Plan) (won bool, err error) {
 	plan.Generation = d.Plan.Generation + 1
 	plan.EarlierParts = d.Plan.mostParts()
 	plan.ReaderVersion = d.Plan.ReaderVersion
+	plan.ExtractorVersion = d.Plan.ExtractorVersion
 	stored, err := create(ctx, d.Store, d.name(laterPlanName(plan.ID, plan.Generation)), &plan, true)
 	if err != nil {
 		return false, err

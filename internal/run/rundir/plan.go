@@ -69,6 +69,8 @@ type Plan struct {
 	Recipe
 	// ReaderVersion is that of the rules by which records became pages when it was made.
 	ReaderVersion int `json:"reader_version,omitempty"`
+	// ExtractorVersion is that of the estimates which pages gave then, such as main text.
+	ExtractorVersion int `json:"extractor_version,omitempty"`
 	// SideFiles holds the contents of file options, by flag name.
 	SideFiles map[string][]byte `json:"side_files,omitempty"`
 	// Records holds the Selection's locations, for records.Decode.

@@ -71,7 +71,7 @@ func (p *Program) Prepare() (need page.Need, err error) {
 	for _, name := range p.Send {
 		partNeed, ok := needs[name]
 		if !ok {
-			return 0, fmt.Errorf("--send: %q is not text, main, title, html, body, links, headers, languages, row or url", name)
+			return 0, fmt.Errorf("--send: %q is not text, main, markdown, title, html, body, links, headers, languages, row or url", name)
 		}
 		if name == "main" && p.Input != nil {
 			partNeed = page.Text

@@ -25,6 +25,7 @@ type request struct {
 	Title     *string                    `json:"title,omitzero"`
 	Text      *string                    `json:"text,omitzero"`
 	Main      *string                    `json:"main,omitzero"`
+	Markdown  *string                    `json:"markdown,omitzero"`
 	HTML      *string                    `json:"html,omitzero"`
 	Body      []byte                     `json:"body,omitzero"`
 	Links     []link                     `json:"links,omitzero"`
@@ -41,7 +42,8 @@ type link struct {
 // needs holds what pages must serve for each value of --send.
 var needs = map[string]page.Need{
 	"url": 0, "row": 0, "headers": page.Headers, "links": page.Links, "title": page.Title,
-	"text": page.Text, "main": page.Text | page.HTML, "html": page.HTML, "body": page.Body, "languages": page.Language,
+	"text": page.Text, "main": page.Text | page.HTML, "markdown": page.HTML,
+	"html": page.HTML, "body": page.Body, "languages": page.Language,
 }
 
 // fill adds the part of a page that a value of --send names.
@@ -57,6 +59,8 @@ func (r *request) fill(part string, p *page.Page) (err error) {
 		r.Text, err = present(p.Text())
 	case "main":
 		r.Main, err = present(p.MainText())
+	case "markdown":
+		r.Markdown, err = present(p.Markdown(&page.MarkdownOptions{Main: true}))
 	case "html":
 		r.HTML, err = present(p.HTML())
 	case "body":

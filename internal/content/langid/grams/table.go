@@ -85,15 +85,24 @@ func NewTable(file []byte) *Table {
 	return t
 }
 
+// eachEntry takes the keys in ranges, so that what visit touches stays in the cache.
 func eachEntry(classes [][]byte, visit func(key uint32, p posting)) {
-	for class, entries := range classes {
-		var key uint32
-		for ; len(entries) > 0; entries = entries[2:] {
-			entry := binary.LittleEndian.Uint16(entries)
-			key += uint32(entry >> weightBits)
-			if entry&MaxWeight != 0 {
-				visit(key, posting{uint8(class), uint8(entry & MaxWeight)})
+	const rangeSize = 1 << 15
+	rest, keys := slices.Clone(classes), make([]uint32, len(classes))
+	for end := uint32(rangeSize); end <= 1<<keyBits; end += rangeSize {
+		for class, entries := range rest {
+			key := keys[class]
+			for ; len(entries) > 0; entries = entries[2:] {
+				entry := binary.LittleEndian.Uint16(entries)
+				if key+uint32(entry>>weightBits) >= end {
+					break
+				}
+				key += uint32(entry >> weightBits)
+				if entry&MaxWeight != 0 {
+					visit(key, posting{uint8(class), uint8(entry & MaxWeight)})
+				}
 			}
+			rest[class], keys[class] = entries, key
 		}
 	}
 }
