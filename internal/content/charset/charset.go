@@ -15,8 +15,6 @@ const (
 	nameUTF16LE = "utf-16le"
 	nameWestern = "windows-1252"
 	nameJIS     = "iso-2022-jp"
-
-	nameVietnamese = "windows-1258"
 )
 
 // metaReach is how far a <meta> is sought in a page that reads well as UTF-8.

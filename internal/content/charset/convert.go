@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/transform"
-	"golang.org/x/text/unicode/norm"
 )
 
 // convert decodes body from the encoding of that name.
@@ -27,12 +26,6 @@ func (d *Decoder) convert(body []byte, name string) []byte {
 		if asciiPrefix(body) == len(body) {
 			return body
 		}
-	}
-	if name == nameVietnamese {
-		// It has no room for most letters with a tone, and so writes the tone as a mark.
-		d.trial = appendDecoded(d.trial[:0], body, name)
-		d.out = norm.NFC.Append(d.out[:0], d.trial...)
-		return d.out
 	}
 	d.out = appendDecoded(d.out[:0], body, name)
 	return d.out

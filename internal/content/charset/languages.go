@@ -43,7 +43,7 @@ var languages = []language{
 	{encodings: central, domains: "hu", letters: "áéóöőíüúű"},
 	{encodings: central, domains: "hr si ba rs", letters: "čšžćđ"},
 	{encodings: central, domains: "ro md", letters: "ăţşîâ"},
-	{encodings: nameVietnamese, domains: "vn", prior: -2, letters: "\u0323\u0301đôê\u0309ươ\u0300àáâ\u0303ăóíúùéè"},
+	{encodings: "windows-1258", domains: "vn", prior: -2, letters: "\u0323\u0301đôê\u0309ươ\u0300àáâ\u0303ăóíúùéè"},
 	{encodings: "windows-1254", domains: "tr", letters: "ıüşçğöİâ"},
 	{encodings: baltic, domains: "lt", prior: -2, letters: "ėšųžąįūčę"},
 	{encodings: baltic, domains: "lv", prior: -2, letters: "āēīšūņļžķģč"},

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/unicode/norm"
 )
 
 func TestGuessRareEncodingsAndCapitals(t *testing.T) {
@@ -33,15 +32,8 @@ func TestGuessRareEncodingsAndCapitals(t *testing.T) {
 		if err != nil {
 			t.Fatal(c.name, err)
 		}
-		if got, name := d.ToUTF8(body, "text/html", "", true); string(got) != norm.NFC.String(page) {
+		if got, name := d.ToUTF8(body, "text/html", "", true); string(got) != page {
 			t.Errorf("%s in %s is taken for %s", c.text, c.name, name)
 		}
-	}
-}
-
-func TestDeclaredVietnameseIsComposed(t *testing.T) {
-	var d Decoder
-	if got, _ := d.ToUTF8([]byte("Vi\xea\xf2t"), "text/plain; charset=windows-1258", "", false); string(got) != "Vi\u1ec7t" {
-		t.Errorf("got %+q", got)
 	}
 }

@@ -75,6 +75,10 @@ func (s *survey) hasColon(b *block) bool {
 func (s *survey) settle() {
 	s.smooth()
 	s.evenOutRows()
+	isArticle := s.hasOneSubject() && s.genres&aDiscussion == 0 && s.messages < 2
+	if isArticle {
+		s.excludeTeasers()
+	}
 	best := uint8(0)
 	for i := range s.scores {
 		if s.facts[i].isExcluded {
@@ -82,8 +86,6 @@ func (s *survey) settle() {
 		}
 		best = max(best, s.scores[i])
 	}
-	// Many doubtful teasers must not outweigh a short article.
-	isArticle := s.hasOneSubject() && s.genres&aDiscussion == 0 && s.messages < 2
 	for i, score := range s.scores {
 		switch {
 		case s.facts[i].isExcluded:
@@ -91,7 +93,9 @@ func (s *survey) settle() {
 			s.scores[i] = 1
 		case s.isIngredient(int32(i)):
 			s.scores[i] = best
-		case isArticle && score < best/3, s.genres&anArticle != 0 && s.isCaption(int32(i)) && score < best:
+		case isArticle && score < best/3: // Many doubtful blocks must not outweigh a short article.
+			s.scores[i] = 0
+		case s.genres&anArticle != 0 && s.isCaption(int32(i)) && score < best:
 			s.scores[i] = 0
 		}
 	}
@@ -166,4 +170,26 @@ func (s *survey) isCaption(i int32) bool {
 	b := &s.blocks[i]
 	p := &s.places[b.node]
 	return p.hints[inCaption] > forest.Max*3/4 && b.code == 0 && p.table == 0
+}
+
+// excludeTeasers takes out the series of linked headlines with a few lines each, where
+// they follow an element that holds the headline and likely prose.
+func (s *survey) excludeTeasers() {
+	const mostBlocks, mostLength = 6, 400
+	story := &s.nodes[s.story]
+	if s.story == 0 || s.genres&aListing != 0 || s.scores[s.opening] < forest.Max/2 || s.proseOf(s.opening) < 2*labelLength {
+		return
+	}
+	for i := story.end; int(i) < len(s.blocks); i++ {
+		b := &s.blocks[i]
+		number := s.places[b.node].item
+		item := &s.nodes[number]
+		isTitle := b.heading > 0 && b.linked == b.length && b.linkedWithin == 0 && b.length > labelLength/2
+		if !isTitle || number == 0 || item.first < story.end || item.end-item.first > mostBlocks || s.within(number).length > mostLength {
+			continue
+		}
+		for teaser := item.first; teaser < item.end; teaser++ {
+			s.facts[teaser].isExcluded = true
+		}
+	}
 }

@@ -123,6 +123,7 @@ func AppendMath(dst, tex []byte, isDisplay bool, in Context) []byte {
 }
 
 func appendTeX(dst, tex []byte, in Context) []byte {
+	start := len(dst)
 	for i := 0; i < len(tex); i++ {
 		c, after := tex[i], tex[i+1:]
 		isBefore := func(next byte) bool { return len(after) > 0 && after[0] == next }
@@ -134,7 +135,7 @@ func appendTeX(dst, tex []byte, in Context) []byte {
 			dst = append(dst, c, after[0])
 			i++
 		case c <= ' ' || c == 0x7F || c == '~':
-			if dst[len(dst)-1] != ' ' && dst[len(dst)-1] != '$' {
+			if len(dst) > start && dst[len(dst)-1] != ' ' {
 				dst = append(dst, ' ')
 			}
 		case c == '$':
