@@ -15,45 +15,43 @@ import (
 // Main text: its speed, and its score beside other extractors. Those are so
 // slow that they read the files once.
 func init() {
-	ours := benchCase{name: "warcmill run text --main", program: warcmill, args: "run text --main FILES --workers 1 --quiet", count: lines}
+	const alone = " FILES --workers 1 --quiet"
+	ours := benchCase{name: "warcmill run text --main", program: warcmill, args: "run text --main" + alone, count: lines}
+	speeds := []benchCase{
+		ours,
+		{name: "with --markdown", program: warcmill, args: "run text --main --markdown" + alone, count: lines},
+		{name: "with --markdown --meta", program: warcmill, args: "run text --main --markdown --meta" + alone, count: lines},
+	}
 	suites["maintext"] = func(s *suite) error {
-		return errors.Join(s.speed(corpus, inflateAlone, []benchCase{ours}), s.scores([]benchCase{
+		return errors.Join(s.speed(corpus, inflateAlone, speeds), s.scores([]benchCase{
 			{name: "score of warcmill", program: warcmill, args: ours.args},
 			{name: "score of go-trafilatura", program: goProgram("trafilatura", ".", "./peers/trafilatura"), args: "FILES"},
 			{name: "score of go-readability", program: goProgram("readability", ".", "./peers/readability"), args: "FILES"},
-			{name: "score of all text", program: warcmill, args: "run text FILES --workers 1 --quiet"},
+			{name: "score of all text", program: warcmill, args: "run text" + alone},
 		}))
 	}
 }
 
-// scores prints the mean F1 of each case on each half of the labelled pages,
-// and by page type on the half that warcmill is not tuned on.
+// scores prints the F1 of each case on the sites that warcmill is not tuned on.
 func (s *suite) scores(cases []benchCase) error {
 	if cases = s.selected(cases); len(cases) == 0 || len(s.files) > 0 { // other files have no labels
 		return nil
 	}
-	pages, err := labelled.Read(filepath.Join(filepath.Dir(defaultFiles), "main-text.jsonl.gz"))
+	shared := filepath.Dir(filepath.Dir(defaultFiles))
+	pages, err := labelled.ReadAll(shared)
 	if err != nil {
 		return err
 	}
-	files, _ := filepath.Glob(defaultFiles)
-	d, err := s.repeated(files, 1)
+	d, err := s.repeated(labelled.Archives(shared), 1)
 	if err != nil {
 		return err
 	}
-	groups := map[string][]labelled.Page{}
-	for _, p := range pages {
-		if p.HeldOut() {
-			groups[p.Type] = append(groups[p.Type], p)
-		}
-	}
-	names, columns := append([]string{"all", "tuning", "held out"}, slices.Sorted(maps.Keys(groups))...), "MB/s"
-	groups["all"], groups["tuning"] = pages, slices.DeleteFunc(slices.Clone(pages), labelled.Page.HeldOut)
-	groups["held out"] = slices.DeleteFunc(slices.Clone(pages), func(p labelled.Page) bool { return !p.HeldOut() })
+	groups := labelled.HeldOutGroups(pages)
+	names, columns := slices.Sorted(maps.Keys(groups)), "MB/s"
 	for _, name := range names {
 		columns += fmt.Sprintf("\t%s (%d)", name, len(groups[name]))
 	}
-	w := s.table(d, "one run; F1, by page type on the held-out half", columns)
+	w := s.table(d, "one run; F1 on the held-out sites", columns)
 	defer w.Flush()
 	for _, c := range cases {
 		texts, cost, err := s.textsOf(d, c)
@@ -62,11 +60,7 @@ func (s *suite) scores(cases []benchCase) error {
 		}
 		fmt.Fprintf(w, "%s\t%.1f", c.name, float64(d.inflated)/1e6/cost.cpu.Seconds())
 		for _, name := range names {
-			sum := 0.0
-			for _, p := range groups[name] {
-				sum += p.F1(texts[p.URL])
-			}
-			fmt.Fprintf(w, "\t%.3f", sum/float64(len(groups[name])))
+			fmt.Fprintf(w, "\t%.3f", labelled.Score(groups[name], texts))
 		}
 		fmt.Fprintln(w)
 	}

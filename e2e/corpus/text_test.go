@@ -39,26 +39,20 @@ func TestMainText(t *testing.T) {
 }
 
 func TestMainTextScore(t *testing.T) {
-	const target = 0.83
-	pages, err := labelled.Read(testenv.Shared(t, "corpus/main-text.jsonl.gz"))
+	shared := filepath.Dir(testenv.Shared(t, "labelled"))
+	pages, err := labelled.ReadAll(shared)
 	if err != nil {
 		t.Fatal(err)
 	}
-	out := clitest.New(t).Run(0, "run", "text", "--main", filepath.Join(testenv.Shared(t, "corpus"), "*.warc.gz"))
+	out := clitest.New(t).Run(0, append([]string{"run", "text", "--main"}, labelled.Archives(shared)...)...)
 	texts := map[string]string{}
 	for _, row := range clitest.Rows[textRow](t, out.Stdout) {
 		texts[row.URL] = row.Text
 	}
-	for name, heldOut := range map[string]bool{"tuning": false, "held-out": true} {
-		sum, n := 0.0, 0.0
-		for _, p := range pages {
-			if p.HeldOut() == heldOut {
-				sum, n = sum+p.F1(texts[p.URL]), n+1
-			}
-		}
-		t.Logf("F1 is %.4f on the %.0f %s pages", sum/n, n, name)
-		if !(sum/n >= target) {
-			t.Errorf("that is below %v", target)
+	groups := labelled.HeldOutGroups(pages)
+	for name, least := range map[string]float64{"wcxb": 0.86, "wcxb article": 0.94, "magic": 0.8, "segments": 0.9} {
+		if score := labelled.Score(groups[name], texts); !(score >= least) {
+			t.Errorf("F1 on %s is %.4f, below %v", name, score, least)
 		}
 	}
 }

@@ -118,7 +118,7 @@ func (l *lesson) pageWeight() float64 {
 	case l.page.Set == "magic":
 		weight *= 2.5
 	case kind == "article", kind == "forum":
-		weight *= 2
+		weight *= 1.6
 	case l.variant != whole && kind != "documentation":
 		weight *= 0.6
 	}

@@ -42,11 +42,11 @@ func (d *Detector) Detect(text []byte) Result {
 	return d.model.detect(text[:min(len(text), maxTextBytes)])
 }
 
-// Confirms reports whether a glance at a text finds the declared language. That costs a
-// tenth of Detect, and spares most pages the rest.
+// Confirms reports whether a glance at a text finds the declared language. That costs
+// far less than Detect, and spares most pages the rest.
 func (d *Detector) Confirms(text []byte, declared string) bool {
 	d.glance = appendGlance(d.glance[:0], text[:min(len(text), maxTextBytes)])
-	return d.model.detect(d.glance).Language == declared
+	return declared == "eng" && isPlainlyEnglish(d.glance) || d.model.detect(d.glance).Language == declared
 }
 
 // Overrules reports whether a result of d should replace the language that a page

@@ -87,7 +87,7 @@ func appendSpread(sample, line []byte, size int) []byte {
 
 // appendGlance appends a little of the longest line in each third of a text.
 func appendGlance(glance, text []byte) []byte {
-	const parts, pieceBytes = 3, 60
+	const parts, pieceBytes = 3, 80
 	for part := range parts {
 		var longest []byte
 		for line := range bytes.Lines(text[part*len(text)/parts : (part+1)*len(text)/parts]) {
@@ -98,4 +98,17 @@ func appendGlance(glance, text []byte) []byte {
 		glance = append(append(glance, longest[:min(len(longest), pieceBytes)]...), '\n')
 	}
 	return glance
+}
+
+// isPlainlyEnglish spares the commonest case the model. It goes by frequent words that
+// other languages do not share.
+func isPlainlyEnglish(glance []byte) bool {
+	found := 0
+	for word := range bytes.FieldsSeq(glance) {
+		switch string(word) {
+		case "the", "The", "and", "that", "with", "this", "This", "you", "your", "from", "have", "our", "which", "they", "their", "of":
+			found++
+		}
+	}
+	return found >= 3
 }

@@ -34,3 +34,13 @@ func count(condition bool) int32 {
 	}
 	return 0
 }
+
+// isBlank is isAll for white space, which is asked of most pieces of a page.
+func isBlank(text []byte) bool {
+	for _, c := range text {
+		if c > ' ' {
+			return false
+		}
+	}
+	return true
+}

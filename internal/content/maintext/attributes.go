@@ -21,7 +21,17 @@ const (
 
 var elementAttrs = h.NewNames("class", "id", "role", "itemprop", "href", "style", "hidden", "aria-hidden", "shadowrootmode")
 
+var menuParts = h.NewSet(h.A, h.Li, h.Ul, h.Span, h.Div, h.I, h.SVG, h.Button)
+
 func (p *parser) readAttributes(n *node, f *frame) {
+	isMarginal := f.style&marginal != 0 && !p.readsAll && menuParts[n.tag]
+	f.style |= styles[n.tag]
+	if isMarginal {
+		if n.tag == h.A {
+			f.style |= linked
+		}
+		return
+	}
 	attrs := p.scan.Pick(elementAttrs)
 	if attrs.Found == 0 {
 		return

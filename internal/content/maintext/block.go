@@ -43,7 +43,7 @@ func (p *parser) readText() {
 			p.readTitle()
 		}
 	case s.Mode() == h.RawText && s.Holder() != "xmp":
-	case f.style&preformatted == 0 && isAll(s.Text(), isSpace):
+	case f.style&preformatted == 0 && isBlank(s.Text()):
 		p.wantSpace = true
 	default:
 		p.decoded = s.AppendText(p.decoded[:0])

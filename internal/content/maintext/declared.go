@@ -26,7 +26,7 @@ const (
 )
 
 // Of a statement, only so many bytes are compared with blocks.
-const maxStatement, maxArticleBody = 300, 12 << 10
+const maxStatement = 300
 
 // A genre is a set of kinds of page.
 type genre uint8
@@ -156,9 +156,8 @@ func (d *declared) readLinkedData(json []byte) {
 		name, _, _ := bytes.Cut(rest, []byte(`"`))
 		d.genres |= schemaGenres[string(name)]
 	}
-	if body := &d.statements[articleBody]; len(*body) == 0 {
-		rest := stringAfter(json, `"articleBody"`)
-		*body = appendUnquoted(*body, string(rest[:min(len(rest), maxArticleBody)]))
+	if rest := stringAfter(json, `"articleBody"`); rest != nil {
+		d.state(articleBody, appendUnquoted(nil, string(rest[:min(len(rest), 2*maxStatement)])))
 	}
 }
 

@@ -72,6 +72,8 @@ const (
 	// An unseen phrase is not read, but an element in it may show a formula.
 	unseen
 	ignored
+	// In a <nav> or <footer> most attributes are not worth reading, unless all text is wanted.
+	marginal
 )
 
 // markup is what only Markdown needs of a page.

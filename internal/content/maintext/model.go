@@ -25,7 +25,7 @@ const Rounds = 2
 // A model is all that is the same for every page.
 type model struct {
 	words   *vocabulary
-	book    *phrasebook
+	book    phrasebook
 	signals []signal
 	// firstSignals counts those of the first round.
 	firstSignals int

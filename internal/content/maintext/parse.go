@@ -43,6 +43,7 @@ type parser struct {
 	mathML   mathml.Reader
 	// isMarkingUp asks for the document's markup, in which images find their places.
 	isMarkingUp bool
+	readsAll    bool
 	images      []Image
 	// homeless numbers the pictures that have no holder yet.
 	homeless []int32
@@ -70,12 +71,13 @@ var (
 		h.Pre: preformatted, h.Listing: preformatted, h.Xmp: preformatted, h.Plaintext: preformatted,
 		h.SVG: ignored, h.Select: ignored, h.Datalist: ignored, h.Template: ignored, h.Rt: ignored, h.Rp: ignored,
 		h.Audio: ignored, h.Video: ignored, h.Canvas: ignored,
+		h.Nav: marginal, h.Footer: marginal,
 		h.Del: ignored, h.S: ignored, h.Strike: ignored,
 	}
 )
 
 func (p *parser) start(words *vocabulary, html []byte, room int, o *Options) {
-	p.words, p.room, p.isMarkingUp, p.images = words, room, o.Markdown, o.Images
+	p.words, p.room, p.isMarkingUp, p.readsAll, p.images = words, room, o.Markdown, o.All, o.Images
 	p.document = document{append(p.nodes[:0], node{}), p.blocks[:0], p.text[:0], p.declared.emptied(), p.markup.emptied()}
 	p.blockBuilder = blockBuilder{formulaEnd: -1}
 	p.stack = append(p.stack[:0], frame{})
@@ -188,7 +190,6 @@ func (p *parser) open(tag h.Tag) {
 	n.tagEnd = int32(p.scan.End())
 	p.betweenElements = p.afterClose
 	if f.style&ignored == 0 {
-		f.style |= styles[tag]
 		p.readAttributes(n, f)
 		p.markIfDoubtful(n, f)
 	}

@@ -161,7 +161,7 @@ type Reader struct {
 // NewReader prepares a lexicon for many samples.
 func NewReader(l Lexicon) *Reader {
 	r := &Reader{names: l.Names, model: *newModel(l), foreign: *unfitted()}
-	r.foreign.book = &phrasebook{}
+	r.foreign.book = make(phrasebook, 1)
 	return r
 }
 

@@ -79,8 +79,7 @@ type window struct {
 
 var (
 	previous, next = window{"previous", -1, 0}, window{"next", 1, 2}
-	before, after  = window{"before", -4, 0}, window{"after", 1, 5}
-	near           = window{"near", -10, 11}
+	after, near    = window{"after", 1, 5}, window{"near", -10, 11}
 )
 
 func (t totals) meanLength() uint8  { return scale(t.length / max(1, t.blocks)) }

@@ -1,7 +1,6 @@
 package maintext
 
 import (
-	"bytes"
 	"slices"
 	"unicode/utf8"
 
@@ -70,7 +69,6 @@ func textSignals() []signal {
 		ofBlock("italic", func(_ *survey, b *block, _ int32) uint8 {
 			return flag(b.style&italic != 0 && 2*b.emphasized > b.length)
 		}),
-		ofBlock("opens-with-link", func(_ *survey, b *block, _ int32) uint8 { return flag(b.style&linked != 0) }),
 		ofBlock("operable", func(_ *survey, b *block, _ int32) uint8 { return share(b.operable, b.length) }),
 		ofBlock("code", func(_ *survey, b *block, _ int32) uint8 { return share(b.code, b.length) }),
 		ofBlock("digits", func(_ *survey, b *block, _ int32) uint8 { return share(b.digits, b.length) }),
@@ -78,10 +76,6 @@ func textSignals() []signal {
 		ofBlock("ends-in-stop", func(s *survey, b *block, _ int32) uint8 {
 			r, _ := utf8.DecodeLastRune(s.textOf(b))
 			return flag(isStop(r))
-		}),
-		ofBlock("cut-short", func(s *survey, b *block, _ int32) uint8 {
-			end := s.text[max(b.from, b.to-20):b.to]
-			return flag(bytes.Contains(end, []byte("…")) || bytes.Contains(end, []byte("...")))
 		}),
 		ofBlock("repeated", func(s *survey, _ *block, i int32) uint8 { return flag(s.facts[i].isRepeat) }),
 		ofBlock("in-title", func(s *survey, _ *block, i int32) uint8 { return s.facts[i].inTitle }),
@@ -99,26 +93,16 @@ func kindSignals() []signal {
 	return []signal{
 		kind("paragraph", h.NewSet(h.P)), kind("item", h.NewSet(h.Li, h.Dd, h.Dt)), kind("cell", h.NewSet(h.Td, h.Th)), kind("div", h.NewSet(h.Div)),
 		ofGenre("article", anArticle), ofGenre("discussion", aDiscussion), ofGenre("product", aProduct), ofGenre("listing", aListing),
-		ofGenre("perhaps-article", perhapsAnArticle),
-		ofPage("declares", func(s *survey) uint8 { return flag(s.declaresItself()) }),
-		ofPage("landmarks", func(s *survey) uint8 {
-			return flag(s.hinted.has(inArticle) || s.hinted.has(inHeader) && s.hinted.has(inFooter))
-		}),
 		ofPage("body-weight", func(s *survey) uint8 { return s.weight(s.within(s.body)) }),
 		ofPage("headline-length", func(s *survey) uint8 { return s.run(s.headline, s.headline+1).meanLength() }),
 		ofPage("messages", func(s *survey) uint8 { return scale(s.messages) }),
-		ofPage("has-body", func(s *survey) uint8 { return flag(len(s.statements[articleBody]) > maxStatement) }),
 	}
 }
 
 func positionSignals() []signal {
 	fromHeadline := func(s *survey, i int32) totals { return s.run(min(i, s.headline)+1, max(i, s.headline)) }
 	return []signal{
-		ofBlock("prose-after", func(s *survey, _ *block, i int32) uint8 {
-			return share(s.page.prose-s.before[i+1].prose, s.page.prose)
-		}),
 		ofBlock("since-prose", func(s *survey, _ *block, i int32) uint8 { return scale(i - s.facts[i].lastProse) }),
-		ofBlock("until-prose", func(s *survey, _ *block, i int32) uint8 { return scale(s.facts[i].nextProse - i) }),
 		ofBlock("links-from-headline", func(s *survey, _ *block, i int32) uint8 { return fromHeadline(s, i).linkedShare() }),
 		ofBlock("linked-from-headline", func(s *survey, _ *block, i int32) uint8 { return scale(fromHeadline(s, i).linked / 4) }),
 		ofBlock("prose-from-headline", func(s *survey, _ *block, i int32) uint8 { return scale(fromHeadline(s, i).prose / 16) }),
@@ -135,10 +119,6 @@ func positionSignals() []signal {
 		}),
 		ofBlock("above-headline", func(s *survey, b *block, _ int32) uint8 {
 			return scale(s.places[s.blocks[s.headline].node].depth - s.places[s.places[b.node].withHeadline].depth)
-		}),
-		ofBlock("below-headline", func(s *survey, b *block, _ int32) uint8 {
-			p := &s.places[b.node]
-			return scale(p.depth - s.places[p.withHeadline].depth)
 		}),
 		region{"with-lead", func(s *survey, b *block) int32 { return s.places[b.node].withLead }}.signal(describe, regionMeasures[:3]...),
 		region{"with-body", func(s *survey, b *block) int32 { return s.places[b.node].withBody }}.signal(weigh, "weight"),
@@ -200,7 +180,6 @@ func wordSignals() []signal {
 	return []signal{
 		ofWording("words", func(w *wording, _ int32) uint8 { return w.weight }),
 		ofWording("topical", func(w *wording, _ int32) uint8 { return w.topical }),
-		ofWording("declared", func(w *wording, _ int32) uint8 { return w.declared }),
 		ofWording("after-more", func(w *wording, i int32) uint8 { return since(w.afterMore, i) }),
 		ofWording("after-comments", func(w *wording, i int32) uint8 { return since(w.afterComments, i) }),
 		ofWording("under-more", func(w *wording, _ int32) uint8 { return flag(w.sectionCues.has(ofMore)) }),

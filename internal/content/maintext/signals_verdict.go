@@ -17,15 +17,12 @@ func verdictSignals() []signal {
 		ofBlock("alike.likely", func(s *survey, _ *block, i int32) uint8 {
 			return share(s.scoredByPath[s.facts[i].path], s.scoredBefore[len(s.blocks)])
 		}),
-		ofBlock("likely-before", func(s *survey, _ *block, i int32) uint8 { return fine(s, 0, i) }),
 		ofBlock("likely-after", func(s *survey, _ *block, i int32) uint8 { return fine(s, i+1, int32(len(s.blocks))) }),
-		ofBlock("since-likely", func(s *survey, _ *block, i int32) uint8 { return scale(i - s.standings[i].lastLikely) }),
 		ofBlock("until-likely", func(s *survey, _ *block, i int32) uint8 { return scale(s.standings[i].nextLikely - i) }),
 		ofBlock("section.score", func(s *survey, _ *block, i int32) uint8 {
 			return s.scoreOf(s.facts[i].heading+1, s.standings[i].sectionEnd)
 		}),
 		ofBlock("heading.score", func(s *survey, _ *block, i int32) uint8 { return s.scores[max(0, s.facts[i].heading)] }),
-		ofBlock("score-from-best", func(s *survey, _ *block, i int32) uint8 { return s.scoreOf(min(i, s.best), max(i, s.best)+1) }),
 		ofBlock("score-from-headline", func(s *survey, _ *block, i int32) uint8 {
 			return s.scoreOf(min(i, s.headline), max(i, s.headline)+1)
 		}),
@@ -39,10 +36,10 @@ func verdictSignals() []signal {
 		ofPage("core-likely", func(s *survey) uint8 { return s.shareOfLikely(s.nodes[s.core].first, s.nodes[s.core].end) }),
 		ofPage("core-score", func(s *survey) uint8 { return s.scoreOf(s.nodes[s.core].first, s.nodes[s.core].end) }),
 	}
-	for _, w := range []window{previous, next, before, after} {
+	for _, w := range []window{previous, next, after} {
 		all = append(all, ofBlock(w.name+".score", func(s *survey, _ *block, i int32) uint8 { return s.scoreOf(i+w.from, i+w.to) }))
 	}
-	for _, r := range []region{around(0), around(1), around(2), series} {
+	for _, r := range []region{around(0), around(2), series} {
 		all = append(all, r.signal(judge, "score", "likely"))
 	}
 	return all

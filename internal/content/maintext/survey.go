@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/maintext/forest"
 )
 
 // A survey holds what signals are computed from: sums over blocks, and each
@@ -33,10 +34,10 @@ type survey struct {
 	texts, paths            grouping
 	byPath                  []totals
 
-	wordings           []wording
-	words              []word
-	topic, statedPairs hashSet
-	titleCues          cueSet
+	wordings  []wording
+	words     []word
+	topic     hashSet
+	titleCues cueSet
 
 	verdict
 }
@@ -87,7 +88,8 @@ func (s *survey) take(d *document) {
 	for i := range s.blocks {
 		f, p := &s.facts[i], &s.places[s.blocks[i].node]
 		f.isExcluded = f.isExcluded || p.isBoilerplate || p.isComment
-		if !f.isExcluded {
+		isMenuItem := s.blocks[i].linked == s.blocks[i].length && p.hints[inMenu] > forest.Max*7/8
+		if !f.isExcluded && !isMenuItem {
 			s.rows = append(s.rows, int32(i))
 		}
 	}
@@ -138,26 +140,34 @@ func (s *survey) within(n int32) totals {
 	return s.before[s.nodes[n].end].minus(s.before[s.nodes[n].first])
 }
 
-// findLead looks for two pieces of each statement, since quotes and dashes may differ.
+// findLead tries two pieces of each statement, since quotes and dashes may differ.
 func (s *survey) findLead() {
-	const pieceLength, mostFinds = 32, 4
+	const pieceLength = 30
 	s.lead = -1
+	var last []byte
 	for _, statement := range s.statements[description:] {
-		for _, start := range [...]int{0, pieceLength} {
-			if len(statement) < start+pieceLength {
-				continue
-			}
-			piece, from := statement[start:start+pieceLength], 0
-			for range mostFinds {
-				at := bytes.Index(s.text[from:], piece)
-				if at < 0 {
-					break
-				}
-				s.noteDescribed(from + at)
-				from += at + pieceLength
-			}
+		if len(statement) < pieceLength || bytes.Equal(statement[:pieceLength], last) {
+			continue
+		}
+		last = statement[:pieceLength]
+		if isFound := s.findDescribed(last); !isFound && len(statement) >= 2*pieceLength {
+			s.findDescribed(statement[pieceLength : 2*pieceLength])
 		}
 	}
+}
+
+func (s *survey) findDescribed(piece []byte) (isFound bool) {
+	const mostFinds = 3
+	from := 0
+	for range mostFinds {
+		at := bytes.Index(s.text[from:], piece)
+		if at < 0 {
+			break
+		}
+		s.noteDescribed(from + at)
+		from += at + len(piece)
+	}
+	return from > 0
 }
 
 func (s *survey) noteDescribed(at int) {

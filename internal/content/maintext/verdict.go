@@ -19,7 +19,7 @@ type verdict struct {
 
 // A standing is a block's place among the likely ones.
 type standing struct {
-	lastLikely, nextLikely int32
+	nextLikely int32
 	// sectionEnd is the next heading.
 	sectionEnd int32
 }
@@ -90,13 +90,8 @@ func (s *survey) review() {
 	s.findCore()
 	s.standings = resized(s.standings, len(s.blocks))
 	isLikely := func(i int32) bool { return s.scores[i] > forest.Max*2/3 }
-	last := int32(-1)
 	s.best = 0
 	for i := range int32(len(s.blocks)) {
-		s.standings[i].lastLikely = last
-		if isLikely(i) {
-			last = i
-		}
 		if s.scored(i, i+1)*int64(s.scores[i]) > s.scored(s.best, s.best+1)*int64(s.scores[s.best]) {
 			s.best = i
 		}
@@ -137,10 +132,8 @@ func (s *survey) findCore() {
 // smooth pulls each score a little towards those of the blocks styled alike and around it,
 // so that lists and threads stay whole.
 func (s *survey) smooth() {
-	// It is less clear what a shop's or a firm's page is made of, so the trees are
-	// believed less there.
-	for i := 0; !s.hasOneSubject() && i < len(s.rows); i++ {
-		s.scores[s.rows[i]] = forest.Probability(s.sums[s.rows[i]] * 4 / 7)
+	for _, i := range s.rows {
+		s.scores[i] = forest.Probability(s.sums[i] * s.trust() / 16)
 	}
 	s.sumScores()
 	for _, i := range s.rows {
@@ -148,6 +141,18 @@ func (s *survey) smooth() {
 		alike, around := meanScore(s.scoredByPath[path], s.byPath[path].length), s.scoreOf(region.first, region.end)
 		s.scores[i] = uint8((13*int(s.scores[i]) + 2*int(alike) + int(around)) / 16)
 	}
+}
+
+// trust says in sixteenths how far the trees are believed. It is clear what an article
+// is made of, and much less so for a shop's or a firm's page.
+func (s *survey) trust() int32 {
+	switch {
+	case s.genres == anArticle || s.genres == anArticle|perhapsAnArticle:
+		return 16
+	case s.hasOneSubject():
+		return 12
+	}
+	return 9
 }
 
 // lengthsByScore holds how much of a page's text has each score.

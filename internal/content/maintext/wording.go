@@ -7,9 +7,8 @@ type wording struct {
 	cues, opening cueSet
 	// weight is the lexicon's, as a signal.
 	weight uint8
-	// topical is the share of its longer words that the title or a description has, and
-	// declared that of its pairs of words in any statement.
-	topical, declared uint8
+	// topical is the share of its longer words that a statement has.
+	topical uint8
 	// sectionCues are those that the last heading opens with.
 	sectionCues cueSet
 	// afterMore and afterComments number the last such heading since the headline, or are -1.
@@ -17,14 +16,14 @@ type wording struct {
 }
 
 const (
-	// wordedBytes is how much of a block is read as words.
+	// wordedBytes is how much of a short block is read as words. Of a long one, half is enough.
 	wordedBytes = 200
 	// A longer block is no notice, and no label, whatever it says.
 	maxNotice, maxLabel = 260, 50
 )
 
 // readWords fills in the wording of the rows, and of the labels between them.
-func (s *survey) readWords(book *phrasebook) {
+func (s *survey) readWords(book phrasebook) {
 	s.wordings = resized(s.wordings, len(s.blocks))
 	s.readStatements(book)
 	rows, afterMore, afterComments := s.rows, int32(-1), int32(-1)
@@ -53,17 +52,12 @@ func (s *survey) readWords(book *phrasebook) {
 	}
 }
 
-func (s *survey) readStatements(book *phrasebook) {
-	s.topic, s.statedPairs = hashSet{}, hashSet{}
+func (s *survey) readStatements(book phrasebook) {
+	s.topic = hashSet{}
 	for kind, text := range s.statements {
 		s.words = appendWords(s.words[:0], text)
-		for i, w := range s.words {
-			if kind != articleBody {
-				s.topic.add(w.hash)
-			}
-			if i > 0 {
-				s.statedPairs.add(chain(s.words[i-1].hash, w.hash))
-			}
+		for _, w := range s.words {
+			s.topic.add(w.hash)
 		}
 		if kind == title {
 			s.titleCues = book.read(s.words).cues
@@ -71,23 +65,25 @@ func (s *survey) readStatements(book *phrasebook) {
 	}
 }
 
-func (s *survey) wordedText(b *block) []byte { return s.text[b.from:min(b.to, b.from+wordedBytes)] }
+func (s *survey) wordedText(b *block) []byte {
+	if b.length > maxNotice {
+		return s.text[b.from:min(b.to, b.from+wordedBytes/2)]
+	}
+	return s.text[b.from:min(b.to, b.from+wordedBytes)]
+}
 
-func (s *survey) readBlock(book *phrasebook, b *block, w *wording) {
+func (s *survey) readBlock(book phrasebook, b *block, w *wording) {
 	text := s.wordedText(b)
 	s.words = appendWords(s.words[:0], text)
 	r := book.read(s.words)
-	var long, topical, declared int32
-	for i, word := range s.words {
-		if word.to-word.from > 4 || text[word.from] >= 0xE4 {
+	var long, topical int32
+	for _, word := range s.words {
+		if isIdeograph := text[word.from] >= 0xE4; isIdeograph || word.to-word.from > 4 {
 			long, topical = long+1, topical+count(s.topic.has(word.hash))
-		}
-		if i > 0 {
-			declared += count(s.statedPairs.has(chain(s.words[i-1].hash, word.hash)))
 		}
 	}
 	w.cues, w.opening = r.cues, r.opening
-	w.topical, w.declared = share(topical, long+1), share(declared, int32(len(s.words)))
+	w.topical = share(topical, long+1)
 	w.weight = centered(r.weight * WordDamping / int32(len(s.words)+WordDamping))
 }
 

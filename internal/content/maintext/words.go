@@ -28,42 +28,55 @@ var lowerCase = sync.OnceValue(func() *[0x800]uint16 {
 	return &table
 })
 
+const fnvOffset, fnvPrime = 2166136261, 16777619
+
 // appendWords appends the words of text, which may end within a character.
 func appendWords(words []word, text []byte) []word {
-	const offset, prime = 2166136261, 16777619 // of the FNV hash
 	lower := lowerCase()
-	hash, start, last := uint32(offset), 0, rune(0)
-	for i, size := 0, 0; i < len(text); i += size {
-		r := rune(text[i])
-		size = 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRune(text[i:])
-		}
-		isAlone := false
-		if int(r) < len(lower) {
-			r = rune(lower[r])
-		} else if 0x2000 <= r && r < 0x3040 || r >= 0xD800 {
-			r = 0
-		} else {
-			isAlone = 0x3040 <= r && r < 0xA000
-		}
-		if r == 0 || isAlone {
-			if start < i {
-				words = append(words, word{hash, int32(start), int32(i)})
+	for i := 0; i < len(text); {
+		w := word{hash: fnvOffset, from: int32(i), to: int32(i)}
+		for last := rune(0); i < len(text); {
+			if c := text[i]; isLetter(c) {
+				i++
+				w.hash, w.to, last = (w.hash^uint32(c|0x20))*fnvPrime, int32(i), 0
+				continue
 			}
+			r, size, isAlone := foldRune(text[i:], lower)
+			if isAlone && w.to > w.from {
+				break
+			}
+			i += size
+			if r == 0 {
+				break
+			}
+			if r != '0' || last != '0' {
+				w.hash = (w.hash ^ uint32(r)) * fnvPrime
+			}
+			w.to, last = int32(i), r
 			if isAlone {
-				words = append(words, word{uint32(r) * prime, int32(i), int32(i + size)})
+				break
 			}
-			hash, start = offset, i+size
-		} else if r != '0' || last != '0' {
-			hash = (hash ^ uint32(r)) * prime
 		}
-		last = r
-	}
-	if start < len(text) {
-		words = append(words, word{hash, int32(start), int32(len(text))})
+		if w.to > w.from {
+			words = append(words, w)
+		}
 	}
 	return words
+}
+
+// foldRune returns 0 for a character that parts words.
+func foldRune(text []byte, lower *[0x800]uint16) (r rune, size int, isAlone bool) {
+	if text[0] < utf8.RuneSelf {
+		return rune(lower[text[0]]), 1, false
+	}
+	r, size = utf8.DecodeRune(text)
+	switch {
+	case int(r) < len(lower):
+		r = rune(lower[r])
+	case 0x2000 <= r && r < 0x3040 || r >= 0xD800:
+		r = 0
+	}
+	return r, size, 0x3040 <= r && r < 0xA000
 }
 
 // chain returns the hash of a phrase with one more word.

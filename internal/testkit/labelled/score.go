@@ -77,3 +77,35 @@ func (c Passages) F1() float64 {
 func OneLine(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\u00AD", "")), " ")
 }
+
+// HeldOutGroups gathers the held-out pages by set and by type, and the short articles of all sets.
+func HeldOutGroups(pages []Page) map[string][]Page {
+	groups := map[string][]Page{}
+	for _, p := range pages {
+		if !p.HeldOut() {
+			continue
+		}
+		groups[p.Set] = append(groups[p.Set], p)
+		if p.Type != "" {
+			groups[p.Set+" "+p.Type] = append(groups[p.Set+" "+p.Type], p)
+		}
+		if p.IsShortArticle() {
+			groups["short articles"] = append(groups["short articles"], p)
+		}
+	}
+	return groups
+}
+
+// Score is the mean F1 of pages of one set, or that of their passages. texts has each by its URL.
+func Score(pages []Page, texts map[string]string) float64 {
+	var passages Passages
+	sum := 0.0
+	for _, p := range pages {
+		passages.Add(p, texts[p.URL])
+		sum += p.F1(texts[p.URL])
+	}
+	if passages != (Passages{}) {
+		return passages.F1()
+	}
+	return sum / float64(len(pages))
+}

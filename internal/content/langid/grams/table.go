@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -49,16 +50,25 @@ func AppendClass(file []byte, class Class, weights map[uint32]uint8) []byte {
 // A Table gives the weights of a key in every class that has it. It never changes.
 type Table struct {
 	Classes []Class
-	// The postings of key k are postings[starts[k]:starts[k+1]].
+	// Neighbouring keys share a bucket, which keeps the table small. The postings of
+	// bucket b are postings[starts[b]:starts[b+1]].
 	starts   []uint32
 	postings []posting
 }
 
-type posting struct{ class, weight uint8 }
+// A posting has a weight in its low bits, and above them its key's place in the bucket.
+type posting struct{ class, weighted uint8 }
+
+const (
+	placeBits = 8 - weightBits
+	buckets   = 1 << (keyBits - placeBits)
+)
+
+func placeOf(key uint32) uint8 { return uint8(key << weightBits) }
 
 // NewTable indexes a file that AppendClass wrote. It panics on any other.
 func NewTable(file []byte) *Table {
-	t := &Table{starts: make([]uint32, 1<<keyBits+1)}
+	t := &Table{starts: make([]uint32, buckets+1)}
 	var entries [][]byte
 	for len(file) > 0 {
 		var class Class
@@ -72,37 +82,35 @@ func NewTable(file []byte) *Table {
 		entries = append(entries, file[start:start+size])
 		file = file[start+size:]
 	}
-	// This is a counting sort by key.
-	eachEntry(entries, func(key uint32, _ posting) { t.starts[key]++ })
-	for key := range 1 << keyBits {
-		t.starts[key+1] += t.starts[key]
+	// This is a counting sort by bucket.
+	for _, class := range entries {
+		for key := range weightsIn(class) {
+			t.starts[key>>placeBits]++
+		}
 	}
-	t.postings = make([]posting, t.starts[1<<keyBits])
-	eachEntry(entries, func(key uint32, p posting) {
-		t.starts[key]--
-		t.postings[t.starts[key]] = p
-	})
+	for bucket := range buckets {
+		t.starts[bucket+1] += t.starts[bucket]
+	}
+	t.postings = make([]posting, t.starts[buckets])
+	for class := range entries {
+		for key, weight := range weightsIn(entries[class]) {
+			start := &t.starts[key>>placeBits]
+			*start--
+			t.postings[*start] = posting{uint8(class), placeOf(key) | weight}
+		}
+	}
 	return t
 }
 
-// eachEntry takes the keys in ranges, so that what visit touches stays in the cache.
-func eachEntry(classes [][]byte, visit func(key uint32, p posting)) {
-	const rangeSize = 1 << 15
-	rest, keys := slices.Clone(classes), make([]uint32, len(classes))
-	for end := uint32(rangeSize); end <= 1<<keyBits; end += rangeSize {
-		for class, entries := range rest {
-			key := keys[class]
-			for ; len(entries) > 0; entries = entries[2:] {
-				entry := binary.LittleEndian.Uint16(entries)
-				if key+uint32(entry>>weightBits) >= end {
-					break
-				}
-				key += uint32(entry >> weightBits)
-				if entry&MaxWeight != 0 {
-					visit(key, posting{uint8(class), uint8(entry & MaxWeight)})
-				}
+func weightsIn(entries []byte) iter.Seq2[uint32, uint8] {
+	return func(yield func(uint32, uint8) bool) {
+		var key uint32
+		for rest := entries; len(rest) > 1; rest = rest[2:] {
+			entry := binary.LittleEndian.Uint16(rest)
+			key += uint32(entry >> weightBits)
+			if entry&MaxWeight != 0 && !yield(key, uint8(entry&MaxWeight)) {
+				return
 			}
-			rest[class], keys[class] = entries, key
 		}
 	}
 }
@@ -120,30 +128,26 @@ func (t *Table) Add(sums *Sums, grams []Gram) {
 		batch := grams[:min(len(grams), batchSize)]
 		grams = grams[len(batch):]
 		for i, gram := range batch {
-			found[i] = t.postings[t.starts[gram.Key]:t.starts[gram.Key+1]]
+			found[i] = t.postings[t.starts[gram.Key>>placeBits]:t.starts[gram.Key>>placeBits+1]]
 		}
 		for i, gram := range batch {
 			if len(found[i]) > 0 {
-				sums.add(found[i][0], gram.Votes)
+				sums.add(found[i][0], gram)
 				found[i] = found[i][1:]
 			}
 		}
 		for i, gram := range batch {
-			sums.addAll(found[i], gram.Votes)
+			for _, p := range found[i] {
+				sums.add(p, gram)
+			}
 		}
 	}
 }
 
-func (s *Sums) add(p posting, votes uint32) { s[p.class] += votes * uint32(p.weight) }
-
-func (s *Sums) addAll(postings []posting, votes uint32) {
-	for ; len(postings) >= 4; postings = postings[4:] {
-		s.add(postings[0], votes)
-		s.add(postings[1], votes)
-		s.add(postings[2], votes)
-		s.add(postings[3], votes)
+func (s *Sums) add(p posting, gram Gram) {
+	weight := uint32(p.weighted ^ placeOf(gram.Key))
+	if weight > MaxWeight {
+		weight = 0 // It is another key's.
 	}
-	for _, p := range postings {
-		s.add(p, votes)
-	}
+	s[p.class] += gram.Votes * weight
 }
