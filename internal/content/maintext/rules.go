@@ -177,7 +177,7 @@ func (s *survey) isCaption(i int32) bool {
 func (s *survey) excludeTeasers() {
 	const mostBlocks, mostLength = 6, 400
 	story := &s.nodes[s.story]
-	if s.story == 0 || s.genres&aListing != 0 || s.proseOf(s.opening) < 2*labelLength {
+	if s.story == 0 || s.genres&aListing != 0 || s.proseOf(s.opening) <= labelLength {
 		return
 	}
 	if s.opening > s.headline+1 && s.scores[s.opening] < forest.Max/2 {

@@ -211,8 +211,12 @@ func (s *survey) relateBlocks() {
 			s.headline, best = i, likeness
 		}
 	}
-	s.opening = s.lead
-	if s.lead <= s.headline && len(s.blocks) > 0 {
+	switch {
+	case s.lead > s.headline || len(s.blocks) == 0:
+		s.opening = s.lead
+	case s.run(s.headline+1, s.headline+2).prose > labelLength:
+		s.opening = s.headline + 1
+	default:
 		s.opening = s.facts[s.headline].nextProse
 	}
 }
