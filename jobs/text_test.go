@@ -19,11 +19,10 @@ func TestText(t *testing.T) {
 		fixture.Page{URL: "https://b.test/", Type: "text/plain", Body: german},
 		fixture.Page{URL: "https://c.test/", Body: "<p>1"},
 		fixture.Page{URL: "https://d.test/", Type: "application/pdf", Body: "%PDF-1.4"})
-	want := []pageText{{"https://a.test/", "Brot", "fra", "Brot\n" + german + "\nJawohl"}, {"https://b.test/", "", "deu", german}, {"https://c.test/", "", "", "1"}}
-	if result := expectRows(t, Text(TextOptions{}), input, want...); result.Skipped["not-text"] != 1 || result.Counters["languages-detected"] != 1 {
+	want := []pageText{{"https://a.test/", "Brot", "deu", "Brot\n" + german + "\nJawohl"}, {"https://b.test/", "", "deu", german}, {"https://c.test/", "", "", "1"}}
+	if result := expectRows(t, Text(TextOptions{}), input, want...); result.Skipped["not-text"] != 1 || result.Counters["languages-detected"] != 2 {
 		t.Errorf("got %+v", result)
 	}
-	want[0].Language = "deu"
 	expectRows(t, Text(TextOptions{DetectLanguage: true}), input, want...)
 }
 

@@ -196,5 +196,5 @@ func TestLangJudgesTheDetectedLanguage(t *testing.T) {
 		mustChoose(t, sh, "mislabelled unlabelled", command, "--where", `language == "de"`)
 		mustChoose(t, sh, "number", command+" --lang en,none")
 	}
-	mustChoose(t, sh, "number", "run text a.warc.gz --lang de")
+	mustChoose(t, sh, "mislabelled number", "run text a.warc.gz --lang de")
 }
