@@ -39,6 +39,9 @@ func describeCounters(c *account.Counters) []string {
 	if len(c.Job) > 0 {
 		lines = append(lines, "counted: "+describeCounts(c.Job))
 	}
+	if n := c.Job["documents-not-read"]; n > 0 {
+		lines = append(lines, "--documents would read the text of "+account.Count(n, "PDF, Office or EPUB file"))
+	}
 	return lines
 }
 

@@ -19,15 +19,6 @@ func skipUnlessHTML(t *mapreduce.Task, p *page.Page) bool {
 	return !p.IsHTML()
 }
 
-// skipUnlessText is like skipUnlessHTML, but lets plain text pass too.
-func skipUnlessText(t *mapreduce.Task, p *page.Page) bool {
-	hasText := p.IsHTML() || p.IsText()
-	if !hasText {
-		t.Skip("not-text")
-	}
-	return !hasText
-}
-
 // perWorker returns a function that gives each worker its own copy of initial,
 // for memory that is reused from page to page.
 func perWorker[S any](initial S) func(*mapreduce.Task) *S {

@@ -16,6 +16,8 @@ type ContactsOptions struct {
 	PhoneRegion string         `doc:"read all national phone numbers as this country's, such as US or DE"`
 	Suppress    mapreduce.File `option:"list" doc:"leave out the emails, phones, profiles and domains in this file"`
 	ByRow       mapreduce.File `option:"sites" doc:"give back each row of this table of websites, with an outcome and its contacts; with --crawl or --index, it is also the query"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
 }
 
 type contactRow struct {
@@ -70,16 +72,17 @@ func buildContacts(spec mapreduce.Spec, o ContactsOptions) (*mapreduce.Job, erro
 	if err != nil {
 		return nil, err
 	}
+	source := newTextSource(o.Documents)
 	if o.ByRow.Name != "" || o.ByRow.Data != nil {
 		if o.PerPage {
 			return nil, errors.New("give either --by-row or --per-page")
 		}
-		return contactsByRow(spec, o.ByRow, template)
+		return contactsByRow(spec, o.ByRow, template, source)
 	}
-	finders, pages := perWorker(template), mapreduce.Pages(page.HTML|page.Language)
+	finders, pages := perWorker(template), mapreduce.Pages(page.HTML|page.Language|source.need())
 	if o.PerPage {
 		return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(contactRow)) error {
-			found, _, err := findContacts(t, finders(t), p)
+			found, _, err := findContacts(t, source, finders(t), p)
 			for _, c := range found.Contacts {
 				emit(contactRow{p.Domain(), c.Kind, c.Value, c.Evidence, p.URL(), 1})
 			}
@@ -87,7 +90,7 @@ func buildContacts(spec mapreduce.Spec, o ContactsOptions) (*mapreduce.Job, erro
 		}), nil
 	}
 	merged := mapreduce.Combined(pages, func(t *mapreduce.Task, p *page.Page, emit func(siteContact, sighting)) error {
-		found, _, err := findContacts(t, finders(t), p)
+		found, _, err := findContacts(t, source, finders(t), p)
 		site := p.Domain()
 		for _, c := range found.Contacts {
 			emit(siteContact{site, c.Kind, c.Key()}, sighting{c.Evidence, c.Value, p.URL(), 1})
@@ -114,9 +117,9 @@ func finderFor(o ContactsOptions) (template contact.Finder, err error) {
 }
 
 // findContacts also counts what is left out, and a page that is no text.
-func findContacts(t *mapreduce.Task, finder *contact.Finder, p *page.Page) (found contact.Findings, isText bool, err error) {
-	if skipUnlessText(t, p) {
-		return found, false, nil
+func findContacts(t *mapreduce.Task, source textSource, finder *contact.Finder, p *page.Page) (found contact.Findings, isText bool, err error) {
+	if skipped, err := source.skips(t, p); skipped {
+		return found, false, err
 	}
 	found, err = finder.Find(p)
 	for reason, n := range found.LeftOut {

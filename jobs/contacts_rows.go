@@ -27,7 +27,7 @@ var companyColumns = []mapreduce.Column{
 }
 
 // contactsByRow gives each row of a list the contacts of its site.
-func contactsByRow(spec mapreduce.Spec, file mapreduce.File, template contact.Finder) (*mapreduce.Job, error) {
+func contactsByRow(spec mapreduce.Spec, file mapreduce.File, template contact.Finder, source textSource) (*mapreduce.Job, error) {
 	list, err := company.NewList(file.Name, file.Data)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func contactsByRow(spec mapreduce.Spec, file mapreduce.File, template contact.Fi
 	template.DeferRegion = list.HasCountries
 	finders := perWorker(template)
 
-	notes := mapreduce.Sorted(mapreduce.Pages(page.HTML|page.Language), func(t *mapreduce.Task, p *page.Page, emit func(company.Key, company.Note)) error {
+	notes := mapreduce.Sorted(mapreduce.Pages(page.HTML|page.Language|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(company.Key, company.Note)) error {
 		url := company.URLOf(p)
 		if url == "" {
 			t.Skip("not-a-page")
@@ -48,7 +48,7 @@ func contactsByRow(spec mapreduce.Spec, file mapreduce.File, template contact.Fi
 			t.Skip("status")
 			return nil
 		}
-		found, isText, err := findContacts(t, finders(t), p)
+		found, isText, err := findContacts(t, source, finders(t), p)
 		if isText {
 			company.NotePage(url, p.Date(), found, emit)
 		}

@@ -15,6 +15,8 @@ type DedupOptions struct {
 	Exact    bool `doc:"find only captures with the same digest"`
 	AllText  bool `doc:"compare all text, and not only the main text; needed for WET"`
 	Distance int  `doc:"texts are near if their SimHashes differ in at most so many bits of 256"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
 }
 
 const (
@@ -50,6 +52,8 @@ func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
 		return nil, fmt.Errorf("--distance must be from 0 to %d", maxDistance)
 	case o.Exact && o.AllText:
 		return nil, errors.New("--exact compares no text, so --all-text does not go with it")
+	case o.Exact && o.Documents:
+		return nil, errors.New("--exact compares no text, so --documents does not go with it")
 	case o.Exact && !readsRows(spec):
 		need, appendText = page.Headers, nil
 	case o.Exact && len(present(spec, "digest")) > 0:
@@ -60,7 +64,13 @@ func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
 		need = page.Text
 	}
 	collectors := perWorker(duplicate.Collector{AppendText: appendText})
-	buckets := mapreduce.Grouped(mapreduce.Pages(need), func(t *mapreduce.Task, p *page.Page, emit func(duplicate.Bucket, duplicate.Entry)) error {
+	source := newTextSource(o.Documents)
+	buckets := mapreduce.Grouped(mapreduce.Pages(need|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(duplicate.Bucket, duplicate.Entry)) error {
+		if !o.Exact {
+			if err := source.offer(t, p); err != nil {
+				return err
+			}
+		}
 		return collectors(t).Collect(t, p, emit)
 	})
 	if o.Exact {

@@ -27,6 +27,8 @@ type ExecOptions struct {
 	Batch        int           `option:"tuning" doc:"send a script up to this many pages before it must answer (default 1)"`
 	Scripts      int           `option:"tuning" doc:"how many copies of the script run, whatever the input (default: one for each file or piece being read, up to --workers)"`
 	StartTimeout time.Duration `option:"tuning" doc:"how long the script may take until it first reads its input (default: 10m, and at least --timeout)"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
 }
 
 // Exec gives each page to a program in any language.
@@ -91,7 +93,11 @@ func buildExec(spec mapreduce.Spec, o ExecOptions) (*mapreduce.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages, ask := program.Pages(need), asking(program, need)
+	if o.Documents && !sendsText(program) {
+		return nil, errors.New("--documents is for --send text, main, markdown or title")
+	}
+	source := newTextSource(o.Documents)
+	pages, ask := program.Pages(need|source.need()), asking(program, need, source)
 	if o.Sum {
 		spec.Columns = slices.Concat(columns, []mapreduce.Column{{Name: "count"}})
 		return mapreduce.Aggregate(spec, pages, ask, mapreduce.Sum), checkNames(spec.Columns)
@@ -122,17 +128,30 @@ type cellsWithID struct {
 
 // asking returns the function that gives a page to the scripts. It calls emit when the
 // page can no longer be read.
-func asking(program *child.Program, need page.Need) func(*mapreduce.Task, *page.Page, func(mapreduce.Cells, int64)) error {
+func asking(program *child.Program, need page.Need, source textSource) func(*mapreduce.Task, *page.Page, func(mapreduce.Cells, int64)) error {
 	// Pages that are neither HTML nor plain text have only headers and a body.
 	textOnly := need != 0 && need&(page.Headers|page.Body) == 0
+	anyText := sendsText(program)
 	poolOf := mapreduce.Shared(program.NewPool, (*child.Pool).Close)
 	return func(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, int64)) error {
 		pool, err := poolOf(t)
-		if err != nil || textOnly && skipUnlessText(t, p) {
+		skipped := false
+		switch {
+		case err != nil:
+		case textOnly:
+			skipped, err = source.skips(t, p)
+		case anyText:
+			err = source.offer(t, p)
+		}
+		if skipped || err != nil {
 			return err
 		}
 		return pool.Ask(t, p, emit)
 	}
+}
+
+func sendsText(program *child.Program) bool {
+	return slices.ContainsFunc(program.Send, func(part string) bool { return isProse(part) || part == "markdown" || part == "title" })
 }
 
 // rankColumn returns the column that --top goes by, if there is one.

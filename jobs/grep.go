@@ -25,6 +25,8 @@ type GrepOptions struct {
 	MaxCount   int            `flag:"max-count,m" doc:"the most rows for one pattern on one page"`
 	Count      bool           `flag:"count,c" doc:"count the pages with a match and the pages in all, in place of a row for each match"`
 	By         []string       `doc:"with --count, a row for each value of this key: one of count --by, or pattern"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
 }
 
 type grepRow struct {
@@ -79,8 +81,8 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 	}
 	pages := mapreduce.PagesWithColumns(g.need, slices.Concat(g.columns, present(spec, "url"))...)
 	return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(grepRow)) error {
-		if g.skips(t, p) {
-			return nil
+		if skipped, err := g.skips(t, p); skipped {
+			return err
 		}
 		return g.search(t, p, func(part string, text []byte, m match.Match) {
 			emit(grepRow{p.URL(), part, g.patterns[m.Pattern], text[m.Start:m.End], m.Context(text, o.Context)})
@@ -96,10 +98,11 @@ type grepper struct {
 	need     page.Need
 	// columns are those that rows must have, apart from their text.
 	columns []string
-	// textOnly says that only HTML and plain text have those parts.
-	textOnly    bool
-	buffers     func(*mapreduce.Task) *[]byte
-	normalizers func(*mapreduce.Task) *visible.Normalizer
+	// anyText says that one of those parts is of text, and textOnly that all are.
+	anyText, textOnly bool
+	source            textSource
+	buffers           func(*mapreduce.Task) *[]byte
+	normalizers       func(*mapreduce.Task) *visible.Normalizer
 }
 
 func newGrepper(spec mapreduce.Spec, o GrepOptions) (g *grepper, err error) {
@@ -120,18 +123,31 @@ func newGrepper(spec mapreduce.Spec, o GrepOptions) (g *grepper, err error) {
 			g.columns = []string{"url"}
 		}
 		g.need |= need
-		g.textOnly = g.textOnly && (part == "html" || isProse(part))
+		isText := part == "html" || isProse(part)
+		g.anyText, g.textOnly = g.anyText || isText, g.textOnly && isText
 		g.searches, err = o.appendSearches(g.searches, part, g.patterns)
 		if err != nil {
 			return nil, err
 		}
 	}
+	if o.Documents && !g.anyText {
+		return nil, errors.New("--documents is for --in text, main or html")
+	}
+	g.source = newTextSource(o.Documents)
+	g.need |= g.source.need()
 	return g, nil
 }
 
-// skips counts a page that has nothing to search as passed over, and reports that it did.
-func (g *grepper) skips(t *mapreduce.Task, p *page.Page) bool {
-	return g.textOnly && skipUnlessText(t, p)
+// skips counts a page that has nothing to search as passed over, and reports that it did, or failed.
+func (g *grepper) skips(t *mapreduce.Task, p *page.Page) (bool, error) {
+	switch {
+	case g.textOnly:
+		return g.source.skips(t, p)
+	case g.anyText:
+		err := g.source.offer(t, p)
+		return err != nil, err
+	}
+	return false, nil
 }
 
 // search gives use each match, and the text that it is in.

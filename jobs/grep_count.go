@@ -70,8 +70,11 @@ type matchCounter struct {
 
 // read gives yield the values of a page's keys, and the numbers of the patterns that it has.
 func (c *matchCounter) read(t *mapreduce.Task, p *page.Page, yield func(values []string, found []int)) error {
-	if c.byTag && skipUnlessHTML(t, p) || c.skips(t, p) {
+	if c.byTag && skipUnlessHTML(t, p) {
 		return nil
+	}
+	if skipped, err := c.skips(t, p); skipped {
+		return err
 	}
 	var found []int
 	err := c.search(t, p, func(_ string, _ []byte, m match.Match) { found = append(found, m.Pattern) })

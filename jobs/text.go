@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/warcmill/warcmill/document"
 	"github.com/warcmill/warcmill/jobs/internal/language"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -24,6 +25,8 @@ type TextOptions struct {
 	Meta     bool `doc:"add the columns published, author, description, site_name, license, robots, truncated, crawl, language_score, language_source and script; needs WARC"`
 
 	LanguageModel *mapreduce.File `option:"model" doc:"detect every page's language with this fastText model, .bin or .ftz"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files, and add the columns published, author, truncated, format and pages; needs WARC"`
 }
 
 type textRow struct {
@@ -65,19 +68,27 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 			return nil, fmt.Errorf("--language-model: %w", err)
 		}
 	}
-	readers := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}})
-	pages := mapreduce.Pages(o.need(spec))
+	source := newTextSource(o.Documents)
+	readers, need := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}}), o.need(spec)|source.need()
+	pages := mapreduce.Pages(need)
 	if policy.Always || !readsRows(spec) {
 		spec.KeepsLabels = !policy.Always
-		pages = mapreduce.PagesWithLanguages(o.need(spec), func(t *mapreduce.Task, p *page.Page) ([]string, error) {
-			return readers(t).languages(p)
+		pages = mapreduce.PagesWithLanguages(need, func(t *mapreduce.Task, p *page.Page) ([]string, error) {
+			d, _, err := source.open(t, p)
+			if err != nil {
+				return nil, err
+			}
+			return readers(t).languages(p, d.Format != "")
 		})
 	}
 	return withTextColumns(spec, o, pages, func(t *mapreduce.Task, p *page.Page) (*textReader, error) {
-		if skipUnlessText(t, p) {
-			return nil, nil
+		d, reason, err := source.openAndCount(t, p)
+		if reason != "" || err != nil {
+			t.Skip(reason)
+			return nil, err
 		}
 		reader := readers(t)
+		reader.document = d
 		if err := reader.read(p); err != nil {
 			return nil, err
 		}
@@ -120,10 +131,11 @@ type textReader struct {
 	options TextOptions
 	judge   language.Judge
 
-	page    *page.Page
-	row     textRow
-	verdict language.Verdict
-	plain   []byte
+	page     *page.Page
+	row      textRow
+	verdict  language.Verdict
+	document document.Document
+	plain    []byte
 }
 
 func (r *textReader) read(p *page.Page) error {
@@ -166,13 +178,14 @@ func (o *TextOptions) appendText(dst []byte, p *page.Page) ([]byte, error) {
 }
 
 // languages returns those by which a filter judges the page. Unless every page is
-// detected, they are the page's own, or the one that overrules its declaration.
-func (r *textReader) languages(p *page.Page) ([]string, error) {
+// detected, they are the page's own, or the one that overrules its declaration. A
+// document declares none, and goes by what is detected.
+func (r *textReader) languages(p *page.Page, isDocument bool) ([]string, error) {
 	var named []string
 	hasText := p.IsHTML() || p.IsText()
 	if !r.judge.Policy.Always {
 		var err error
-		if named, err = p.Languages(); err != nil || len(named) == 0 || p.HasLanguageLabel() || !hasText {
+		if named, err = p.Languages(); err != nil || len(named) == 0 && !isDocument || p.HasLanguageLabel() || !hasText {
 			return named, err
 		}
 	}

@@ -36,9 +36,21 @@ type digestColumn struct {
 	Digest string `doc:"of the payload, or in WET of the text"`
 }
 
-type withDigest[F any] struct {
-	First F
-	Last  digestColumn
+type formatColumns struct {
+	Format string `doc:"pdf, docx, pptx, xlsx, odt, ods, odp or epub; empty for any other page"`
+	Pages  *int   `doc:"how many pages, slides or sheets a document has, if it says"`
+}
+
+type documentColumns struct {
+	Published string `doc:"the day on which a document was made, such as 2024-03-09"`
+	Author    string `doc:"of a document: names, parted by semicolons"`
+	Cut       truncatedColumn
+	Kind      formatColumns
+}
+
+type bothColumns[A, B any] struct {
+	First  A
+	Second B
 }
 
 // readText returns a nil reader for a page that has no row.
@@ -49,14 +61,14 @@ type columnsOf[F any] = func(*mapreduce.Task, *textReader) (F, error)
 
 func withTextColumns(spec mapreduce.Spec, o TextOptions, pages mapreduce.Source[*page.Page], read readText) *mapreduce.Job {
 	switch {
-	case o.Meta && o.Digest:
-		return extractWith(spec, pages, read, andDigest(metaOf))
+	case o.Meta && o.Documents:
+		return extractWithDigest(spec, o, pages, read, both(metaOf, formatOf))
 	case o.Meta:
-		return extractWith(spec, pages, read, metaOf)
-	case o.MarkTruncated && o.Digest:
-		return extractWith(spec, pages, read, andDigest(truncatedOf))
+		return extractWithDigest(spec, o, pages, read, metaOf)
+	case o.Documents:
+		return extractWithDigest(spec, o, pages, read, documentOf)
 	case o.MarkTruncated:
-		return extractWith(spec, pages, read, truncatedOf)
+		return extractWithDigest(spec, o, pages, read, truncatedOf)
 	case o.Digest:
 		return extractWith(spec, pages, read, digestOf)
 	}
@@ -67,6 +79,14 @@ func withTextColumns(spec mapreduce.Spec, o TextOptions, pages mapreduce.Source[
 		}
 		return err
 	})
+}
+
+// extractWithDigest puts that last, if it is asked for.
+func extractWithDigest[F any](spec mapreduce.Spec, o TextOptions, pages mapreduce.Source[*page.Page], read readText, further columnsOf[F]) *mapreduce.Job {
+	if o.Digest {
+		return extractWith(spec, pages, read, both(further, digestOf))
+	}
+	return extractWith(spec, pages, read, further)
 }
 
 func extractWith[F any](spec mapreduce.Spec, pages mapreduce.Source[*page.Page], read readText, further columnsOf[F]) *mapreduce.Job {
@@ -90,14 +110,27 @@ func digestOf(_ *mapreduce.Task, r *textReader) (digestColumn, error) {
 	return digestColumn{digest}, err
 }
 
-func andDigest[F any](first columnsOf[F]) columnsOf[withDigest[F]] {
-	return func(t *mapreduce.Task, r *textReader) (both withDigest[F], err error) {
-		if both.First, err = first(t, r); err != nil {
-			return both, err
+func both[A, B any](first columnsOf[A], second columnsOf[B]) columnsOf[bothColumns[A, B]] {
+	return func(t *mapreduce.Task, r *textReader) (c bothColumns[A, B], err error) {
+		if c.First, err = first(t, r); err != nil {
+			return c, err
 		}
-		both.Last, err = digestOf(t, r)
-		return both, err
+		c.Second, err = second(t, r)
+		return c, err
 	}
+}
+
+func formatOf(_ *mapreduce.Task, r *textReader) (formatColumns, error) {
+	columns := formatColumns{Format: r.document.Format}
+	if r.document.Pages > 0 {
+		columns.Pages = &r.document.Pages
+	}
+	return columns, nil
+}
+
+func documentOf(t *mapreduce.Task, r *textReader) (documentColumns, error) {
+	format, err := formatOf(t, r)
+	return documentColumns{r.document.Published, r.document.Author, truncatedColumn{r.page.Truncated()}, format}, err
 }
 
 func metaOf(t *mapreduce.Task, r *textReader) (metaColumns, error) {

@@ -12,6 +12,8 @@ type WordsOptions struct {
 	Numbers  bool `doc:"count numbers as words too"`
 	MinPages int  `doc:"leave out words that are on fewer pages"`
 	Main     bool `doc:"only the content, without navigation, banners and footers; needs WARC"`
+
+	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
 }
 
 type frequencies struct {
@@ -51,9 +53,10 @@ func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
 	if o.Main {
 		need, read = mainTextNeed(spec), (*page.Page).MainText
 	}
-	words := mapreduce.Combined(mapreduce.PagesWithColumns(need), func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
-		if skipUnlessText(t, p) {
-			return nil
+	source := newTextSource(o.Documents)
+	words := mapreduce.Combined(mapreduce.PagesWithColumns(need|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
+		if skipped, err := source.skips(t, p); skipped {
+			return err
 		}
 		text, err := read(p)
 		for word, n := range counters(t).Count(text) {

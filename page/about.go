@@ -1,6 +1,8 @@
 package page
 
 import (
+	"cmp"
+
 	"github.com/warcmill/warcmill/internal/content/pagemeta"
 	"github.com/warcmill/warcmill/internal/content/robots"
 )
@@ -30,7 +32,11 @@ func (p *Page) About() (About, error) {
 	html, _, err := p.html()
 	p.wasEstimated = true
 	source := pagemeta.Source{HTML: html, URL: p.url, Captured: p.Date(), Links: p.Header().Values("Link")}
-	return About(p.reader.about.Read(source)), err
+	about := About(p.reader.about.Read(source))
+	if d := p.asDocument(); d != nil {
+		about.Published, about.Author = cmp.Or(d.Published, about.Published), d.Author
+	}
+	return about, err
 }
 
 // Robots returns the restrictions in the page's header and meta elements, in lower

@@ -44,6 +44,9 @@ func (p *Page) Title() (string, error) {
 	if p.kind == Row {
 		return string(p.row.Title), nil
 	}
+	if d := p.asDocument(); d != nil {
+		return d.Title, nil
+	}
 	if p.kind == WAT {
 		return string(extract.CollapseSpace(nil, watjson.EntitiesOf(p.rec).Text(p.reader.doc.Title))), nil
 	}
@@ -70,6 +73,9 @@ func (p *Page) AppendText(dst []byte) ([]byte, error) {
 func (p *Page) lendText() ([]byte, error) {
 	if err := p.check(Text); err != nil {
 		return nil, err
+	}
+	if d := p.asDocument(); d != nil {
+		return d.text, nil
 	}
 	if !p.hasText {
 		p.text, p.textErr = p.readText()

@@ -35,6 +35,7 @@ type Page struct {
 	document *goquery.Document
 	// hasMainText says that the reader holds the main text.
 	hasMainText bool
+	converted   *conversion
 	// wasEstimated says that the job in hand has asked for main text or the like.
 	wasEstimated bool
 	// The scans hold what was found, for a second caller.
@@ -180,6 +181,9 @@ func (p *Page) IsHTML() bool { return p.class() == capture.HTML }
 func (p *Page) IsText() bool { return p.class() == capture.Text }
 
 func (p *Page) class() capture.Class {
+	if p.asDocument() != nil {
+		return capture.Text
+	}
 	switch p.kind {
 	case WAT:
 		return p.wat.class
@@ -203,6 +207,8 @@ func (p *Page) Truncated() bool {
 		return p.wat.isTruncated()
 	case p.kind == Row:
 		return p.row.Truncated
+	case p.asDocument() != nil && p.converted.Truncated:
+		return true
 	case p.content.Response != nil:
 		return p.content.Response.Truncated()
 	}

@@ -10,6 +10,9 @@ func init() {
 func (p *Page) handOn(turn lend.Turn) {
 	p.document = nil // A job may have changed the tree.
 	p.hidesLabel = p.labelWasAhead && !turn.WantsLabel
+	if p.converted != nil {
+		p.converted.isInUse = false
+	}
 	p.isShared, p.wasEstimated = !turn.IsLast, false
 	if p.isShared && p.kind == WARC {
 		p.reader.extractor.BeginPage()

@@ -15,7 +15,7 @@ import (
 // only itself and those before it. docs/architecture.md draws the same.
 var order = []string{
 	"internal/account", "internal/safetext", "internal/console", "internal/store", "internal/ordered", "internal/decode",
-	"warc", "internal/content", "wat", "wet", "page", "cdxindex",
+	"warc", "internal/content", "wat", "wet", "page", "cdxindex", "document",
 	"internal/table", "internal/input", "internal/run", "mapreduce", "jobs",
 	"internal/crawl", "internal/command", "cmd", "internal/testkit",
 }

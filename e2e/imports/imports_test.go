@@ -14,7 +14,7 @@ import (
 const module = "github.com/warcmill/warcmill/"
 
 // layers holds the public packages. Each may depend only on earlier layers.
-var layers = [][]string{{"warc"}, {"wat", "wet"}, {"page", "cdxindex"}, {"mapreduce"}, {"jobs"}, {"cmd"}}
+var layers = [][]string{{"warc"}, {"wat", "wet"}, {"page", "cdxindex"}, {"mapreduce", "document"}, {"jobs"}, {"cmd"}}
 
 func isHeavy(pkg string) bool {
 	return strings.Contains(pkg, "github.com/aws/") || strings.Contains(pkg, "arrow-go") || strings.Contains(pkg, "github.com/spf13/")
@@ -104,4 +104,12 @@ func internalImports(t *testing.T, pkg string) (names []string) {
 		}
 	}
 	return names
+}
+
+func TestOnlyDocumentsLinkPDFium(t *testing.T) {
+	for pkg, want := range map[string]bool{"document": true, "page": false, "cdxindex": false, "mapreduce": false} {
+		if got := slices.ContainsFunc(list(t, "Deps", pkg), func(dep string) bool { return strings.Contains(dep, "pdfium") }); got != want {
+			t.Errorf("%s links PDFium: %v", pkg, got)
+		}
+	}
 }

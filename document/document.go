@@ -1,0 +1,108 @@
+// Package document reads the text of PDF, DOCX, PPTX, XLSX, ODT, ODS, ODP and EPUB
+// files, which it knows by their bytes.
+//
+// PDF is read by PDFium in WebAssembly, which sees no files and no network. It is
+// compiled at the first PDF, and kept in the user's cache directory or in
+// $WARCMILL_CACHE_DIR.
+package document
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/warcmill/warcmill/internal/content/doctext"
+	"github.com/warcmill/warcmill/internal/content/office"
+	"github.com/warcmill/warcmill/internal/content/pdf"
+)
+
+// Document is what a file says. A field that it does not state is zero.
+type Document struct {
+	// Format is "pdf", "docx", "pptx", "xlsx", "odt", "ods", "odp" or "epub".
+	Format string
+	// Text is valid UTF-8 in reading order, with tabs between the cells of a row.
+	Text  string
+	Title string
+	// Author holds names parted by "; ", and Published is a day such as "2024-03-09".
+	Author, Published string
+	// Pages counts pages, slides or sheets.
+	Pages int
+	// Truncated says that the file is cut short, and Text is what could be salvaged.
+	Truncated bool
+}
+
+// These errors say why there is no text. Any other means that the file is broken or
+// has passed a limit, and leaves the [Reader] ready for the next.
+var (
+	ErrUnknownFormat = errors.New("this is no PDF, Office or EPUB file")
+	ErrEncrypted     = doctext.ErrEncrypted
+	// ErrScanned is for a PDF with images and no text layer.
+	ErrScanned = doctext.ErrScanned
+	// ErrTruncated is for a file that is cut short before any text that can be read.
+	ErrTruncated = doctext.ErrTruncated
+	// ErrUnavailable says that PDFium cannot run here, whatever the file.
+	ErrUnavailable = pdf.ErrUnavailable
+)
+
+// defaultTimeout is some ten times what a manual of 2,400 pages takes.
+const defaultTimeout = time.Minute
+
+// Reader reads one file after another. The zero value is ready. It is not safe for
+// concurrent use, so give each worker its own.
+type Reader struct {
+	// Timeout is how long one file may take. Zero stands for a minute.
+	Timeout time.Duration
+
+	pdf    pdf.Reader
+	office office.Reader
+}
+
+// Read returns the document in data. It keeps no reference to data.
+func (r *Reader) Read(ctx context.Context, data []byte) (Document, error) {
+	format := formatOf(data)
+	var result doctext.Result
+	var err error
+	switch format {
+	case "":
+		return Document{}, ErrUnknownFormat
+	case "pdf":
+		result, err = r.pdf.Read(ctx, data, pdf.Limits{Timeout: r.timeout()})
+	default:
+		result, err = r.readOffice(ctx, data)
+	}
+	if err != nil {
+		return Document{}, err
+	}
+	return Document{format, result.Text, result.Title, result.Author, result.Published, result.Pages, result.IsSalvaged}, nil
+}
+
+func (r *Reader) readOffice(ctx context.Context, data []byte) (doctext.Result, error) {
+	limited, cancel := context.WithTimeout(ctx, r.timeout())
+	defer cancel()
+	result, err := r.office.Read(limited, data)
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		err = fmt.Errorf("the document takes longer than the limit of %v", r.timeout())
+	}
+	return result, err
+}
+
+func (r *Reader) timeout() time.Duration {
+	if r.Timeout <= 0 {
+		return defaultTimeout
+	}
+	return r.Timeout
+}
+
+// Close frees the memory of PDFium. The Reader can be used again.
+func (r *Reader) Close() error {
+	r.pdf.Close()
+	return nil
+}
+
+func formatOf(data []byte) string {
+	if pdf.Is(data) {
+		return "pdf"
+	}
+	return office.Format(data)
+}
