@@ -38,7 +38,7 @@ func TestARunNeverMixesExtractors(t *testing.T) {
 		if !maps.Equal(before, contentsOf(t, sh.Path(out), "commit")) {
 			t.Errorf("%s has committed work", command)
 		}
-		sh.Run(0, append([]string{"run", "--overwrite"}, args...)...)
+		sh.Run(0, append(append([]string{"run"}, args...), "--overwrite")...)
 	}
 }
 

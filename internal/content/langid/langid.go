@@ -61,7 +61,8 @@ func (d *Detector) Overrules(found Result, declared string) bool {
 			return false
 		}
 	}
-	return d.model.knows(declared)
+	// No other language is written so, and "kr" is a common mistake for Korean.
+	return d.model.knows(declared) || found.Script == "Kore" || found.Script == "Jpan"
 }
 
 // kin are languages that models confuse, or that pages declare by one code.

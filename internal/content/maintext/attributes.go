@@ -37,7 +37,7 @@ func (p *parser) readAttributes(n *node, f *frame) {
 		return
 	}
 	for attr := attrClass; attr <= attrItemprop; attr++ {
-		if value := attrs.Value(attr); len(value) > 0 {
+		if value := attrs.Value(attr); len(value) > 0 && (attr != attrID || !p.hasSlugForID(n)) {
 			m := p.meaningOf(value)
 			n.hints |= m.hints
 			n.nameWeight += m.weight
@@ -59,6 +59,11 @@ func (p *parser) readAttributes(n *node, f *frame) {
 	}
 }
 
+// hasSlugForID reports whether an element's id is likely made of its heading's words.
+func (p *parser) hasSlugForID(n *node) bool {
+	return n.tag == h.Section && p.nodes[n.parent].tag == h.Section
+}
+
 func (p *parser) openLink(f *frame, href h.Value) {
 	f.style |= linked
 	if bytes.HasPrefix(href, []byte("#")) {
@@ -75,6 +80,9 @@ func (p *parser) readVisibility(n *node, f *frame, attrs *h.Picks) {
 	if isHidden || string(attrs.Value(attrAriaHidden)) == "true" {
 		n.hints |= 1 << inHidden
 	}
+	if n.tag == h.Span && len(css) > 0 {
+		n.hints |= hintsOfStyle(css, f.style)
+	}
 	if n.hints.has(holdsTeX) {
 		f.style |= typeset
 	}
@@ -87,7 +95,7 @@ func (p *parser) readVisibility(n *node, f *frame, attrs *h.Picks) {
 	case !containers[n.tag] && (isHidden || n.hints.has(forScreenReaders)):
 		f.style |= unseen
 	case !containers[n.tag] && hasDeclaration(css, "text-decoration", "line-through"):
-		f.style |= ignored
+		f.style |= struck
 	case n.hints.has(forScreenReaders):
 		n.hints |= 1 << inHidden
 	case isHidden && !n.hints.has(inPanel) && !h.EqualFold(hiddenAttr, "until-found"):
@@ -96,6 +104,18 @@ func (p *parser) readVisibility(n *node, f *frame, attrs *h.Picks) {
 	if n.tag == h.Template && attrs.Value(attrShadowRoot) != nil {
 		f.style &^= ignored
 	}
+}
+
+func hintsOfStyle(css []byte, in style) hintSet {
+	switch {
+	case in&preformatted != 0 && hasDeclaration(css, "user-select", "none"):
+		return 1 << lineNumbers
+	case hasDeclaration(css, "vertical-align", "super"):
+		return 1 << raised
+	case hasDeclaration(css, "vertical-align", "sub"):
+		return 1 << lowered
+	}
+	return 0
 }
 
 // hasDeclaration reports whether a style attribute gives a property a value that begins so.

@@ -37,7 +37,9 @@ func (p *parser) readText() {
 	switch {
 	case s.IsCode():
 		p.readScript()
-	case f.style&(ignored|unseen) != 0:
+	case f.style&unread == unseen && p.nodes[f.node].hints.has(forScreenReaders):
+		p.readFractionSign(f)
+	case f.style&unread != 0:
 	case s.Mode() == h.RCDATA:
 		if s.Holder() == "title" {
 			p.readTitle()
@@ -48,6 +50,17 @@ func (p *parser) readText() {
 	default:
 		p.decoded = s.AppendText(p.decoded[:0])
 		p.addText(p.decoded, f)
+	}
+}
+
+// readFractionSign keeps the signs that a drawn fraction has only for screen readers.
+func (p *parser) readFractionSign(f *frame) {
+	switch string(p.scan.Text()) {
+	case "/":
+		p.decoded = append(p.decoded[:0], '/')
+		p.addText(p.decoded, f)
+	case "+", " ", "&nbsp;", "&#160;":
+		p.wantSpace = true
 	}
 }
 
@@ -149,6 +162,9 @@ func (p *parser) startRun(f *frame) {
 	if r.style&code != 0 {
 		r.style &= code | formula
 	}
+	if r.style&formula != 0 {
+		r.style = formula
+	}
 	if len(p.runs)-int(p.pending.firstRun) >= maxRuns {
 		r = run{from: r.from}
 	}
@@ -164,7 +180,7 @@ func (p *parser) startRun(f *frame) {
 // breakLine handles <br>, of which two in a row part paragraphs.
 func (p *parser) breakLine() {
 	switch f := p.top(); {
-	case f.style&(ignored|unseen) != 0:
+	case f.style&unread != 0:
 	case f.style&preformatted != 0:
 		p.decoded = append(p.decoded[:0], '\n')
 		p.addText(p.decoded, f)

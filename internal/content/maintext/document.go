@@ -71,9 +71,13 @@ const (
 	hidden
 	// An unseen phrase is not read, but an element in it may show a formula.
 	unseen
+	// Struck text is not read either, up to the next block, since its element may be left open.
+	struck
 	ignored
 	// In a <nav> or <footer> most attributes are not worth reading, unless all text is wanted.
 	marginal
+
+	unread = unseen | struck | ignored
 )
 
 // markup is what only Markdown needs of a page.

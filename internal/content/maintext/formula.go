@@ -2,6 +2,8 @@ package maintext
 
 import (
 	"bytes"
+	"unicode"
+	"unicode/utf8"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/content/mathml"
@@ -27,7 +29,7 @@ func (p *parser) readTeXScript(isDisplay bool) {
 
 var imageAttrs = h.NewNames("alt", "class", "src")
 
-// readImage takes the formula from the alt of an image that shows one.
+// readImage takes the formula from the alt of an image that shows one, and likewise a symbol.
 func (p *parser) readImage() {
 	attrs := p.scan.Pick(imageAttrs)
 	alt, class, src := attrs.Value(0), attrs.Value(1), attrs.Value(2)
@@ -40,10 +42,30 @@ func (p *parser) readImage() {
 		p.addFormula(mathml.FromTeX(p.decoded, false), h.Img)
 		return
 	}
+	if f := p.top(); len(alt) > 0 && len(alt) <= maxSymbol && f.style&unread == 0 {
+		p.decoded = alt.Append(p.decoded[:0])
+		if p.standsForText(p.decoded) {
+			p.addText(p.decoded, f)
+			return
+		}
+	}
 	p.wantSpace = true
 	if len(p.images) > 0 {
 		p.addPicture()
 	}
+}
+
+// maxSymbol bounds the alt of an image that is used as a character.
+const maxSymbol = 12
+
+// standsForText reports whether an alt is an emoji, or the only content of a cell of data,
+// as a tick is.
+func (p *parser) standsForText(alt []byte) bool {
+	if first, _ := utf8.DecodeRune(alt); first >= '\u2600' && unicode.Is(unicode.So, first) {
+		return true
+	}
+	table := &p.nodes[p.stack[p.innermost[h.Table]].node]
+	return table.isHeaded && p.top().kind == h.Td && p.pending.length == 0 && hasPrefixFold(trimStart(p.html[p.scan.End():], isSpace), "</td")
 }
 
 // isTeXService reports whether an image is drawn from the TeX in its address.
@@ -56,7 +78,7 @@ func isTeXService(src []byte) bool {
 func (p *parser) addFormula(given mathml.Formula, from h.Tag) {
 	f := *p.top()
 	isRepeat := p.formulaEnd == len(p.text) && p.formulaFrom != from
-	if isRepeat || f.style&(ignored|unseen) != 0 {
+	if isRepeat || f.style&unread != 0 {
 		return
 	}
 	f.style |= formula

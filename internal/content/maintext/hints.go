@@ -53,6 +53,7 @@ const (
 	inLead
 	inPrice
 	inLegal
+	inNotes
 	hintCount
 )
 
@@ -61,6 +62,9 @@ const (
 	// forScreenReaders also marks the name of an icon.
 	forScreenReaders = hintCount + iota
 	lineNumbers
+	// These are superscripts and subscripts by their style.
+	raised
+	lowered
 	holdsTeX
 	// A typeset formula is drawn for the eye, and has a hidden source.
 	formulaSource
@@ -124,18 +128,20 @@ var hintDefinitions = [...]struct{ name, tags, words string }{
 	inLead:           {"lead", "", "hero intro lead summary subtitle standfirst dek abstract headline"},
 	inPrice:          {"price", "", "price prices pricing"},
 	inLegal:          {"legal", "small", "copyright legal privacy disclaimer disclosure terms footnote footnotes references"},
+	inNotes:          {"notes", "", "docendnotes docfootnote"},
 	forScreenReaders: {"", "", "sronly visuallyhidden screenreader materialicons materialsymbols"},
 }
 
-// wholeNames are the classes that highlighters and typesetters of formulas write. They
+// wholeNames are the classes that highlighters, typesetters of formulas and the like write. They
 // match whole and in this letter case, since their words are common.
 var wholeNames = map[hint]string{
 	lineNumbers: "gutter rouge-gutter lineno linenos linenodiv linenumber line-number line-numbers line_numbers line-numbers-wrapper " +
 		"ln lnt lnr blob-num hljs-ln-numbers crayon-nums urvanov-syntax-highlighter-nums code-line-number",
 	holdsTeX: "math latex tex math-container math-tex math-inline math-display arithmatex equation texrender latexcenter inlineformula " +
-		"displayformula numberedequation ql-img-inline-formula ql-img-displayed-equation mwe-math-element",
-	formulaSource:   "katex-mathml mwe-math-mathml-a11y MJX_Assistive_MathML",
-	drawnFormula:    "MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML",
-	repeatedFormula: "katex-html",
-	inCommentList:   "comments",
+		"displayformula numberedequation ql-img-inline-formula ql-img-displayed-equation mwe-math-element js-inline-math js-display-math",
+	formulaSource:    "katex-mathml mwe-math-mathml-a11y MJX_Assistive_MathML",
+	drawnFormula:     "MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML",
+	repeatedFormula:  "katex-html",
+	forScreenReaders: "mw-editsection ltx_note",
+	inCommentList:    "comments",
 }

@@ -27,7 +27,9 @@ func (s *survey) lineFrom(i int32) (end int32, isRow bool) {
 	for _, b := range s.blocks[row.first:row.end] {
 		p := &s.places[b.node]
 		cell := s.within(p.cell)
-		isLayout := b.style&preformatted != 0 && !table.isHeaded || b.kind == h.H1 || b.heading > 0 && cell.blocks > 1 && !table.isHeaded
+		isNumberedFormula := b.style&formula != 0 && row.end-row.first <= 2
+		isColumnOfPage := cell.blocks > 1 && (b.heading > 0 || table.end-table.first == row.end-row.first)
+		isLayout := b.kind == h.H1 || !table.isHeaded && (b.style&preformatted != 0 || isNumberedFormula || isColumnOfPage)
 		if isLayout || p.row != number || p.cell < number || cell.blocks > limit.blocks || cell.length > limit.length {
 			return i + 1, false
 		}

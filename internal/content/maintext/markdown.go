@@ -41,9 +41,14 @@ func (w *writer) startMarkdown() {
 	}
 }
 
+// maxColumns bounds the header that each piece of a table has. A wider row is written cell by cell.
+const maxColumns = 256
+
 // writeMarkdown writes a line, and returns where it has stopped.
 func (w *writer) writeMarkdown(from, to int32, isRow bool) int32 {
-	table := w.places[w.blocks[from].node].table
+	place := &w.places[w.blocks[from].node]
+	table := place.table
+	isRow = isRow && w.nodes[place.row].number <= maxColumns
 	if isRow && table == w.table {
 		w.writeRow(from, to)
 		return to
@@ -55,8 +60,11 @@ func (w *writer) writeMarkdown(from, to int32, isRow bool) int32 {
 	case w.blocks[from].style&preformatted != 0:
 		return w.writeCode(from)
 	default:
-		w.writeParagraph(from)
-		return from + 1
+		for i := from; i < to; i++ {
+			if w.scores[i] > 0 {
+				w.writeParagraph(i)
+			}
+		}
 	}
 	return to
 }
@@ -168,7 +176,7 @@ func (w *writer) writeCode(from int32) (to int32) {
 func (w *writer) startTable(table, from, to int32) {
 	w.startBlock(table)
 	w.table = table
-	columns := int(w.nodes[table].number)
+	columns := min(int(w.nodes[table].number), maxColumns)
 	isHeader := w.isHeader(from, to)
 	if isHeader {
 		w.writeCellsOf(from, to, columns)

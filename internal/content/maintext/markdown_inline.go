@@ -91,7 +91,7 @@ func (w *writer) addPieces(p piece) {
 		text, found := p, mathml.FromTeX(w.text[p.from+from:p.from+to], false)
 		text.to = p.from + from
 		w.addPiece(text)
-		w.addPiece(piece{text.to, p.from + to, p.style | formula, p.url, found.TeX, found.IsDisplay})
+		w.addPiece(piece{text.to, p.from + to, formula, p.url, found.TeX, found.IsDisplay})
 		p.from += to
 	}
 	w.addPiece(p)

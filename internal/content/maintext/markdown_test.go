@@ -31,7 +31,7 @@ func TestMarkdownStructure(t *testing.T) {
 		"<table><tr><td class=blob-num>1<td>if a:<tr><td class=blob-num>2<td>  b</table>":    "```\nif a:\n  b\n```",
 		"<p>x <math display=block><mfrac><mi>a</mi><msqrt><mn>2</mn></msqrt></mfrac></math>": `x $$\frac{a}{\sqrt{2}}$$`,
 		`<script src=/MathJax.js></script><p>\(a&lt;b\), $x_1$ and \[y\] cost $5 or $6`:      `$a< b$, $x_1$ and $$y$$ cost \$5 or \$6`,
-		`<p><script type="math/tex">$ <img src=x> [a](b) *c* </script>`:                      `$\$ < img src=x> [a] (b) ∗c∗$`,
+		`<p><script type="math/tex">$ <img src=x> [a](b) *c* </script>`:                      `$\$ < img src=x> [a] (b) * c* {}$`,
 	} {
 		if got := allMarkdown(html); got != want {
 			t.Errorf("%s gives\n%s\nwant\n%s", html, got, want)
@@ -57,6 +57,7 @@ func TestMarkdownGrowsNoFasterThanItsPage(t *testing.T) {
 	const n = 20_000
 	for _, html := range []string{
 		"<a href=/" + strings.Repeat("x", n) + ">" + strings.Repeat("<div>a</div>", n),
+		"<table><tr>" + strings.Repeat("<td>a", 20*n),
 		strings.Repeat("<ul><li>a", n),
 		strings.Repeat("<blockquote>a", n),
 		"<table><tr><th>a" + strings.Repeat("<td>", n) + strings.Repeat("<tr><td colspan=999 rowspan=999>a<td>b", n),

@@ -25,15 +25,26 @@ const (
 	maxScript, maxFootnoteMark = 32, 12
 )
 
+// scriptOf returns Sup or Sub for an element that is set so, and else Unknown.
+func scriptOf(n *node) h.Tag {
+	switch {
+	case n.tag == h.Sup, n.hints.has(raised):
+		return h.Sup
+	case n.tag == h.Sub, n.hints.has(lowered):
+		return h.Sub
+	}
+	return h.Unknown
+}
+
 func (p *parser) markIfDoubtful(n *node, f *frame) {
 	inCell := p.innermost[h.Td] > 0
 	switch {
 	case len(p.marks) == maxMarks:
 		return
-	case n.tag == h.Sup, n.tag == h.Sub:
+	case scriptOf(n) != h.Unknown:
 		p.betweenElements, p.afterClose = false, false
 	case n.hints.has(lineNumbers) && (inCell || n.tag == h.Td || f.style&preformatted != 0 && n.tag != h.Pre && n.tag != h.Code):
-	case n.tag == h.Pre && inCell:
+	case n.tag == h.Pre && inCell && !p.nodes[p.stack[p.innermost[h.Table]].node].isHeaded:
 	case n.tag == h.A && f.style&(linkedWithin|code|preformatted) == linkedWithin && p.pending.length > 0:
 	default:
 		return
@@ -65,10 +76,10 @@ func (p *parser) closeMark() {
 		if isFootnoteLink(before, bytes.TrimSpace(text)) {
 			p.takeBack(m)
 		}
-	case n.tag == h.Sup && p.isFootnote(m, bytes.TrimSpace(text)):
+	case scriptOf(n) == h.Sup && p.isFootnote(m, before, bytes.TrimSpace(text)):
 		p.takeBack(m)
 	case before != nil:
-		p.rewriteScript(m, n.tag, before, text)
+		p.rewriteScript(m, scriptOf(n), before, text)
 	}
 }
 
@@ -100,9 +111,11 @@ func countsLines(text []byte) bool {
 	return lines > 1
 }
 
-// isFootnote reports whether a superscript holds a link, or a number in brackets.
-func (p *parser) isFootnote(m *mark, text []byte) bool {
-	if p.top().style&linked == 0 && p.pending.linked > m.builder.pending.linked {
+// isFootnote reports whether a superscript holds a link, or a number in brackets. After a
+// digit, a link to another page may be an exponent.
+func (p *parser) isFootnote(m *mark, before, text []byte) bool {
+	was, isAfterDigit := &m.builder.pending, len(before) > 0 && isDigit(before[len(before)-1])
+	if p.top().style&linked == 0 && (p.pending.linkedWithin > was.linkedWithin || p.pending.linked > was.linked && !isAfterDigit) {
 		return true
 	}
 	return len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' && isDigit(text[len(text)-2])
@@ -126,11 +139,15 @@ func isFootnoteLink(before, text []byte) bool {
 // rewriteScript spells out a superscript or subscript that would else run into its base.
 func (p *parser) rewriteScript(m *mark, tag h.Tag, before, text []byte) {
 	sign := scriptSign(tag, before, text)
+	after := p.html[p.scan.End():]
+	if sign == '^' && isAll(text, isDigit) && startsDenominator(after) {
+		sign = ' '
+	}
 	if sign == 0 {
 		return
 	}
 	p.scratch = append(p.scratch[:0], sign)
-	if isOneTerm(text) {
+	if isFollowed := len(after) > 0 && (isLetter(after[0]) || isDigit(after[0])); isOneTerm(text) && !isFollowed {
 		p.scratch = append(p.scratch, text...)
 	} else {
 		p.scratch = append(append(append(p.scratch, '('), text...), ')')
@@ -140,6 +157,11 @@ func (p *parser) rewriteScript(m *mark, tag h.Tag, before, text []byte) {
 	p.wantSpace, p.betweenElements = false, false
 	p.addText(p.scratch, p.top())
 	p.wantSpace = wantSpace
+}
+
+// startsDenominator reports whether markup goes on as that of 1<sup>1</sup>/<sub>2</sub> does.
+func startsDenominator(html []byte) bool {
+	return slices.ContainsFunc([]string{"/<sub", "⁄", "&frasl;", "&#8260;"}, func(start string) bool { return hasPrefixFold(html, start) })
 }
 
 // ordinalEndings are set high in English, French, Spanish, Italian and Portuguese.

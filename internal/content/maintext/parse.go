@@ -27,6 +27,7 @@ type parser struct {
 	document
 	blockBuilder
 	words *vocabulary
+	html  []byte
 	scan  h.Scanner
 	// The meanings of whole attributes, and of the names in them.
 	attributes, names meaningCache
@@ -72,7 +73,7 @@ var (
 		h.SVG: ignored, h.Select: ignored, h.Datalist: ignored, h.Template: ignored, h.Rt: ignored, h.Rp: ignored,
 		h.Audio: ignored, h.Video: ignored, h.Canvas: ignored,
 		h.Nav: marginal, h.Footer: marginal,
-		h.Del: ignored, h.S: ignored, h.Strike: ignored,
+		h.Del: ignored, h.S: struck, h.Strike: struck,
 	}
 )
 
@@ -82,6 +83,7 @@ func (p *parser) start(words *vocabulary, html []byte, room int, o *Options) {
 	p.blockBuilder = blockBuilder{formulaEnd: -1}
 	p.stack = append(p.stack[:0], frame{})
 	p.marks, p.homeless, p.rowspans, p.script = p.marks[:0], p.homeless[:0], rowspans{}, otherScript
+	p.html = html
 	p.scan.Reset(html)
 }
 
@@ -194,7 +196,7 @@ func (p *parser) open(tag h.Tag) {
 		p.markIfDoubtful(n, f)
 	}
 	if blockLevel[tag] {
-		f.kind, f.box = tag, depth
+		f.kind, f.box, f.style = tag, depth, f.style&^struck
 		p.placeBox(n, f)
 	}
 	if scopeMarkers[tag] {

@@ -39,6 +39,9 @@ func (p *parser) startPart() {
 		n := p.nodes[f.node]
 		n.parent, n.first, n.end = int32(max(depth-1, 0)), 0, 0
 		n.children, n.repeats, n.images, n.inputs = 0, 0, 0, 0
+		if n.tag == h.Tr || n.tag == h.Table {
+			n.number = 0 // Each part would else be padded to the columns of those before.
+		}
 		p.nodes[depth] = n
 		f.node, f.textAt, f.link, f.language = int32(depth), 0, 0, 0
 	}

@@ -12,7 +12,7 @@ func (p *parser) addPicture() {
 	for len(p.images) > 0 && p.images[0].TagEnd < p.scan.End() {
 		p.images = p.images[1:]
 	}
-	if len(p.images) == 0 || p.images[0].TagEnd != p.scan.End() || p.top().style&(ignored|unseen|hidden) != 0 {
+	if len(p.images) == 0 || p.images[0].TagEnd != p.scan.End() || p.top().style&(unread|hidden) != 0 {
 		return
 	}
 	p.homeless = append(p.homeless, int32(len(p.pictures)))

@@ -10,7 +10,9 @@ import (
 // A place is what a node inherits from those above it. Elements are named by number,
 // and are the nearest of their kind.
 type place struct {
-	hints [hintCount]uint8
+	// hints says how strongly each of those in hinted holds.
+	hinted hintSet
+	hints  [hintCount]uint8
 	// isBoilerplate is set where the page itself says that there is no content, and
 	// isComment where it says that readers have written.
 	isBoilerplate, isComment bool
@@ -90,6 +92,7 @@ func (s *survey) placeHints(n *node, p *place, part uint8, holdsStory bool) {
 		part = max(part, wrapperWeight)
 	}
 	p.isComment = p.isComment || s.isCommentList(n)
+	p.hinted |= n.hints &^ parserHints
 	for hints := n.hints &^ parserHints; hints != 0; hints &= hints - 1 {
 		if x := hint(bits.TrailingZeros64(uint64(hints))); x < inNav {
 			p.hints[x] = max(1, part)

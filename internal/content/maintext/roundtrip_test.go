@@ -75,11 +75,14 @@ func outlineOfBlocks(e *Extractor) (o outline) {
 		b, text := &s.blocks[i], string(s.textOf(&s.blocks[i]))
 		switch {
 		case !s.isKept(i, end):
-		case isRow && (own == table || s.nodes[own].isHeaded || s.cellOf(i) != s.cellOf(end-1)):
+		case isRow && s.nodes[s.places[b.node].row].number <= maxColumns && (own == table || s.nodes[own].isHeaded || s.cellOf(i) != s.cellOf(end-1)):
 			table = own
 			o.addRow(s, i, end)
 		default:
 			table, end = 0, i+1
+			if s.scores[i] == 0 {
+				break
+			}
 			o.words = append(o.words, strings.Fields(text)...)
 			if b.style&preformatted != 0 {
 				o.code = append(o.code, codeLinesOf(text)...)
@@ -161,7 +164,7 @@ func TestGoldmarkReadsTheCorpusBack(t *testing.T) {
 
 var markdownSoup = strings.Split("<p>~<h2>~</h2>~<ul>~<ol start=2>~</ul>~</ol>~<li>~<blockquote>~</blockquote>~<table><tr><td>~<td>~<th>~<tr>~</table>~<td rowspan=2>~<pre>~</pre>~"+
 	"<b>~</b>~<i>~</i>~<code>~</code>~<a href=/x>~<a href=#n>~</a>~<br>~<sup>~</sup>~<sub>~</sub>~<span class=ln>~</span>~<div>~</div>~<div hidden>~ ~ ~\n~\t~"+
-	"a~b~語~1~.~)~*~_~`~\\~[~]~(~!~#~-~+~=~|~:~>~&lt;~&amp;~amp;~$~&#126;~\u00ad~\u200b~---~<span class=math>~\\(~\\)~<img class=latex alt='_a*[b](c)|<d>\\'>", "~")
+	"a~b~語~1~.~)~*~_~`~\\~[~]~(~!~#~-~+~=~|~:~>~&lt;~&amp;~amp;~$~&#126;~\u00ad~\u200b~---~<span class=math>~\\(~\\)~<img class=latex alt='_a*[b](c)|<d>\\'>~<img class=latex alt='*a*'>~<img class=latex alt='{a*}_'>", "~")
 
 func TestGoldmarkReadsAnyMarkupBack(t *testing.T) {
 	var e Extractor

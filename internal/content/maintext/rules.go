@@ -2,6 +2,7 @@ package maintext
 
 import (
 	"bytes"
+	"slices"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/content/maintext/forest"
@@ -35,7 +36,7 @@ func (s *survey) isBoilerplate(n *node, p *place, part uint8) bool {
 	if n.hints.has(inNav) || n.hints.has(inFooter) || n.hints.has(inConsent) && isBeside {
 		return part < forest.Max/2 || part < wrapperWeight && !n.holds(s.headline)
 	}
-	return n.hints.has(inAside) && isBeside && part < forest.Max/2
+	return n.hints.has(inAside) && !n.hints.has(inNotes) && isBeside && part < forest.Max/2
 }
 
 // isCommentList reports whether an element holds the comments under an article. In a
@@ -99,8 +100,19 @@ func (s *survey) settle() {
 			s.scores[i] = 0
 		}
 	}
+	s.keepAttached()
 	if i := s.headline; int(i)+1 < len(s.scores) && s.blocks[i].kind == h.H1 && s.blocks[i].linked == 0 && !s.facts[i].isExcluded {
 		s.scores[i] = max(s.scores[i], s.scores[i+1])
+	}
+}
+
+// keepAttached lets code and footnotes go with the text before them. A label may stand between.
+func (s *survey) keepAttached() {
+	for i := 1; i < len(s.blocks); i++ {
+		b := &s.blocks[i]
+		if !s.facts[i].isExcluded && (b.style&preformatted != 0 || s.places[b.node].hints[inNotes] > 0) {
+			s.scores[i] = slices.Max(s.scores[max(0, i-3) : i+1])
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package maintext
 
 import (
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -140,11 +141,15 @@ func contextSignals() []signal {
 }
 
 func strongest(name string, hints ...hint) signal {
+	var set hintSet
+	for _, x := range hints {
+		set |= 1 << x
+	}
 	return signal{[]string{"in-" + name}, func(s *survey, columns [][]uint8) {
 		for row, i := range s.rows {
-			of, most := &s.places[s.blocks[i].node].hints, uint8(0)
-			for _, x := range hints {
-				most = max(most, of[x])
+			p, most := &s.places[s.blocks[i].node], uint8(0)
+			for found := p.hinted & set; found != 0; found &= found - 1 {
+				most = max(most, p.hints[bits.TrailingZeros64(uint64(found))])
 			}
 			columns[0][row] = most
 		}
@@ -157,13 +162,14 @@ func hintSignals() []signal {
 		names = append(names, "in-"+hintDefinitions[x].name)
 	}
 	return []signal{{names, func(s *survey, columns [][]uint8) {
-		for x, column := range columns {
-			if !s.hinted.has(hint(x)) {
-				clear(column)
-				continue
-			}
-			for row, i := range s.rows {
-				column[row] = s.places[s.blocks[i].node].hints[x]
+		for _, column := range columns {
+			clear(column)
+		}
+		for row, i := range s.rows {
+			p := &s.places[s.blocks[i].node]
+			for hints := p.hinted; hints != 0; hints &= hints - 1 {
+				x := bits.TrailingZeros64(uint64(hints))
+				columns[x][row] = p.hints[x]
 			}
 		}
 	}}}

@@ -115,8 +115,9 @@ func AppendMath(dst, tex []byte, isDisplay bool, in Context) []byte {
 	start := len(dst)
 	dst = appendTeX(dst, bytes.TrimSpace(tex), in)
 	dst = dst[:start+len(bytes.TrimRight(dst[start:], " "))]
-	// A dollar after a backslash is no delimiter, nor are two that enclose nothing.
-	if len(dst) == start || dst[len(dst)-1] == '\\' {
+	// A dollar after a backslash is no delimiter, nor are two that enclose nothing. Right
+	// before it, a sign could open emphasis.
+	if len(dst) == start || strings.IndexByte(`\*_`, dst[len(dst)-1]) >= 0 {
 		dst = append(dst, " {}"...)
 	}
 	return append(dst, delimiter...)
@@ -131,7 +132,7 @@ func appendTeX(dst, tex []byte, in Context) []byte {
 		case c == '\\' && isBefore('|') && in.InCell:
 			dst = append(dst, `\Vert `...)
 			i++
-		case c == '\\' && len(after) > 0 && strings.IndexByte(`\$_&[]`, after[0]) >= 0:
+		case c == '\\' && len(after) > 0 && strings.IndexByte(`\$_*&[]`, after[0]) >= 0:
 			dst = append(dst, c, after[0])
 			i++
 		case c <= ' ' || c == 0x7F || c == '~':
@@ -140,16 +141,16 @@ func appendTeX(dst, tex []byte, in Context) []byte {
 			}
 		case c == '$':
 			dst = append(dst, `\$`...)
-		case c == '*':
-			dst = append(dst, "∗"...)
 		case c == '`':
 			dst = append(dst, "‘"...)
 		case c == '|' && in.InCell:
-			dst = append(dst, "∣"...)
+			dst = append(dst, `\|`...)
 		case c == '<' && !isBefore(' '), c == ']' && isBefore('('), c == '&' && mayBeReference(after):
 			dst = append(dst, c, ' ')
 		case c == '_' && !isBefore(' ') && (i == 0 || !isASCIIAlphanumeric(tex[i-1])):
 			dst = append(dst, c, ' ') // So it cannot open emphasis.
+		case c == '*' && !isBefore(' ') && !(isBefore('}') && i > 0 && isASCIIAlphanumeric(tex[i-1])):
+			dst = append(dst, c, ' ') // That spares the name in \begin{align*}, where it cannot either.
 		default:
 			dst = append(dst, c)
 		}

@@ -15,9 +15,9 @@ type Formula struct {
 	IsDisplay bool
 }
 
-// FromTeX removes the delimiters and the wrapper that tex may have. The result aliases it.
+// FromTeX removes the delimiters and the wrapper that tex may have. The result may alias it.
 func FromTeX(tex []byte, isDisplay bool) Formula {
-	tex = bytes.TrimSpace(tex)
+	tex = bytes.TrimSpace(withoutComments(tex))
 	for _, pair := range [...][2]string{{`{\displaystyle`, "}"}, {`{\textstyle`, "}"}, {"$$", "$$"}, {"$", "$"}, {`\(`, `\)`}, {`\[`, `\]`}} {
 		inner, opens := bytes.CutPrefix(tex, []byte(pair[0]))
 		inner, closes := bytes.CutSuffix(inner, []byte(pair[1]))
@@ -28,6 +28,25 @@ func FromTeX(tex []byte, isDisplay bool) Formula {
 		}
 	}
 	return Formula{Plain: tex, TeX: tex, IsDisplay: isDisplay}
+}
+
+// withoutComments removes those that end with their line, since the lines will be joined.
+func withoutComments(tex []byte) []byte {
+	if bytes.IndexByte(tex, '%') < 0 {
+		return tex
+	}
+	var kept []byte
+	for line := range bytes.Lines(tex) {
+		for i := 0; i < len(line) && line[len(line)-1] == '\n'; i++ {
+			if line[i] == '\\' {
+				i++
+			} else if line[i] == '%' {
+				line = line[:i]
+			}
+		}
+		kept = append(kept, line...)
+	}
+	return kept
 }
 
 // isBalanced reports whether no brace closes what was opened before tex.
@@ -83,6 +102,9 @@ func (r *Reader) Read(s *h.Scanner) Formula {
 // texAnnotation is the name given to an <annotation> that holds TeX.
 const texAnnotation = "annotation tex"
 
+// binomial is the name given to a fraction without a line.
+const binomial = "mfrac binomial"
+
 func (r *Reader) readTree(s *h.Scanner) *element {
 	stack := []*element{{name: "math"}}
 	// flattened counts the open elements that are not in the tree.
@@ -118,6 +140,9 @@ func (r *Reader) nameOf(s *h.Scanner) string {
 	if string(r.name) == "annotation" && bytes.HasSuffix(bytes.ToLower(s.Attr("encoding")), []byte("tex")) {
 		return texAnnotation
 	}
+	if string(r.name) == "mfrac" && bytes.HasPrefix(s.Attr("linethickness"), []byte("0")) && !bytes.Contains(s.Attr("linethickness"), []byte(".")) {
+		return binomial
+	}
 	return string(r.name)
 }
 
@@ -136,6 +161,9 @@ func (r *Reader) addText(to *element, s *h.Scanner) {
 		to.children = append(to.children, &element{})
 	}
 	text := to.children[len(to.children)-1]
+	if to.name == texAnnotation {
+		r.decoded = withoutComments(r.decoded)
+	}
 	text.text = extract.CollapseSpace(text.text, r.decoded)
 }
 

@@ -24,14 +24,14 @@ var (
 	plainStyle = &style{
 		layouts: map[string]string{
 			"mfrac": "@1/@2", "mroot": "@1^(1/@2)", "msup": "@1^@2", "msub": "@1_@2", "msubsup": "@1_@2^@3",
-			"mover": "@1^@2", "munder": "@1_@2", "munderover": "@1_@2^@3",
+			binomial: "@1 choose @2", "mover": "@1^@2", "munder": "@1_@2", "munderover": "@1_@2^@3",
 		},
 		open: "(", close: ")", tableStart: "[", tableEnd: "]", rowBreak: "; ", cellBreak: ", ",
 	}
 	texStyle = &style{
 		layouts: map[string]string{
 			"mfrac": `\frac{#1}{#2}`, "mroot": `\sqrt[#2]{#1}`, "msup": "@1^@2", "msub": "@1_@2", "msubsup": "@1_@2^@3",
-			"mover": `\overset{#2}{#1}`, "munder": `\underset{#2}{#1}`, "munderover": "@1_@2^@3",
+			binomial: `{#1 \atop #2}`, "mover": `\overset{#2}{#1}`, "munder": `\underset{#2}{#1}`, "munderover": "@1_@2^@3",
 		},
 		open: "{", close: "}", tableStart: `\begin{matrix}`, tableEnd: `\end{matrix}`, rowBreak: ` \\ `, cellBreak: " & ",
 		isTeX: true,
@@ -56,6 +56,8 @@ func (s *style) append(dst []byte, e *element) []byte {
 			return s.appendList(dst, e.children, `\sqrt{`, "", "}")
 		}
 		return s.appendTerm(append(dst, "√"...), &element{name: "mrow", children: e.children})
+	case "mmultiscripts":
+		return s.appendMultiscripts(dst, e.children)
 	case "mfenced":
 		return s.appendList(dst, e.children, "(", ",", ")")
 	case "mtable":
@@ -79,6 +81,32 @@ func (s *style) appendLayout(dst []byte, layout string, children []*element) []b
 			dst = append(dst, layout[i])
 		}
 	}
+	return dst
+}
+
+// appendMultiscripts takes a base and pairs of scripts, of which some may stand before it.
+func (s *style) appendMultiscripts(dst []byte, children []*element) []byte {
+	after, before := children, []*element(nil)
+	if at := slices.IndexFunc(children, func(e *element) bool { return e.name == "mprescripts" }); at >= 0 {
+		after, before = children[:at], children[at+1:]
+	}
+	if len(after) == 0 {
+		return dst
+	}
+	appendPairs := func(scripts []*element) {
+		for i, script := range scripts {
+			if script.name != "none" {
+				dst = s.appendTerm(append(dst, "_^"[i%2]), script)
+			}
+		}
+	}
+	if len(before) > 0 {
+		dst = append(dst, s.open...)
+		appendPairs(before)
+		dst = append(dst, s.close...)
+	}
+	dst = s.appendTerm(dst, after[0])
+	appendPairs(after[1:])
 	return dst
 }
 

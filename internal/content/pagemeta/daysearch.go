@@ -3,6 +3,8 @@ package pagemeta
 import (
 	"bytes"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Labels stand before a date.
@@ -32,6 +34,8 @@ type daySearch struct {
 	tried int
 	// isUpdate says that best is the day of a change, and showsStated that readers see the stated day too.
 	isUpdate, showsStated bool
+	// isByline says that best is marked or labelled as the page's own, and is not one that it tells of.
+	isByline bool
 }
 
 // maxTried bounds the dates that are rated.
@@ -153,7 +157,14 @@ func (s *daySearch) consider(found day, where run, score int) {
 	}
 	if score > s.score {
 		s.best, s.where, s.score, s.isUpdate = found, where, score, label == updateLabel
+		s.isByline = label != noLabel || where.near&(isPublished|isMeta|isAuthor) != 0 || !s.followsWord(where)
 	}
+}
+
+// followsWord reports whether a date goes on from a word, as it does in a sentence.
+func (s *daySearch) followsWord(where run) bool {
+	last, _ := utf8.DecodeLastRune(bytes.TrimRight(s.text[:where.from], " "))
+	return unicode.IsLower(last)
 }
 
 // A dateLabel is what the words before a date say of it.

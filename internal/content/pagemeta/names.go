@@ -114,7 +114,9 @@ func isSurnameFirst(surname, given string) bool {
 	given = strings.TrimSpace(given)
 	words := strings.Fields(given)
 	hasInitial := len(words) == 2 && len(words[1]) <= 2
-	return len(strings.Fields(surname)) == 1 && (len(words) == 1 || hasInitial) && looksLikeName(given, false) && !isUncased(given)
+	parts := strings.Fields(surname)
+	isOneName := len(parts) == 1 || len(parts) > 1 && particles[parts[0]]
+	return isOneName && (len(words) == 1 || hasInitial) && looksLikeName(given, false) && !isUncased(given)
 }
 
 func isUncased(word string) bool {

@@ -47,7 +47,10 @@ var dateCases = []struct{ name, url, html, want string }{
 	{"compact", "", `<meta name="DC.date.issued" content="20211109">`, "2021-11-09"},
 	{"zero of a clock", "", `<meta name=pubdate content="1970-01-01">`, ""},
 	{"no such day", "", `<meta name=pubdate content="2021-02-30">`, ""},
-	{"after the capture", "", `<meta name=pubdate content="2025-03-06">`, ""},
+	{"text after the capture", "", heading + "<p>March 6, 2025", ""},
+	{"markup a little after it", "", `<meta name=pubdate content="2025-03-06">`, "2025-03-06"},
+	{"markup long after it", "", `<meta name=pubdate content="2026-03-06">`, ""},
+	{"a day that the text tells of", "", `<meta name=pubdate content="2024-05-01">` + heading + "<p>What happened on <time datetime=2019-06-06>June 6, 2019</time>", "2024-05-01"},
 	{"tomorrow in the east", "", `<meta name=pubdate content="2025-03-05T05:00:00+09:00">`, "2025-03-05"},
 	{"markup in UTC", "", `<meta name=pubdate content="2021-11-10T03:00:00Z">` + heading + "<p>November 9, 2021", "2021-11-09"},
 	{"markup of the last build", "", `<meta name=pubdate content="2024-05-01">` + heading + "<p>November 9, 2021", "2021-11-09"},
@@ -80,12 +83,13 @@ func TestPublished(t *testing.T) {
 
 var authorCases = map[string]string{
 	script(`{"@graph":[{"@type":"Article","author":[{"@id":"#a"},{"name":"Tom Weir"}]},{"@type":"Person","@id":"#a","name":"Ada Quern"}]}`): "Tom Weir; Ada Quern",
+	`<meta name=citation_author content="van der Quern, Ada">`:                                                                              "Ada van der Quern",
 	`<meta name=citation_author content="Quern, Ada"><meta name=citation_author content="Weir, Tom">`:                                       "Ada Quern; Tom Weir",
 	`<meta name=author content="By Dr. Ada Quern, PhD (@quern)">`:                                                                           "Ada Quern",
-	`<meta name=author content="Di Wu">`:                                                         "Di Wu",
-	`<meta property=article:author content="https://social.example/quern">`:                      "",
-	`<meta name=author content="Valley Post"><meta property=og:site_name content="Valley Post">`: "",
-	`<meta name=author content=aquern>` + heading + "<p>By Ada Quern":                            "Ada Quern",
+	`<meta name=author content="Di Wu">`:                                                                                                    "Di Wu",
+	`<meta property=article:author content="https://social.example/quern">`:                                                                 "",
+	`<meta name=author content="Valley Post"><meta property=og:site_name content="Valley Post">`:                                            "",
+	`<meta name=author content=aquern>` + heading + "<p>By Ada Quern":                                                                       "Ada Quern",
 
 	heading + `<p>By <a rel=author href=/a>Ada Quern</a> and <a rel=author href=/t>Tom Weir</a>`:  "Ada Quern; Tom Weir",
 	heading + `<div class=byline><b>Ada Quern</b><i>Senior Editor</i></div>`:                      "Ada Quern",
@@ -181,7 +185,7 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("a used Extractor gives %+v, and a new one %+v", got, fresh)
 		}
 		_, err := time.Parse(time.DateOnly, got.Published)
-		if got.Published != "" && err != nil || got.Published > "2025-03-05" {
+		if got.Published != "" && err != nil || got.Published > "2026-03-05" {
 			t.Errorf("published %q", got.Published)
 		}
 		for _, value := range []string{got.Author, got.Description, got.SiteName, got.License} {

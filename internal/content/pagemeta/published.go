@@ -42,7 +42,7 @@ func (e *Extractor) corrected(stated day, inURL urlDate) day {
 		return stated
 	case shown.isBeside(stated) && !mayShift:
 		return stated
-	case shown < stated, shown.isBeside(stated), shown == stated.swapped():
+	case shown < stated && search.isByline, shown.isBeside(stated), shown == stated.swapped():
 		return shown
 	}
 	return stated
