@@ -37,7 +37,7 @@ func (m *markup) readChildren(s *scanner) {
 
 func (m *markup) readElement(s *scanner) {
 	switch string(s.name) {
-	case "del", "moveFrom", "rt", "pPr", "sdtPr", "sdtEndPr", "tblPr", "sectPr", "spPr", "lstStyle", "endParaRPr":
+	case "del", "moveFrom", "rt", "pPr", "sdtPr", "sdtEndPr", "tblPr", "spPr", "lstStyle", "endParaRPr":
 		// These are deleted, phonetic or without text.
 	case "p", "tr":
 		outerFields := m.fields
@@ -91,10 +91,24 @@ func (m *markup) readElement(s *scanner) {
 		if name := m.follow(string(s.attribute(":dm"))); name != "" {
 			m.d.readMarkup(name, nil)
 		}
+	case "headerReference", "footerReference":
+		// They are read later, but only if the relationship is there.
+		m.follow(string(s.attribute(":id")))
+	case "footnoteReference":
+		m.expectKind("footnotes")
+	case "endnoteReference":
+		m.expectKind("endnotes")
 	case "altChunk":
 		m.readChunk(m.follow(string(s.attribute(":id"))))
 	default:
 		m.readChildren(s)
+	}
+}
+
+// expectKind checks that the notes to which the body refers can be found.
+func (m *markup) expectKind(kind string) {
+	if m.styles != nil && m.styles.main == m.source && !m.kinds[kind] {
+		m.d.lack(errors.New("it refers to " + kind + ", and has no relationship to them"))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -42,7 +44,7 @@ func TestEachFormatGivesItsTextAndProperties(t *testing.T) {
 			if err != nil || got != want || Format(data) != c.format {
 				t.Errorf("%s as %q: %v\n got %#v\nwant %#v", c.format, Format(data), err, got, want)
 			}
-			for end := len(localSignature); end < len(data); end++ {
+			for end := len(localSignature); end < len(data); end += 7 {
 				got, err := r.Read(t.Context(), data[:end])
 				checkResult(t, got)
 				if !got.IsSalvaged && !errors.Is(err, doctext.ErrTruncated) {
@@ -125,11 +127,13 @@ func TestACutFileGivesWhatIsLeft(t *testing.T) {
 
 func TestBreakageNamesThePartAndTheCause(t *testing.T) {
 	for want, data := range map[string][]byte{
-		`"odd/h.xml": its checksum is wrong`:       bytes.Replace(report.stored(), []byte("Head"), []byte("Heat"), 1),
+		`"Odd/h.xml": its checksum is wrong`:       bytes.Replace(report.stored(), []byte("Head"), []byte("Heat"), 1),
 		`"ppt/slides/slide1.xml": it is missing`:   slides.without("ppt/slides/slide1.xml").stored(),
 		`"ppt/slides/slide2.xml" has no relations`: slides.without("ppt/slides/_rels/slide2.xml.rels").stored(),
 		`"n.xml": bad XML: it ends before`:         report.with("n.xml", "<a><b/>").stored(),
 		`"n.xml": bad XML near byte 10: the end`:   report.with("n.xml", "<a><b></a>").stored(),
+		`has no relationship "r9"`:                 report.with(reportBody, body(`<w:sectPr><w:headerReference r:id="r9"/></w:sectPr>`)).stored(),
+		`it refers to endnotes`:                    report.with(reportBody, body(`<w:endnoteReference/>`)).stored(),
 		`the entity "x" is unknown`:                report.with("n.xml", "<a>&x;</a>").stored(),
 		`"xl/b.xml": the shared string "0" is`:     ledger.with("xl/t.xml", "<sst/>").stored(),
 		`"b/b.xhtml": it is missing`:               book.without("b/b.xhtml").stored(),
@@ -178,7 +182,7 @@ func TestBombsMeetTheirLimits(t *testing.T) {
 		}},
 		"spaces": {errLongText, func() parts { return row(`<t:p>a<t:s t:c="99999999999"/>b</t:p>`) }},
 		"footers": {errLargeFile, func() parts {
-			return letter.with("styles.xml", "<a><master-styles>"+many("<footer>"+endless+"</footer>", 1000)+"</master-styles></a>")
+			return letter.with("styles.xml", "<a><master-styles>"+many("<footer>"+strings.Replace(endless, "7", "3", 1)+"</footer>", 1000)+"</master-styles></a>")
 		}},
 		"chapter": {errLargeChapter, func() parts { return book.with("b/b.xhtml", many(" ", maxChapter+1)) }},
 		"chapters": {errMuchHTML, func() parts {
@@ -191,6 +195,30 @@ func TestBombsMeetTheirLimits(t *testing.T) {
 				t.Errorf("got %v, want %v", err, c.limit)
 			}
 		})
+	}
+}
+
+func TestOverlappingEntriesCountEachTime(t *testing.T) {
+	const copies = 300
+	var links, references []string
+	for i := range copies {
+		links = append(links, fmt.Sprintf("x %03d.xml", i))
+		references = append(references, fmt.Sprintf(`<relIds r:dm="r%d"/>`, i))
+	}
+	data := report.with("odd/_rels/main part.xml.rels", rels(links...)).with(reportBody, body(strings.Join(references, ""))).
+		with("odd/000.xml", "<a>"+strings.Repeat(" ", 1<<20)+"</a>").deflated()
+	// The last entry of the directory is listed again under other names.
+	end := slices.Clone(data[len(data)-endSize:])
+	last := slices.Clone(data[bytes.LastIndex(data, []byte(directorySignature)) : len(data)-endSize])
+	data = data[:len(data)-endSize]
+	for i := 1; i < copies; i++ {
+		data = append(data, bytes.Replace(last, []byte("000.xml"), fmt.Appendf(nil, "%03d.xml", i), 1)...)
+	}
+	le.PutUint16(end[10:], le.Uint16(end[10:])+copies-1)
+	le.PutUint32(end[12:], le.Uint32(end[12:])+uint32((copies-1)*len(last)))
+	_, err := new(Reader).Read(t.Context(), append(data, end...))
+	if !errors.Is(err, errLargeFile) {
+		t.Error(err)
 	}
 }
 

@@ -14,14 +14,15 @@ type relationship struct{ kind, target string }
 
 // A source is a part of an OOXML file, with the relationships that lead from it.
 type source struct {
-	d    *document
-	name string
-	all  []relationship
-	byID map[string]relationship
+	d     *document
+	name  string
+	all   []relationship
+	byID  map[string]relationship
+	kinds map[string]bool
 }
 
 func (d *document) openSource(name string) *source {
-	p := &source{d: d, name: name, byID: map[string]relationship{}}
+	p := &source{d: d, name: name, byID: map[string]relationship{}, kinds: map[string]bool{}}
 	folder, base := path.Split(name)
 	list := folder + "_rels/" + base + ".rels"
 	if !d.has(list) {
@@ -38,6 +39,7 @@ func (d *document) openSource(name string) *source {
 				r.target = d.keep(s.attribute("Target"))
 			}
 			p.byID[d.keep(s.attribute("Id"))] = r
+			p.kinds[r.kind] = true
 			p.all = append(p.all, r)
 		}
 	})

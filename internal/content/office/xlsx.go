@@ -32,11 +32,12 @@ func (d *document) readXLSX(main *source) {
 		d.readXML(name, b.readSharedStrings)
 	}
 	for _, t := range sheets {
+		part := d.openSource(t.part)
 		d.readXML(t.part, func(s *scanner) {
 			d.out.writeLines([]byte(t.title))
-			b.readSheet(s)
+			b.readSheet(s, part)
 		})
-		for _, name := range d.openSource(t.part).related("drawing", "") {
+		for _, name := range part.related("drawing", "") {
 			d.readMarkup(name, nil)
 		}
 	}
@@ -147,10 +148,14 @@ func (b *workbook) unescape(text []byte) []byte {
 	return b.unescaped
 }
 
-func (b *workbook) readSheet(s *scanner) {
+func (b *workbook) readSheet(s *scanner, part *source) {
 	for s.nextInside(1) {
-		if s.is("row") {
+		switch string(s.name) {
+		case "row":
 			b.readRow(s)
+		case "drawing":
+			// It is read later, but only if the relationship is there.
+			part.follow(string(s.attribute(":id")))
 		}
 	}
 }
