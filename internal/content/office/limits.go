@@ -14,11 +14,12 @@ const (
 	// and parts that are referred to many times. A reading costs at least minReading.
 	maxInflated, minReading = 256 << 20, 4 << 10
 	// Converting a part to UTF-8, or reading it as HTML, takes several times its size.
-	maxConverted, maxChapter, maxHTML = 16 << 20, 8 << 20, 64 << 20
+	maxConverted, maxChapter, maxHTML = 16 << 20, 8 << 20, 32 << 20
 	maxText                           = 16 << 20
 	maxTag                            = 4 << 20
 	maxEquation                       = 16 << 10
 	maxDepth, maxPartDepth            = 256, 8
+	maxElements                       = 1 << 23
 	maxSharedStrings                  = 1 << 21
 	// maxKept bounds relationships, styles, names and properties, each of which costs
 	// keptOverhead beside its bytes.
@@ -40,6 +41,7 @@ var (
 	errLongTag      = fmt.Errorf("an XML tag %w of %d MiB", warc.ErrTooLarge, maxTag>>20)
 	errDeepXML      = fmt.Errorf("the XML %w of %d nested elements", warc.ErrTooLarge, maxDepth)
 	errLongEquation = fmt.Errorf("an equation %w of %d KiB", warc.ErrTooLarge, maxEquation>>10)
+	errManyElements = fmt.Errorf("the XML of all parts %w of %d elements", warc.ErrTooLarge, maxElements)
 	errEntities     = fmt.Errorf("the XML %w of 0 declared entities", warc.ErrTooLarge)
 	errDeepParts    = fmt.Errorf("the document %w of %d nested parts", warc.ErrTooLarge, maxPartDepth)
 	errManyStrings  = fmt.Errorf("the workbook %w of %d shared strings", warc.ErrTooLarge, maxSharedStrings)

@@ -69,7 +69,7 @@ type document struct {
 	// openParts names the parts being read, the innermost last.
 	openParts []string
 	// These count what the limits bound.
-	inflated, kept, htmlSize int
+	inflated, elements, kept, htmlSize int
 }
 
 func (d *document) read(format string) {

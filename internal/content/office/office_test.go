@@ -166,6 +166,7 @@ func TestBombsMeetTheirLimits(t *testing.T) {
 		}},
 		"entries":   {errManyEntries, manyEntries},
 		"entities":  {errEntities, func() parts { return report.with(reportBody, `<!DOCTYPE a [<!ENTITY b "c">]><a/>`) }},
+		"elements":  {errManyElements, func() parts { return word(many("<a/>", maxElements)) }},
 		"depth":     {errDeepXML, func() parts { return word(many("<a>", 1e5)) }},
 		"tag":       {errLongTag, func() parts { return word("<a" + many(` b=""`, 1e6) + "/>") }},
 		"text":      {errLongText, func() parts { return word(many(paragraph(many("a", 1000)), 60000)) }},

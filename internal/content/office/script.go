@@ -54,7 +54,7 @@ func (w *writer) endScript() {
 	}
 	base, _ := utf8.DecodeLastRune(w.text[:start])
 	script := w.text[start:]
-	if readsWellInline(p, base, script) || !w.hasRoom(int64(len("^()"))) {
+	if readsWellInline(p, base, script) || !w.reserve(int64(len("^()"))) {
 		return
 	}
 	sign := byte('^')

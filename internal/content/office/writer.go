@@ -23,10 +23,14 @@ type writer struct {
 
 func (d *document) newWriter() *writer { return &writer{d: d, scriptStart: -1} }
 
-// hasRoom reports whether size more bytes are within the limit, and fails the document if not.
-func (w *writer) hasRoom(size int64) bool {
-	if int64(len(w.text))+size > maxText {
+// reserve makes room for size more bytes, or fails the document and returns false.
+func (w *writer) reserve(size int64) bool {
+	needed := int64(len(w.text)) + size
+	if needed > maxText {
 		w.d.fail(errLongText)
+	} else if needed > int64(cap(w.text)) {
+		// Doubling leaves less garbage than append does.
+		w.text = append(make([]byte, 0, min(2*needed, maxText)), w.text...)
 	}
 	return w.d.err == nil
 }
@@ -83,7 +87,7 @@ func (w *writer) writeVisible(text []byte) {
 	if w.wantsLine || w.tabs > 0 {
 		w.spaces = 0
 	}
-	if !w.hasRoom(int64(w.tabs + w.spaces + len(text) + 1)) {
+	if !w.reserve(int64(w.tabs + w.spaces + len(text) + 1)) {
 		return
 	}
 	if w.wantsLine {
@@ -163,7 +167,7 @@ func (w *writer) repeat(mark, n int, separator byte) {
 	if w.cells > 0 {
 		separator = ' '
 	}
-	if len(unit) == 0 || !w.hasRoom(int64(n)*int64(len(unit)+1)) {
+	if len(unit) == 0 || !w.reserve(int64(n)*int64(len(unit)+1)) {
 		return
 	}
 	for range n {

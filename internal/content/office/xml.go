@@ -207,7 +207,10 @@ func (s *scanner) readStartTag(rest []byte) {
 		s.fail("a tag has no name")
 	case s.depth() == maxDepth:
 		s.d.fail(errDeepXML)
+	case s.d.elements == maxElements:
+		s.d.fail(errManyElements)
 	default:
+		s.d.elements++
 		s.name, s.attributes = rest[localStart:nameEnd], rest[nameEnd:end]
 		s.isEmpty = rest[end-1] == '/'
 		s.open = append(s.open, rest[1:nameEnd])
