@@ -21,8 +21,8 @@ type source struct {
 	isCut bool
 }
 
-// A document is a file that is open in an instance of PDFium. Nothing but pages needs
-// closing, since the instance ends with the file.
+// A document is a file that is open in an instance of PDFium. It needs no closing, since
+// the instance ends with the file, and go-pdfium closes each page as it loads the next.
 type document struct {
 	library library
 	handle  references.FPDF_DOCUMENT
@@ -63,7 +63,7 @@ func (d document) text(pages int) (string, error) {
 	var hasPage, hasPicture bool
 	for i := range pages {
 		page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.handle, Index: i}}
-		raw, err := d.pageText(page)
+		cleaned, err := d.pageText(page)
 		if errors.Is(err, pdfiumerrors.ErrPage) {
 			continue
 		}
@@ -71,10 +71,6 @@ func (d document) text(pages int) (string, error) {
 			return "", explain(err)
 		}
 		hasPage = true
-		if d.isCut {
-			raw = withoutGibberish(raw)
-		}
-		cleaned := cleanText(raw)
 		if cleaned != "" && text.Len() > 0 {
 			text.WriteString("\n\n")
 		}
@@ -96,23 +92,6 @@ func (d document) text(pages int) (string, error) {
 		return "", doctext.ErrScanned
 	}
 	return text.String(), nil
-}
-
-func (d document) pageText(page requests.Page) (string, error) {
-	loaded, err := d.library.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return "", err
-	}
-	count, err := d.library.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil {
-		return "", err
-	}
-	text, err := d.library.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: max(count.Count, 0)})
-	if err != nil {
-		return "", err
-	}
-	_, err = d.library.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-	return text.Text, err
 }
 
 func (d document) hasPicture(page requests.Page) (bool, error) {

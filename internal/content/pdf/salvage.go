@@ -62,7 +62,7 @@ func rebuild(ctx context.Context, data []byte) (file []byte, pageCount int) {
 		if o.is("Pages") && !o.has("Parent") && o.has("Kids") {
 			root = number
 		}
-		if o.has("Producer") && o.stream == nil && !o.has("Type") {
+		if (o.has("Producer") || o.has("Author")) && o.stream == nil && !o.has("Type") {
 			info = number
 		}
 	}

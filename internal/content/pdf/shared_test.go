@@ -90,15 +90,17 @@ func TestTextAgreesWithPdftotext(t *testing.T) {
 			t.Errorf("%s is not taken for a whole PDF", s.name)
 		}
 		if len(words(s.want)) == 0 {
-			t.Logf("%s has no text: %v", s.name, err)
 			if err != nil && !errors.Is(err, doctext.ErrScanned) && !errors.Is(err, doctext.ErrEncrypted) {
 				t.Errorf("%s: %v", s.name, err)
 			}
 			continue
 		}
 		f1, _ := score(result.Text, s.want)
-		if f1 < 0.95 {
-			t.Logf("%s: F1 %.3f, error %v\n%.200q\n%.200q", s.name, f1, err, result.Text, s.want)
+		// In these, one glyph stands for several words and the others for none. PDFium gives
+		// the numbers of those others as characters.
+		isExplained := strings.Contains(s.name, "habibi")
+		if err != nil || f1 < 0.9 && !isExplained {
+			t.Errorf("%s: F1 %.3f, error %v", s.name, f1, err)
 		}
 		sum += f1
 		count++
@@ -151,8 +153,8 @@ func TestMostCutFilesGiveTheirOwnWords(t *testing.T) {
 		}
 	}
 	t.Logf("of %d files cut to 70%%, %d have an F1 of 0.3 or more, and %d give gibberish", withText, useful, gibberish)
-	if useful < withText/2 || gibberish > withText/10 {
-		t.Error("too little was salvaged")
+	if useful < withText*3/4 || gibberish > 0 {
+		t.Error("too little was salvaged, or too much")
 	}
 }
 

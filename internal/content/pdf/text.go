@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// unknown is PDFium's mark for a hyphen that it joined and for a glyph with the code 0.
+// unknown marks a glyph without a character, and a hyphen that PDFium joined.
 const unknown = '\ufffe'
 
 // cleanText gives a page's lines without empty ones, so that an empty line parts pages.
@@ -58,7 +58,7 @@ func isPresentationForm(r rune) bool {
 }
 
 // withoutGibberish drops the text of fonts that were cut off and had their own codes.
-// Such codes start at zero, so many of them come out as control characters.
+// Such codes start at zero, so many of them come out as control characters or unknown.
 func withoutGibberish(raw string) string {
 	var kept strings.Builder
 	for line := range strings.SplitSeq(raw, "\r\n") {
@@ -74,7 +74,7 @@ func withoutGibberish(raw string) string {
 		}
 	}
 	// What passes on a page of gibberish passes by chance.
-	if kept.Len() < len(raw)/8 {
+	if kept.Len() < len(raw)/4 {
 		return ""
 	}
 	return kept.String()
