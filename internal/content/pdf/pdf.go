@@ -107,6 +107,9 @@ func (r *Reader) read(ctx context.Context, engine engine, data []byte, memory in
 	if isRebuilt {
 		file.data, pages = rebuild(ctx, data)
 	}
+	if ctx.Err() != nil {
+		return doctext.Result{}, ctx.Err()
+	}
 	var result doctext.Result
 	err := engine.run(ctx, &r.memory, memory, func(library library) (err error) {
 		result, err = extract(library, file)

@@ -122,6 +122,20 @@ func TestReadersWorkSideBySide(t *testing.T) {
 	group.Wait()
 }
 
+func TestArabicWordsKeepTheirOrder(t *testing.T) {
+	// Browsers draw such a word from left to right, and name the text of each glyph.
+	content := "BT /F 12 Tf 50 700 Td"
+	for _, letter := range []string{"0631", "062d", "0628"} {
+		content += " /Span <</ActualText <feff" + letter + ">>> BDC (x) Tj EMC"
+	}
+	var reader Reader
+	defer reader.Close()
+	got, err := reader.Read(t.Context(), fixture.DrawnPDF(content+" ET"), Limits{})
+	if err != nil || got.Text != "\u0628\u062d\u0631" {
+		t.Errorf("got %+q, %v", got.Text, err)
+	}
+}
+
 func TestCleanText(t *testing.T) {
 	got := cleanText(" o\ufb03ce\u00a0 hy\x02phen\r\n \r\nsoft\u00adly\x00\ufffe\xff ")
 	if got != "office hyphen\nsoftly" {
