@@ -99,6 +99,8 @@ func collectOften() (stop func()) {
 	}()
 	return func() {
 		close(done)
+		// The compiler leaves 200 MiB in a sync.Pool, which takes two collections to empty.
+		runtime.GC()
 		debug.FreeOSMemory()
 	}
 }
