@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// DefaultMemory and DefaultTimeout stand in for limits that are zero.
-	DefaultMemory  = 256 << 20
+	// DefaultMemory stands in for a Limits.Memory of zero.
+	DefaultMemory = 256 << 20
+	// DefaultTimeout stands in for a Limits.Timeout of zero.
 	DefaultTimeout = time.Minute
 	// MaxText is the most text that one file may give, in bytes.
 	MaxText = 16 << 20
