@@ -42,11 +42,8 @@ var (
 	// ErrTruncated is for a file that is cut short before any text that can be read.
 	ErrTruncated = doctext.ErrTruncated
 	// ErrUnavailable says that PDFium cannot run here, whatever the file.
-	ErrUnavailable = pdf.ErrUnavailable
+	ErrUnavailable = pdf.ErrRuntime
 )
-
-// defaultTimeout is some ten times what a manual of 2,400 pages takes.
-const defaultTimeout = time.Minute
 
 // Reader reads one file after another. The zero value is ready. It is not safe for
 // concurrent use, so give each worker its own.
@@ -89,7 +86,7 @@ func (r *Reader) readOffice(ctx context.Context, data []byte) (doctext.Result, e
 
 func (r *Reader) timeout() time.Duration {
 	if r.Timeout <= 0 {
-		return defaultTimeout
+		return pdf.DefaultTimeout
 	}
 	return r.Timeout
 }

@@ -58,10 +58,8 @@ func (r *Reader) readPayload(ctx context.Context, p *page.Page) (Document, error
 		return Document{}, ErrUnknownFormat
 	}
 	d, err := r.Read(ctx, body)
-	isExplained := err == nil || ctx.Err() != nil || errors.Is(err, ErrUnknownFormat) || errors.Is(err, ErrEncrypted) || errors.Is(err, ErrUnavailable)
-	if !isExplained && p.Truncated() {
-		// The crawler knows of a cut that the bytes may not show.
-		return d, ErrTruncated
+	if errors.Is(err, ErrUnknownFormat) && isLabelled(p) && p.Truncated() && !p.IsHTML() {
+		return d, ErrTruncated // Too little is left to tell its format.
 	}
 	d.Truncated = d.Truncated || err == nil && p.Truncated()
 	return d, err
