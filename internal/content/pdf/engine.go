@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"sync"
 
 	"github.com/klippa-app/go-pdfium"
@@ -111,12 +112,12 @@ func (e *wazyEngine) run(ctx context.Context, memory *linearMemory, limit int64,
 	if err != nil {
 		return fmt.Errorf("%w: %s", ErrRuntime, firstLine(err))
 	}
-	// Killing is also the cheapest way to end an instance that is done.
-	kill := sync.OnceFunc(func() { _ = instance.Kill() })
-	defer kill()
-	stop := context.AfterFunc(ctx, kill)
-	defer stop()
-
+	// Killing is the cheapest way to end an instance that is done.
+	defer func() { _ = instance.Kill() }()
+	err = setContext(ctx, instance)
+	if err != nil {
+		return err
+	}
 	err = use(instance)
 	// PDFium goes on without some things that it cannot allocate, and text may be among them.
 	if memory.isExhausted {
@@ -131,6 +132,17 @@ func (e *wazyEngine) instantiate(memory *linearMemory) (library, error) {
 	e.next = memory
 	defer func() { e.next = nil }()
 	return e.pool.GetInstanceWithContext(context.Background())
+}
+
+// setContext makes ctx end the instance's calls. go-pdfium offers only Kill for that,
+// which races with a running call, and keeps the type of this field to itself.
+func setContext(ctx context.Context, instance library) error {
+	field := reflect.ValueOf(instance.GetImplementation()).Elem().FieldByName("Context")
+	if !field.CanSet() {
+		return fmt.Errorf("%w: this version of go-pdfium takes no context", ErrRuntime)
+	}
+	field.Set(reflect.ValueOf(ctx))
+	return nil
 }
 
 type zeros struct{}

@@ -55,7 +55,7 @@ func (m *linearMemory) Reallocate(size uint64) []byte {
 	return m.space[:size:size]
 }
 
-// Free does nothing, since the runtime may call it while a killed call still runs.
+// Free does nothing, since the memory outlives the instance.
 func (m *linearMemory) Free() {}
 
 // wipe makes the memory as good as new.
