@@ -24,7 +24,7 @@ func TestRecipes(t *testing.T) {
 	w := newWorld(t)
 	// What a recipe's output does not show.
 	checks := map[string]func(*testing.T, *clitest.Shell){
-		"Complete PDFs that the crawl truncated": w.checkPDFs,
+		"A site's PDFs as text, complete where the crawl cut them": w.checkPDFs,
 	}
 	for _, section := range strings.Split(readFile(t, "docs/cookbook.md"), "\n## ")[1:] {
 		title, _, _ := strings.Cut(section, "\n")

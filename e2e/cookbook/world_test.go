@@ -16,11 +16,13 @@ import (
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
+var (
+	shortPDF = string(fixture.PDF("Leaflet", "", "The mill is open on Sundays."))
+	longPDF  = string(fixture.PDF("Report", "", "The wheel was repaired.", "It cost less than we feared."))
+)
+
 const (
 	january, february = "CC-MAIN-2025-05", "CC-MAIN-2025-08"
-
-	shortPDF = "%PDF-1.4 a leaflet %%EOF"
-	longPDF  = "%PDF-1.4 a report too long for the crawl %%EOF"
 
 	flour   = "Unser Mehl wird jeden Morgen auf den alten Steinen gemahlen und noch am selben Tag in die Backstuben des Tals gebracht."
 	rye     = "Der Roggenteig ruht eine ganze Nacht, bevor er in den Holzofen kommt, und das Brot bleibt danach eine Woche lang frisch."

@@ -105,7 +105,7 @@ func TestEveryDocumentIsAccountedFor(t *testing.T) {
 		filePage("locked", "application/pdf", fixture.EncryptedPDF("secret", report)),
 		filePage("scan", "application/pdf", fixture.ScannedPDF()),
 		filePage("stub", "application/pdf", whole[:40]),
-		filePage("cut", "application/pdf", whole[:bytes.Index(whole, []byte("Page two"))]),
+		filePage("cut", "application/pdf", whole[:bytes.LastIndex(whole, []byte("endstream"))-len("Page two")]),
 		filePage("whole", "application/pdf", whole)))
 	out := sh.Run(3, "run", "text", "in.warc.gz", "--documents")
 	out.Says("offset 0", "word/document.xml", "1 encrypted-document", "1 scanned-document", "1 truncated-document", "1 documents-salvaged")

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"unicode"
 	"unicode/utf8"
 
 	h "github.com/warcmill/warcmill/internal/content/htmlscan"
+	"github.com/warcmill/warcmill/internal/content/script"
 )
 
 // A mark is the parser's state before an element whose text may be rewritten or
@@ -21,8 +21,8 @@ type mark struct {
 const (
 	// maxMarks bounds how often nested elements rewrite the same text.
 	maxMarks = 8
-	// A longer superscript is small print, and a longer link no footnote's mark.
-	maxScript, maxFootnoteMark = 32, 12
+	// A longer link is no footnote's mark.
+	maxFootnoteMark = 12
 )
 
 // scriptOf returns Sup or Sub for an element that is set so, and else Unknown.
@@ -71,7 +71,7 @@ func (p *parser) closeMark() {
 		if p.nodes[p.stack[f.scope].node].number == 0 && countsLines(text) {
 			p.takeBack(m)
 		}
-	case !isInline || len(text) == 0 || len(text) > maxScript:
+	case !isInline || len(text) == 0 || len(text) > script.MaxLength:
 	case n.tag == h.A:
 		if isFootnoteLink(before, bytes.TrimSpace(text)) {
 			p.takeBack(m)
@@ -138,7 +138,7 @@ func isFootnoteLink(before, text []byte) bool {
 
 // rewriteScript spells out a superscript or subscript that would else run into its base.
 func (p *parser) rewriteScript(m *mark, tag h.Tag, before, text []byte) {
-	sign := scriptSign(tag, before, text)
+	sign := script.Sign(before, text, tag == h.Sub)
 	after := p.html[p.scan.End():]
 	if sign == '^' && isAll(text, isDigit) && startsDenominator(after) {
 		sign = ' '
@@ -147,7 +147,7 @@ func (p *parser) rewriteScript(m *mark, tag h.Tag, before, text []byte) {
 		return
 	}
 	p.scratch = append(p.scratch[:0], sign)
-	if isFollowed := len(after) > 0 && (isLetter(after[0]) || isDigit(after[0])); isOneTerm(text) && !isFollowed {
+	if isFollowed := len(after) > 0 && (isLetter(after[0]) || isDigit(after[0])); script.IsOneTerm(text) && !isFollowed {
 		p.scratch = append(p.scratch, text...)
 	} else {
 		p.scratch = append(append(append(p.scratch, '('), text...), ')')
@@ -163,47 +163,3 @@ func (p *parser) rewriteScript(m *mark, tag h.Tag, before, text []byte) {
 func startsDenominator(html []byte) bool {
 	return slices.ContainsFunc([]string{"/<sub", "⁄", "&frasl;", "&#8260;"}, func(start string) bool { return hasPrefixFold(html, start) })
 }
-
-// ordinalEndings are set high in English, French, Spanish, Italian and Portuguese.
-var ordinalEndings = []string{"st", "nd", "rd", "th", "e", "er", "re", "ère", "ème", "eme", "es", "me", "lle", "o", "a", "os", "as", "ro", "do", "º", "ª"}
-
-// scriptSign returns what joins a script to its base, or 0 if it reads well without.
-func scriptSign(tag h.Tag, before, text []byte) byte {
-	base, _ := utf8.DecodeLastRune(before)
-	isNumber := isAll(text, isDigit)
-	switch {
-	case !bytes.ContainsFunc(text, isAlphanumeric), base == '/', base == '⁄':
-		return 0
-	case tag == h.Sub && isNumber && (unicode.IsLetter(base) || base == ')'):
-		return 0 // H2O
-	case tag == h.Sub:
-		return '_'
-	case isNumber && len(text) == 2 && endsInPrice(before):
-		return '.'
-	case h.EqualFold(text, "tm"), h.EqualFold(text, "sm"):
-		return 0
-	case slices.ContainsFunc(ordinalEndings, func(ending string) bool { return h.EqualFold(text, ending) }):
-		if unicode.IsDigit(base) || unicode.IsUpper(base) || len(text) > 1 {
-			return 0
-		}
-	}
-	return '^'
-}
-
-func endsInPrice(text []byte) bool {
-	text = text[max(0, len(text)-maxScript):]
-	rest := trimEnd(text, func(c byte) bool { return isDigit(c) || c == ',' })
-	currency, _ := utf8.DecodeLastRune(rest)
-	return len(rest) < len(text) && unicode.Is(unicode.Sc, currency)
-}
-
-// isOneTerm reports whether text needs no brackets after "^": 6, -3, 2+, 1,2 or max.
-func isOneTerm(text []byte) bool {
-	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
-		return true
-	}
-	isOperator := func(r rune) bool { return !isAlphanumeric(r) && r != '.' && r != ',' }
-	return !bytes.ContainsFunc(bytes.Trim(text, "+-−–"), isOperator)
-}
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }

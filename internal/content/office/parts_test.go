@@ -64,7 +64,7 @@ func run(text string) string       { return "<w:r><w:t>" + text + "</w:t></w:r>"
 func paragraph(text string) string { return "<w:p>" + run(text) + "</w:p>" }
 func body(xml string) string       { return "<w:document><w:body>" + xml + "</w:body></w:document>" }
 
-func script(height, text string) string {
+func scriptRun(height, text string) string {
 	return `<w:r><w:rPr><w:vertAlign w:val="` + height + `script"/></w:rPr><w:t>` + text + "</w:t></w:r>"
 }
 
@@ -81,7 +81,7 @@ var report = ooxml("ms-word.document.macroEnabled", "/Odd/main%20part.xml",
 	"odd/c.html", "<p>Merged",
 	reportBody, `<?xml version="1.0"?><!-- a > b -->`+body(
 		`<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>`+run("Fish &amp; <![CDATA[<chips>]]>&#xe9;&#1;")+"<w:del>"+run("gone")+"</w:del><w:ins>"+run(" new")+"</w:ins></w:p><w:p/>"+
-			"<w:p>"+run("10")+script("super", "-")+script("super", "6")+run(" H")+script("sub", "2")+run("O 1")+script("super", "st")+run(" m")+
+			"<w:p>"+run("10")+scriptRun("super", "-")+scriptRun("super", "6")+run(" H")+scriptRun("sub", "2")+run("O 1")+scriptRun("super", "st")+run(" m")+
 			`<w:r><w:rPr><w:rStyle w:val="Up"/></w:rPr><w:t>n+1</w:t></w:r>`+run(" 5")+`<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>`+run("g")+"</w:p>"+
 			"<w:p>"+field("begin")+"<w:r><w:instrText>IF</w:instrText></w:r>"+field("begin")+field("separate")+run("inner")+field("end")+field("separate")+run("Shown")+field("end")+
 			"<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r><w:ruby><w:rt>"+run("うみ")+"</w:rt><w:rubyBase>"+run("海")+"</w:rubyBase></w:ruby></w:p>"+

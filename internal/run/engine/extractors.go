@@ -6,7 +6,8 @@ import (
 	"github.com/warcmill/warcmill/page"
 )
 
-// extractorVersion rises when main text, Markdown, dates or authors are found differently.
+// extractorVersion rises when main text, Markdown, dates, authors or the text of documents are
+// found differently.
 // The author of a job cannot know that, so the job's own version does not cover it.
 const extractorVersion = 1
 
