@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/content/script"
 )
 
 // readEquation writes Office Math in a linear form, such as (a+b)/2 or x^2.
@@ -142,7 +144,7 @@ func divisor(text string) string {
 
 func grouped(text string) string {
 	text = strings.TrimSpace(text)
-	if len(text) <= maxScript && isOneTerm([]byte(text)) {
+	if len(text) <= script.MaxLength && script.IsOneTerm([]byte(text)) {
 		return text
 	}
 	return "(" + text + ")"
