@@ -94,6 +94,9 @@ func (p *parser) parse() (more bool) {
 		if len(s.Text()) > 0 {
 			p.readText()
 		}
+		if s.Tag() == h.Unknown && s.InForeign() && p.top().style&ignored != 0 {
+			continue // The shapes of a drawing are many, and hold no text.
+		}
 		if s.Tag() == h.Math && s.Kind() == h.StartTag {
 			p.readMathML()
 		}
