@@ -40,7 +40,7 @@ func describeCounters(c *account.Counters) []string {
 		lines = append(lines, "counted: "+describeCounts(c.Job))
 	}
 	if n := c.Job["documents-not-read"]; n > 0 {
-		lines = append(lines, "--documents would read the text of "+account.Count(n, "PDF, Office or EPUB file"))
+		lines = append(lines, "--documents would read "+account.Count(n, "PDF, Office or EPUB file"))
 	}
 	return lines
 }

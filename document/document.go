@@ -7,6 +7,7 @@
 package document
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ type Document struct {
 	Author, Published string
 	// Pages counts pages, slides or sheets.
 	Pages int
-	// Truncated says that the file is cut short, and Text is what could be salvaged.
+	// Truncated says that the file is cut short or has lost pages, and Text is what could be salvaged.
 	Truncated bool
 }
 
@@ -57,7 +58,10 @@ type Reader struct {
 
 // Read returns the document in data. It keeps no reference to data.
 func (r *Reader) Read(ctx context.Context, data []byte) (Document, error) {
-	format := formatOf(data)
+	return r.readAs(ctx, formatOf(data, true), data)
+}
+
+func (r *Reader) readAs(ctx context.Context, format string, data []byte) (Document, error) {
 	var result doctext.Result
 	var err error
 	switch format {
@@ -66,7 +70,7 @@ func (r *Reader) Read(ctx context.Context, data []byte) (Document, error) {
 	case "pdf":
 		result, err = r.pdf.Read(ctx, data, pdf.Limits{Timeout: r.timeout()})
 	default:
-		result, err = r.readOffice(ctx, data)
+		result, err = r.readOffice(ctx, trimStart(data))
 	}
 	if err != nil {
 		return Document{}, err
@@ -97,9 +101,29 @@ func (r *Reader) Close() error {
 	return nil
 }
 
-func formatOf(data []byte) string {
-	if pdf.Is(data) {
+// formatOf takes a PDF after stray bytes only where one is expected, since a page or an
+// archive may hold one too.
+func formatOf(data []byte, expectsPDF bool) string {
+	start := trimStart(data)
+	switch {
+	case isContainer(start):
+		return office.Format(start)
+	case (expectsPDF || bytes.HasPrefix(start, []byte("%PDF-"))) && pdf.Is(data):
 		return "pdf"
 	}
-	return office.Format(data)
+	return ""
+}
+
+// isContainer reports whether a file begins as zip and OLE do.
+func isContainer(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("PK\x03\x04")) || bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0"))
+}
+
+// headBytes is enough to tell what cannot be a document.
+const headBytes = 2048
+
+// trimStart drops the empty lines and byte order marks that a server's script may put first.
+func trimStart(data []byte) []byte {
+	head := data[:min(len(data), headBytes/2)]
+	return data[len(head)-len(bytes.TrimLeft(head, " \t\r\n\uFEFF")):]
 }

@@ -3,6 +3,9 @@ package document
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/decode/lend"
@@ -11,27 +14,35 @@ import (
 )
 
 // Is reports whether a page's payload is a document. It goes by the bytes, or by the
-// media types where it would have to load a record of over 8 MiB to see those.
+// media types and the URL where it would have to load over 8 MiB to see those.
 func Is(p *page.Page) bool {
 	if p.Kind() != page.WARC {
 		return false
 	}
-	body, err := lend.Payload(p, lend.MaxBlock)
+	head, err := lend.Head(p, headBytes)
+	if err == nil && isContainer(trimStart(head)) {
+		head, err = lend.Head(p, lend.MaxBlock)
+	}
 	if err != nil {
 		return isLabelled(p)
 	}
-	return formatOf(body) != ""
+	return formatOf(head, isLabelled(p)) != ""
 }
 
+var endings = []string{".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".ods", ".odp", ".epub"}
+
+// isLabelled reports whether the server, the crawler or the URL says that p is a document.
 func isLabelled(p *page.Page) bool {
-	for _, mediaType := range [...]string{p.MediaType(), p.DetectedType()} {
-		for _, prefix := range [...]string{"application/pdf", "application/epub", "application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."} {
-			if strings.HasPrefix(mediaType, prefix) {
-				return true
-			}
+	if p.IsHTML() && !strings.Contains(p.DetectedType(), "pdf") {
+		return false
+	}
+	for _, word := range [...]string{"pdf", "epub", "officedocument", "opendocument"} {
+		if strings.Contains(p.MediaType(), word) || strings.Contains(p.DetectedType(), word) {
+			return true
 		}
 	}
-	return false
+	address, _, _ := strings.Cut(p.URL(), "?")
+	return slices.Contains(endings, strings.ToLower(path.Ext(address)))
 }
 
 // ReadPage reads the document that is a page's payload, which needs [page.Body].
@@ -48,19 +59,25 @@ func (r *Reader) ReadPage(ctx context.Context, p *page.Page) (Document, error) {
 }
 
 func (r *Reader) readPayload(ctx context.Context, p *page.Page) (Document, error) {
-	body, err := lend.Payload(p, lend.NoLimit)
+	labelled := isLabelled(p)
+	head, err := lend.Head(p, headBytes)
+	if err == nil && !labelled && !isContainer(trimStart(head)) && formatOf(head, false) == "" {
+		return Document{}, ErrUnknownFormat
+	}
+	body, err := lend.Payload(p)
 	_, isUnserved := errors.AsType[*page.UnservedError](err)
 	switch {
 	case err == nil:
-	case isUnserved, errors.Is(err, warc.ErrStale), isLabelled(p):
+	case isUnserved, errors.Is(err, warc.ErrStale):
 		return Document{}, err
+	case labelled, formatOf(head, false) != "":
+		return Document{}, fmt.Errorf("the document cannot be loaded: %w", err)
 	default: // A film that is too large to load is no broken document.
 		return Document{}, ErrUnknownFormat
 	}
-	d, err := r.Read(ctx, body)
-	if errors.Is(err, ErrUnknownFormat) && isLabelled(p) && p.Truncated() && !p.IsHTML() {
-		return d, ErrTruncated // Too little is left to tell its format.
+	format := formatOf(body, labelled)
+	if format == "" && labelled && p.Truncated() && !p.IsText() {
+		return Document{}, ErrTruncated // Too little is left to tell its format.
 	}
-	d.Truncated = d.Truncated || err == nil && p.Truncated()
-	return d, err
+	return r.readAs(ctx, format, body)
 }

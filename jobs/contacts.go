@@ -67,6 +67,8 @@ warcmill run contacts crawl/ --suppress opt-outs.csv -o contacts/`,
 	return mapreduce.WithOptions(spec, defaults, buildContacts)
 }
 
+const contactsNeed = page.HTML | page.Language
+
 func buildContacts(spec mapreduce.Spec, o ContactsOptions) (*mapreduce.Job, error) {
 	template, err := finderFor(o)
 	if err != nil {
@@ -79,7 +81,7 @@ func buildContacts(spec mapreduce.Spec, o ContactsOptions) (*mapreduce.Job, erro
 		}
 		return contactsByRow(spec, o.ByRow, template, source)
 	}
-	finders, pages := perWorker(template), mapreduce.Pages(page.HTML|page.Language|source.need())
+	finders, pages := perWorker(template), source.pages(&spec, contactsNeed, mapreduce.Pages(contactsNeed))
 	if o.PerPage {
 		return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(contactRow)) error {
 			found, _, err := findContacts(t, source, finders(t), p)

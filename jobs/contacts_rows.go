@@ -37,7 +37,8 @@ func contactsByRow(spec mapreduce.Spec, file mapreduce.File, template contact.Fi
 	template.DeferRegion = list.HasCountries
 	finders := perWorker(template)
 
-	notes := mapreduce.Sorted(mapreduce.Pages(page.HTML|page.Language|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(company.Key, company.Note)) error {
+	pages := source.pages(&spec, contactsNeed, mapreduce.Pages(contactsNeed))
+	notes := mapreduce.Sorted(pages, func(t *mapreduce.Task, p *page.Page, emit func(company.Key, company.Note)) error {
 		url := company.URLOf(p)
 		if url == "" {
 			t.Skip("not-a-page")

@@ -65,7 +65,8 @@ func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
 	}
 	collectors := perWorker(duplicate.Collector{AppendText: appendText})
 	source := newTextSource(o.Documents)
-	buckets := mapreduce.Grouped(mapreduce.Pages(need|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(duplicate.Bucket, duplicate.Entry)) error {
+	pages := source.pages(&spec, need, mapreduce.Pages(need))
+	buckets := mapreduce.Grouped(pages, func(t *mapreduce.Task, p *page.Page, emit func(duplicate.Bucket, duplicate.Entry)) error {
 		if !o.Exact {
 			if err := source.offer(t, p); err != nil {
 				return err

@@ -2,8 +2,10 @@ package jobs
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/warcmill/warcmill/document"
+	"github.com/warcmill/warcmill/jobs/internal/language"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -22,12 +24,25 @@ func newTextSource(documents bool) textSource {
 	return textSource{mapreduce.PerWorker(newReader, (*document.Reader).Close)}
 }
 
-// need is what the pages must serve, apart from their text.
-func (s textSource) need() page.Need {
+// pages returns plain without --documents. With it, a filter judges a document by its
+// detected language.
+func (s textSource) pages(spec *mapreduce.Spec, need page.Need, plain mapreduce.Source[*page.Page]) mapreduce.Source[*page.Page] {
 	if s.readers == nil {
-		return 0
+		return plain
 	}
-	return page.Body
+	spec.KeepsLabels = true
+	judges := perWorker(language.Judge{})
+	return mapreduce.PagesWithLanguages(need|page.Body|page.Language, func(t *mapreduce.Task, p *page.Page) ([]string, error) {
+		d, _, err := s.open(t, p)
+		if err != nil {
+			return nil, err
+		}
+		if d.Format == "" || p.HasLanguageLabel() {
+			return p.Languages()
+		}
+		verdict, err := judges(t).Of(p, []byte(d.Text))
+		return strings.Fields(verdict.Language), err
+	})
 }
 
 const notText = "not-text"
@@ -66,9 +81,12 @@ func (s textSource) openAndCount(t *mapreduce.Task, p *page.Page) (d document.Do
 	case d.Truncated:
 		t.Count("documents-salvaged", 1)
 		t.Count("documents", 1)
+	case d.Format != "" && d.Text == "":
+		t.Count("documents-empty", 1)
+		t.Count("documents", 1)
 	case d.Format != "":
 		t.Count("documents", 1)
-	case reason == notText && s.readers == nil && document.Is(p):
+	case s.readers == nil && document.Is(p):
 		t.Count("documents-not-read", 1)
 	}
 	return d, reason, err

@@ -97,7 +97,7 @@ func buildExec(spec mapreduce.Spec, o ExecOptions) (*mapreduce.Job, error) {
 		return nil, errors.New("--documents is for --send text, main, markdown or title")
 	}
 	source := newTextSource(o.Documents)
-	pages, ask := program.Pages(need|source.need()), asking(program, need, source)
+	pages, ask := source.pages(&spec, need, program.Pages(need)), asking(program, need, source)
 	if o.Sum {
 		spec.Columns = slices.Concat(columns, []mapreduce.Column{{Name: "count"}})
 		return mapreduce.Aggregate(spec, pages, ask, mapreduce.Sum), checkNames(spec.Columns)

@@ -79,7 +79,7 @@ func buildGrep(spec mapreduce.Spec, o GrepOptions) (*mapreduce.Job, error) {
 	if o.Count {
 		return buildGrepCount(spec, g, o.By)
 	}
-	pages := mapreduce.PagesWithColumns(g.need, slices.Concat(g.columns, present(spec, "url"))...)
+	pages := g.source.pages(&spec, g.need, mapreduce.PagesWithColumns(g.need, slices.Concat(g.columns, present(spec, "url"))...))
 	return mapreduce.Extract(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(grepRow)) error {
 		if skipped, err := g.skips(t, p); skipped {
 			return err
@@ -134,7 +134,6 @@ func newGrepper(spec mapreduce.Spec, o GrepOptions) (g *grepper, err error) {
 		return nil, errors.New("--documents is for --in text, main or html")
 	}
 	g.source = newTextSource(o.Documents)
-	g.need |= g.source.need()
 	return g, nil
 }
 

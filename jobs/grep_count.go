@@ -39,7 +39,8 @@ func buildGrepCount(spec mapreduce.Spec, g *grepper, by []string) (*mapreduce.Jo
 	if patternColumn != nil {
 		return c.byPattern(spec), nil
 	}
-	return mapreduce.Aggregate(spec, keys.pages(g.need, g.columns...), func(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, prevalence)) error {
+	pages := c.pages(&spec)
+	return mapreduce.Aggregate(spec, pages, func(t *mapreduce.Task, p *page.Page, emit func(mapreduce.Cells, prevalence)) error {
 		return c.read(t, p, func(values []string, found []int) { emit(values, prevalence{int64(min(len(found), 1)), 1}) })
 	}, prevalence.plus), nil
 }
@@ -66,6 +67,14 @@ type matchCounter struct {
 	keys    pageKeys
 	byTag   bool
 	readers func(*mapreduce.Task) *pagekey.Reader
+}
+
+func (c *matchCounter) pages(spec *mapreduce.Spec) mapreduce.Source[*page.Page] {
+	need := c.need
+	for _, key := range c.keys {
+		need |= key.Need
+	}
+	return c.source.pages(spec, need, c.keys.pages(c.need, c.columns...))
 }
 
 // read gives yield the values of a page's keys, and the numbers of the patterns that it has.
@@ -102,7 +111,8 @@ type patternRow struct {
 
 // byPattern shuffles twice, so that a page costs nothing for the patterns that it lacks.
 func (c *matchCounter) byPattern(spec mapreduce.Spec) *mapreduce.Job {
-	counted := mapreduce.Combined(c.keys.pages(c.need, c.columns...), func(t *mapreduce.Task, p *page.Page, emit func(keyAndPattern, int64)) error {
+	pages := c.pages(&spec)
+	counted := mapreduce.Combined(pages, func(t *mapreduce.Task, p *page.Page, emit func(keyAndPattern, int64)) error {
 		return c.read(t, p, func(values []string, found []int) {
 			emit(keyAndPattern{values, allPages}, 1)
 			for _, pattern := range found {

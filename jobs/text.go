@@ -69,7 +69,7 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 		}
 	}
 	source := newTextSource(o.Documents)
-	readers, need := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}}), o.need(spec)|source.need()
+	readers, need := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}}), o.need(spec)
 	pages := mapreduce.Pages(need)
 	if policy.Always || !readsRows(spec) {
 		spec.KeepsLabels = !policy.Always
@@ -118,6 +118,9 @@ func (o *TextOptions) need(spec mapreduce.Spec) page.Need {
 	}
 	if o.Markdown || o.Meta || o.Comments {
 		need |= page.HTML
+	}
+	if o.Documents {
+		need |= page.Body
 	}
 	if o.MarkTruncated || o.Meta {
 		need |= page.Truncation

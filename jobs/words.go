@@ -54,7 +54,8 @@ func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
 		need, read = mainTextNeed(spec), (*page.Page).MainText
 	}
 	source := newTextSource(o.Documents)
-	words := mapreduce.Combined(mapreduce.PagesWithColumns(need|source.need()), func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
+	pages := source.pages(&spec, need, mapreduce.PagesWithColumns(need))
+	words := mapreduce.Combined(pages, func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
 		if skipped, err := source.skips(t, p); skipped {
 			return err
 		}

@@ -1,12 +1,15 @@
 package page
 
 import (
+	"io"
+
 	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/warc"
 )
 
 func init() {
-	lend.Payload = func(p lend.Page, limit int64) ([]byte, error) { return p.(*Page).lendPayload(limit) }
+	lend.Payload = func(p lend.Page) ([]byte, error) { return p.(*Page).lendPayload() }
+	lend.Head = func(p lend.Page, n int) ([]byte, error) { return p.(*Page).lendHead(n) }
 	lend.AsDocument = func(p lend.Page, read func() (lend.Document, error)) (lend.Document, error) {
 		return p.(*Page).convert(read)
 	}
@@ -21,14 +24,25 @@ type conversion struct {
 	isInUse bool
 }
 
-func (p *Page) lendPayload(limit int64) ([]byte, error) {
+func (p *Page) lendPayload() ([]byte, error) {
 	if err := p.check(Body); err != nil {
 		return nil, err
 	}
-	if p.rec.Size() > limit && !p.content.IsLoaded() {
+	return p.content.Body()
+}
+
+func (p *Page) lendHead(n int) ([]byte, error) {
+	if err := p.check(Body); err != nil {
+		return nil, err
+	}
+	switch {
+	case p.content.IsLoaded():
+		body, err := p.content.Body()
+		return body[:min(len(body), n)], err
+	case p.rec.Size() > lend.MaxBlock:
 		return nil, warc.ErrTooLarge
 	}
-	return p.content.Body()
+	return io.ReadAll(io.LimitReader(p.content.BodyReader(), int64(n)))
 }
 
 func (p *Page) convert(read func() (lend.Document, error)) (lend.Document, error) {

@@ -37,7 +37,7 @@ func TestTextOfDocuments(t *testing.T) {
 	t.Parallel()
 	sh := clitest.New(t)
 	writeDocuments(sh)
-	without := sh.Run(0, "run", "text", "in.warc.gz").Says("3 not-text", "--documents would read the text of 2 PDF")
+	without := sh.Run(0, "run", "text", "in.warc.gz").Says("3 not-text", "--documents would read 2 PDF")
 	if strings.Count(without.Stdout, "\n") != 1 || strings.Contains(without.Stdout, `"format"`) {
 		t.Errorf("without the flag: %s", without.Stdout)
 	}
@@ -79,6 +79,34 @@ func TestOtherJobsReadDocuments(t *testing.T) {
 		if strings.Contains(without.Stdout, sign) || !strings.Contains(with.Stdout, sign) {
 			t.Errorf("%s gives\n%s\nand with --documents\n%s", command, without.Stdout, with.Stdout)
 		}
+	}
+}
+
+func TestLangJudgesDocumentsInEveryJob(t *testing.T) {
+	t.Parallel()
+	sh := clitest.New(t)
+	sh.Write("in.warc.gz", fixture.Archive(filePage("de", "", fixture.DOCX("", "", german+" post@mill.test")), filePage("en", "", fixture.DOCX("", "", report))))
+	for _, job := range []string{"words", "grep -e mill", "grep -e mill --count", "contacts", "dedup"} {
+		sh.Run(0, strings.Fields("run "+job+" in.warc.gz --documents --lang de")...).Says("1 lang", "1 documents")
+	}
+}
+
+func TestOnlyADocumentIsTakenForOne(t *testing.T) {
+	t.Parallel()
+	pdf := string(fixture.PDF("", "", report))
+	sh := clitest.New(t)
+	sh.Write("in.warc.gz", fixture.Archive(
+		filePage("lesson", "text/plain", []byte("A file begins so:\n"+pdf)),
+		filePage("json", "application/json", []byte(`{"file": "`+pdf)),
+		filePage("stray", "application/pdf", []byte("Notice: no such variable\n"+pdf)),
+		filePage("late", "", append([]byte("\r\n"), fixture.DOCX("", "", german)...)),
+		filePage("lost-page", "", []byte(strings.Replace(pdf, "/Count 1", "/Count 2", 1)))))
+	var got []string
+	for _, row := range clitest.Rows[documentRow](t, sh.Run(0, "run", "text", "in.warc.gz", "--documents").Says("1 not-text").Stdout) {
+		got = append(got, fmt.Sprint(strings.TrimPrefix(row.URL, "https://mill.test/"), ":", row.Format, ":", row.Truncated))
+	}
+	if want := "lesson::false stray:pdf:false late:docx:false lost-page:pdf:true"; strings.Join(got, " ") != want {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -13,7 +13,7 @@ type Result struct {
 	Title, Author, Published string
 	// Pages counts pages, slides or sheets, and is 0 if the file does not say.
 	Pages int
-	// IsSalvaged says that the file is cut short, and Text is what was left of it.
+	// IsSalvaged says that the file is cut short or has lost pages, and Text is what was left of it.
 	IsSalvaged bool
 }
 

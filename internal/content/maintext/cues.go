@@ -26,6 +26,8 @@ const notices cueSet = 1<<ofRights | 1<<ofScripts | 1<<ofPaywall
 func (s cueSet) has(c cue) bool { return s>>c&1 != 0 }
 
 // cuePhrases gives each cue's phrases, in which case and signs make no difference.
+//
+//nolint:misspell // These are other languages.
 var cuePhrases = [cueCount]string{
 	ofRights: `all rights reserved, may not be published broadcast, copyright ©, © copyright, alle rechte vorbehalten,
 		tous droits réservés, reproduction interdite, todos los derechos reservados, todos os direitos reservados, tutti i diritti riservati,

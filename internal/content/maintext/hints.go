@@ -80,6 +80,8 @@ func (s hintSet) has(x hint) bool { return s>>x&1 != 0 }
 
 // hintDefinitions gives each hint's name, the elements that carry it, and the words
 // of class, id, role and itemprop that do. Two words in a row match when joined.
+//
+//nolint:misspell // Some are in other languages.
 var hintDefinitions = [...]struct{ name, tags, words string }{
 	inMain:           {"main", "main", "main maincontent"},
 	inArticle:        {"article", "article", ""},

@@ -147,7 +147,8 @@ func (w *writer) writeParagraph(i int32) {
 // of it. It returns where it has stopped.
 func (w *writer) writeCode(from int32) (to int32) {
 	first := &w.places[w.blocks[from].node]
-	code := append(w.scratch[:0], w.textOf(&w.blocks[from])...)
+	code := w.scratch[:0]
+	code = append(code, w.textOf(&w.blocks[from])...)
 	for to = from + 1; int(to) < len(w.blocks) && w.scores[to] > 0 && w.blocks[to].kind == h.Td; to++ {
 		if b := &w.blocks[to]; b.style&preformatted == 0 || w.places[b.node].table != first.table {
 			break

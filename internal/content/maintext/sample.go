@@ -64,7 +64,8 @@ func NewSample(html []byte, lacks Lacks) *Sample {
 func (s *Sample) readNames(scan *h.Scanner, html []byte) {
 	scan.Reset(html)
 	for i, n := range s.document.nodes {
-		for scan.End() < int(n.tagEnd) && scan.Next() {
+		for more := true; more && scan.End() < int(n.tagEnd); {
+			more = scan.Next()
 		}
 		attrs := scan.Pick(elementAttrs)
 		for attr := attrClass; attr <= attrItemprop; attr++ {

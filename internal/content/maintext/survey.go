@@ -93,7 +93,7 @@ func (s *survey) take(d *document) {
 			s.rows = append(s.rows, int32(i))
 		}
 	}
-	s.verdict.reset(len(d.blocks))
+	s.forget(len(d.blocks))
 }
 
 // resized returns n zero values, in the memory of list if they fit.

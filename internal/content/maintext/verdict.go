@@ -24,7 +24,7 @@ type standing struct {
 	sectionEnd int32
 }
 
-func (v *verdict) reset(blocks int) {
+func (v *verdict) forget(blocks int) {
 	v.sums, v.scores = resized(v.sums, blocks), resized(v.scores, blocks)
 }
 

@@ -149,7 +149,7 @@ func appendTeX(dst, tex []byte, in Context) []byte {
 			dst = append(dst, c, ' ')
 		case c == '_' && !isBefore(' ') && (i == 0 || !isASCIIAlphanumeric(tex[i-1])):
 			dst = append(dst, c, ' ') // So it cannot open emphasis.
-		case c == '*' && !isBefore(' ') && !(isBefore('}') && i > 0 && isASCIIAlphanumeric(tex[i-1])):
+		case c == '*' && !isBefore(' ') && (!isBefore('}') || i == 0 || !isASCIIAlphanumeric(tex[i-1])):
 			dst = append(dst, c, ' ') // That spares the name in \begin{align*}, where it cannot either.
 		default:
 			dst = append(dst, c)
@@ -160,8 +160,8 @@ func appendTeX(dst, tex []byte, in Context) []byte {
 
 // AppendOpeningBracket begins a link, which an exclamation mark would make an image.
 func AppendOpeningBracket(dst []byte) []byte {
-	if before, found := bytes.CutSuffix(dst, []byte("!")); found {
-		dst = append(before, `\!`...)
+	if bytes.HasSuffix(dst, []byte("!")) {
+		dst = append(dst[:len(dst)-1], `\!`...)
 	}
 	return append(dst, '[')
 }

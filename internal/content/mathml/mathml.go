@@ -38,9 +38,10 @@ func withoutComments(tex []byte) []byte {
 	var kept []byte
 	for line := range bytes.Lines(tex) {
 		for i := 0; i < len(line) && line[len(line)-1] == '\n'; i++ {
-			if line[i] == '\\' {
+			switch line[i] {
+			case '\\':
 				i++
-			} else if line[i] == '%' {
+			case '%':
 				line = line[:i]
 			}
 		}

@@ -40,7 +40,7 @@ func extract(library library, file source) (doctext.Result, error) {
 		return doctext.Result{}, explain(err)
 	}
 	result := doctext.Result{Pages: count.PageCount}
-	result.Text, err = d.text(count.PageCount)
+	result.Text, result.IsSalvaged, err = d.text(count.PageCount)
 	if err != nil {
 		return doctext.Result{}, err
 	}
@@ -58,17 +58,19 @@ func explain(err error) error {
 	return fmt.Errorf("%w: PDFium failed with %q", errBroken, firstLine(err))
 }
 
-func (d document) text(pages int) (string, error) {
+// text also reports whether a page was lost.
+func (d document) text(pages int) (_ string, isPartial bool, _ error) {
 	var text strings.Builder
 	var hasPage, hasPicture bool
 	for i := range pages {
 		page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.handle, Index: i}}
 		cleaned, err := d.pageText(page)
 		if errors.Is(err, pdfiumerrors.ErrPage) {
+			isPartial = true
 			continue
 		}
 		if err != nil {
-			return "", explain(err)
+			return "", false, explain(err)
 		}
 		hasPage = true
 		if cleaned != "" && text.Len() > 0 {
@@ -76,22 +78,22 @@ func (d document) text(pages int) (string, error) {
 		}
 		text.WriteString(cleaned)
 		if text.Len() > MaxText {
-			return "", fmt.Errorf("the PDF has more text than the limit of %s", humanize.IBytes(MaxText))
+			return "", false, fmt.Errorf("the PDF has more text than the limit of %s", humanize.IBytes(MaxText))
 		}
 		if text.Len() == 0 && !hasPicture {
 			hasPicture, err = d.hasPicture(page)
 		}
 		if err != nil {
-			return "", explain(err)
+			return "", false, explain(err)
 		}
 	}
 	if pages > 0 && !hasPage {
-		return "", fmt.Errorf("%w: none of its pages can be loaded", errBroken)
+		return "", false, fmt.Errorf("%w: none of its pages can be loaded", errBroken)
 	}
 	if text.Len() == 0 && hasPicture {
-		return "", doctext.ErrScanned
+		return "", false, doctext.ErrScanned
 	}
-	return text.String(), nil
+	return text.String(), isPartial, nil
 }
 
 func (d document) hasPicture(page requests.Page) (bool, error) {

@@ -126,7 +126,7 @@ func (r *Reader) read(ctx context.Context, engine engine, data []byte, memory in
 	if isRebuilt {
 		result.Pages = pages
 	}
-	result.IsSalvaged = file.isCut
+	result.IsSalvaged = result.IsSalvaged || file.isCut
 	fillFromXMP(&result, data)
 	return result, nil
 }
