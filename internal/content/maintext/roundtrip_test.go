@@ -132,7 +132,7 @@ func checkRoundTrip(e *Extractor, html []byte, all bool) error {
 		return fmt.Errorf("the two styles keep %d and %d words", len(plain), len(want.words))
 	}
 	d := &e.parser.document
-	if slices.ContainsFunc(d.runs, func(r run) bool { return r.style&formula != 0 }) && bytes.Contains(html, []byte("<math")) {
+	if slices.ContainsFunc(d.runs, func(r run) bool { return r.style&formula != 0 }) && bytes.Contains(bytes.ToLower(html), []byte("<math")) {
 		return nil // TeX that is made of MathML has words of its own.
 	}
 	if d.typesetsTeX || slices.ContainsFunc(d.runs, func(r run) bool { return r.style&(formula|typeset) != 0 }) {
