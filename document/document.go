@@ -37,13 +37,13 @@ type Document struct {
 // has passed a limit, and leaves the [Reader] ready for the next.
 var (
 	ErrUnknownFormat = errors.New("this is no PDF, Office or EPUB file")
-	ErrEncrypted     = doctext.ErrEncrypted
+	ErrEncrypted     = errors.New("the document is encrypted")
 	// ErrScanned is for a PDF with images and no text layer.
-	ErrScanned = doctext.ErrScanned
+	ErrScanned = errors.New("the document has pictures of its pages, and no text")
 	// ErrTruncated is for a file that is cut short before any text that can be read.
-	ErrTruncated = doctext.ErrTruncated
+	ErrTruncated = errors.New("the document is cut short, and no text could be salvaged")
 	// ErrUnavailable says that PDFium cannot run here, whatever the file.
-	ErrUnavailable = pdf.ErrRuntime
+	ErrUnavailable = errors.New("PDF files cannot be read here")
 )
 
 // Reader reads one file after another. The zero value is ready. It is not safe for
@@ -73,9 +73,23 @@ func (r *Reader) readAs(ctx context.Context, format string, data []byte) (Docume
 		result, err = r.readOffice(ctx, trimStart(data))
 	}
 	if err != nil {
-		return Document{}, err
+		return Document{}, publicError(err)
 	}
 	return Document{format, result.Text, result.Title, result.Author, result.Published, result.Pages, result.IsSalvaged}, nil
+}
+
+func publicError(err error) error {
+	switch {
+	case errors.Is(err, doctext.ErrEncrypted):
+		return ErrEncrypted
+	case errors.Is(err, doctext.ErrScanned):
+		return ErrScanned
+	case errors.Is(err, doctext.ErrTruncated):
+		return ErrTruncated
+	case errors.Is(err, pdf.ErrRuntime):
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return err
 }
 
 func (r *Reader) readOffice(ctx context.Context, data []byte) (doctext.Result, error) {
