@@ -44,8 +44,7 @@ func ExampleRows() {
 	}
 	// Output:
 	// {"language":"deu","lines":2}
-	// {"language":"eng","lines":21}
-	// {"language":"nor","lines":4}
+	// {"language":"eng","lines":25}
 }
 
 type scored struct {
