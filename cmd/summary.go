@@ -42,7 +42,7 @@ func describeCounters(c *account.Counters) []string {
 	if n := c.Job["documents-not-read"]; n > 0 {
 		lines = append(lines, "--documents would read "+account.Count(n, "PDF, Office or EPUB file"))
 	}
-	return lines
+	return append(lines, describeFunnel(&c.Funnel)...)
 }
 
 func describeCounts(counts map[string]int64) string {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/warcmill/warcmill/jobs/internal/duplicate"
+	"github.com/warcmill/warcmill/jobs/internal/minhash"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -17,6 +18,8 @@ type DedupOptions struct {
 	Distance int  `doc:"texts are near if their SimHashes differ in at most so many bits of 256"`
 
 	Documents bool `doc:"also read PDF, Office and EPUB files; needs WARC"`
+
+	Similarity float64 `doc:"in place of --distance, the share of shingles, from 0.5 to 1, at which three in four pairs are found"`
 }
 
 const (
@@ -46,6 +49,9 @@ warcmill run dedup new/ old/ --exact -o copies.csv`,
 }
 
 func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
+	if err := o.applySimilarity(); err != nil {
+		return nil, err
+	}
 	need, appendText := page.HTML, textOf(!o.AllText)
 	switch {
 	case o.Distance < 0 || o.Distance > maxDistance:
@@ -78,4 +84,20 @@ func buildDedup(spec mapreduce.Spec, o DedupOptions) (*mapreduce.Job, error) {
 		return duplicate.ExactJob(spec, buckets), nil
 	}
 	return duplicate.NearJob(spec, buckets, o.Distance), nil
+}
+
+func (o *DedupOptions) applySimilarity() error {
+	switch {
+	case o.Similarity == 0:
+		return nil
+	case o.Exact:
+		return errors.New("--exact compares no text, so --similarity does not go with it")
+	case o.Distance != defaultDistance:
+		return errors.New("give either --similarity or --distance, not both")
+	}
+	if err := minhash.CheckSimilarity(o.Similarity); err != nil {
+		return err
+	}
+	o.Distance = duplicate.DistanceFor(o.Similarity)
+	return nil
 }

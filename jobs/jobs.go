@@ -27,6 +27,7 @@ func All() []*mapreduce.Job {
 		JSONLD(JSONLDOptions{}),
 		Sitemaps(SitemapsOptions{}),
 		Dedup(DedupOptions{}),
+		Curate(CurateOptions{}),
 		Hostgraph(HostgraphOptions{}),
 		Exec(ExecOptions{Timeout: time.Minute}),
 	}

@@ -52,6 +52,8 @@ type Spec struct {
 	// KeepsLabels says that the function of [PagesWithLanguages] agrees with the crawler's
 	// label where there is one, so that an index may still choose by language.
 	KeepsLabels bool
+	// Steps name those of a job that filters documents, in order, for [Task.Pass].
+	Steps []string
 	// InputColumns is set in the Spec that [WithOptions] gives to build. It is nil
 	// unless the input is rows.
 	InputColumns []InputColumn
@@ -114,6 +116,7 @@ func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit f
 		}})
 		p.RankBy, p.AnyStatus, p.CrawlKind = spec.RankBy, spec.AnyStatus, spec.CrawlKind
 		p.ForSpreadsheets, p.KeepsLabels = spec.ForSpreadsheets, spec.KeepsLabels
+		p.Steps = spec.Steps
 		return &p, layOut[R](&p, spec)
 	})
 }

@@ -20,8 +20,8 @@ type File struct {
 //
 // Each field is a flag, named in kebab case or by a `flag:"name"` or
 // `flag:"name,n"` tag and described by a `doc:"text"` tag. A field is a bool,
-// string, []string (a repeatable flag), integer, float64, time.Duration or
-// [File]. A job's flag hides a common flag of the same name. A *[]string or *File
+// string, []string (a repeatable flag), integer, float64, time.Duration, [File] or
+// [SideRows]. A job's flag hides a common flag of the same name. A *[]string or *File
 // acts as its target but leaves the struct comparable, and never reaches build as nil.
 //
 // A []string tagged `option:"domains"` takes domains or files of them, as
@@ -30,7 +30,8 @@ type File struct {
 // answer, and so may differ when a run is resumed. A File tagged `option:"list"`
 // may also be Parquet, Arrow, a run directory or a glob, and is then JSON lines.
 //
-// A File may have 256 MiB, or 4 GiB if it is tagged `option:"model"`.
+// A File may have 256 MiB, or 4 GiB if it is tagged `option:"model"`. One tagged
+// `option:"directory"` may also be a directory, and is then a tar archive of its files.
 //
 // A File tagged `option:"sites"` is a table of websites, as for "contacts --by-row".
 // With a crawl or an index and no other input, it is also the query.

@@ -94,6 +94,8 @@ type Result struct {
 	Skipped map[string]int64
 	// Counters holds the totals of [Task.Count].
 	Counters map[string]int64
+	// Funnel holds those of [Task.Pass].
+	Funnel []StepCount
 	// Damage lists the input that could not be used.
 	Damage []Damage
 	// ListWarnings say what was passed over or in doubt in files of domains.
@@ -146,6 +148,7 @@ func Run(ctx context.Context, job *Job, config Config) (Result, error) {
 	c := outcome.Counters
 	result := Result{Files: c.Files, Bytes: c.Bytes, Records: c.Records, Pages: c.Pages, Rows: c.Rows, Skipped: c.Skipped, Counters: c.Job}
 	result.Limited = outcome.Limited
+	result.Funnel = stepCountsOf(&c.Funnel)
 	for _, warning := range warnings.All {
 		result.ListWarnings = append(result.ListWarnings, warning.Error())
 	}

@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"errors"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/warcmill/warcmill/internal/ordered/shuffle"
@@ -101,8 +102,11 @@ func Combined[T, K, V any](src Source[T], fn func(t *Task, item T, emit func(K, 
 // once, and only until the function that was given them returns. Keys and
 // values are as for [Combined].
 func Grouped[T, K, V any](src Source[T], fn func(t *Task, item T, emit func(K, V)) error) Source[Pair[K, iter.Seq[V]]] {
+	return groupsOf(src, newShuffle(src, fn))
+}
+
+func groupsOf[T, K, V any](src Source[T], s shuffleStart[K, V]) Source[Pair[K, iter.Seq[V]]] {
 	type group = Pair[K, iter.Seq[V]]
-	s := newShuffle(src, fn)
 	if s.err != nil {
 		return Source[group]{err: s.err}
 	}
@@ -167,15 +171,21 @@ func newShuffle[T, K, V any](src Source[T], fn func(*Task, T, func(K, V)) error)
 	if err := errors.Join(src.check(), keyErr, valueErr); err != nil {
 		return shuffleStart[K, V]{err: err}
 	}
-	bind := func(t *engine.Task) engine.Handler {
-		task, keys, values, pair := &Task{t}, keys.Clone(), values.Clone(), []byte(nil)
-		emit := func(key K, value V) {
-			pair = keys.Append(pair[:0], key)
-			split := len(pair)
-			pair = values.Append(pair, value)
-			t.Emit(pair[:split], pair[split:])
-		}
+	s := shuffleStart[K, V]{keys: keys, values: values}
+	s.stage = engine.Stage{Shape: keys.Shape() + ":" + values.Shape(), HasEmptyKeys: reflect.TypeFor[K]().Size() == 0}
+	s.stage.Bind = func(t *engine.Task) engine.Handler {
+		task, emit := &Task{t}, s.emitter(t)
 		return src.handler(func(item T) error { return fn(task, item, emit) })
 	}
-	return shuffleStart[K, V]{engine.Stage{Bind: bind, Shape: keys.Shape() + ":" + values.Shape()}, keys, values, nil}
+	return s
+}
+
+func (s *shuffleStart[K, V]) emitter(t *engine.Task) func(K, V) {
+	keys, values, pair := s.keys.Clone(), s.values.Clone(), []byte(nil)
+	return func(key K, value V) {
+		pair = keys.Append(pair[:0], key)
+		split := len(pair)
+		pair = values.Append(pair, value)
+		t.Emit(pair[:split], pair[split:])
+	}
 }

@@ -64,6 +64,10 @@ func (t *Task) ItemID() ItemID {
 	return ItemID{input, offset, ordinal}
 }
 
+// InputNumber returns the place of an item's input among those of the run, from 0. It
+// fails the task if it is called before a shuffle, since appending may change the places.
+func (t *Task) InputNumber(id ItemID) int { return t.engine.InputNumber(id.Input) }
+
 // Fatal marks an error that is not the input's fault. It fails the task, where
 // any other error on a page or record is counted as damage and passed over.
 func Fatal(err error) error {

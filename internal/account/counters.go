@@ -17,6 +17,8 @@ type Counters struct {
 	Skipped map[string]int64 `json:"skipped,omitempty"`
 	// Job holds the counters that are a job's or a command's own.
 	Job map[string]int64 `json:"job,omitempty"`
+	// Funnel is zero unless the job filters in steps.
+	Funnel Funnel `json:"funnel,omitzero"`
 }
 
 // Add adds d to c.
@@ -33,6 +35,7 @@ func (c *Counters) Add(d *Counters) {
 	for name, n := range d.Job {
 		c.Count(name, n)
 	}
+	c.Funnel.Add(&d.Funnel)
 }
 
 // Skip adds n to a reason.

@@ -39,6 +39,7 @@ func describeRun(s *rundir.Status, commits []*rundir.Commit) *page {
 	p.addTotals(s)
 	p.addFailures(s.Failures)
 	p.addUnreadable(s.Unreadable)
+	p.addFunnel(&s.Counters.Funnel, s.Complete)
 	p.addReading(commits)
 	p.addDamage(&s.Account)
 	p.addCounts(section{ID: "skipped", Title: "Skipped on purpose", Heads: []string{"reason", "count"}}, s.Counters.Skipped, plain.always)

@@ -65,6 +65,9 @@ func (d *Detector) Overrules(found Result, declared string) bool {
 	return d.model.knows(declared) || found.Script == "Kore" || found.Script == "Jpan"
 }
 
+// Knows reports whether the model can find a language, given as a code of langcode.
+func (d *Detector) Knows(language string) bool { return d.model.knows(language) }
+
 // kin are languages that models confuse, or that pages declare by one code.
 var kin = [][]string{
 	{"bos", "hrv", "srp", "hbs", "cnr"},

@@ -41,7 +41,7 @@ func CompileForRows(s Spec, columns []Column) (*Filter, error) {
 	if err := f.findColumns(columns); err != nil || s.Where == "" {
 		return f, err
 	}
-	f.rows.where, err = compileRowCondition(s.Where, columns)
+	f.rows.where, err = CompileRowCondition(s.Where, columns)
 	if err != nil {
 		return nil, account.Errorf("{where}: %w", err)
 	}
@@ -131,7 +131,7 @@ func (f *Filter) RejectRow(cells Cells) (reason string, err error) {
 	if reason != "" || err != nil || f.rows.where == nil {
 		return reason, err
 	}
-	holds, err := f.rows.where.holds(cells)
+	holds, err := f.rows.where.Holds(cells)
 	if err != nil {
 		return ReasonWhere, account.Errorf("{where}: %w", err)
 	}

@@ -58,7 +58,8 @@ func CompileRowValue(source string, columns []Column) (*RowValue, error) {
 	return v, nil
 }
 
-func compileRowCondition(source string, columns []Column) (*RowValue, error) {
+// CompileRowCondition is [CompileRowValue] for an expression that is true or false.
+func CompileRowCondition(source string, columns []Column) (*RowValue, error) {
 	v, err := compileForRows(source, columns)
 	if err != nil {
 		return nil, err
@@ -214,7 +215,8 @@ func (v *RowValue) Append(dst []byte, cells Cells) ([]byte, error) {
 	return appendResult(dst, result), nil
 }
 
-func (v *RowValue) holds(cells Cells) (bool, error) {
+// Holds is for an expression from [CompileRowCondition].
+func (v *RowValue) Holds(cells Cells) (bool, error) {
 	result, _, err := v.run(cells)
 	return result == true, err
 }

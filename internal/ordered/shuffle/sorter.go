@@ -18,6 +18,8 @@ type Config struct {
 	// Memory is what the pairs may take before they move to disk.
 	Memory int64
 	TmpDir string
+	// KeysHavePartitions says that each key starts with its own, in four big-endian bytes.
+	KeysHavePartitions bool
 	// Only is for Gather, if the segments were written for another number of partitions.
 	Only Share
 }
@@ -109,7 +111,10 @@ func (s *Sorter) listEntries() {
 	s.arena.each(func(r ref) {
 		key := s.arena.key(r)
 		e := entry{word: firstWord(key), ref: r}
-		if s.config.Partitions > 1 {
+		switch {
+		case s.config.KeysHavePartitions:
+			e.partition = uint32(e.word >> 32)
+		case s.config.Partitions > 1:
 			e.partition = partitionOf(xxhash.Sum64(key), s.config.Partitions)
 		}
 		s.entries = append(s.entries, e)

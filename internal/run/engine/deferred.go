@@ -98,6 +98,7 @@ func (t *Task) setAside(length int64, err error) {
 	u := &unfinishedItem{itemResult: t.itemResult, reader: *t.reader, past: pastItem{t.reader.offset, length, err}}
 	u.reader.item = &u.past
 	u.counts = slices.Clone(t.counts)
+	u.passages = slices.Clone(t.passages)
 	if staged := &t.slot.staged; !staged.isEmpty() {
 		u.staged = *staged
 		*staged = staging{tmpDir: staged.tmpDir}

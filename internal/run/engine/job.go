@@ -105,6 +105,8 @@ type Pipeline struct {
 	RankBy string
 	// ForSpreadsheets asks for a byte order mark, where the result is one file.
 	ForSpreadsheets bool
+	// Steps are those of the job's funnel, if it has one.
+	Steps []string
 }
 
 func (p *Pipeline) findsLanguages() bool { return p.Languages != nil && !p.KeepsLabels }
@@ -119,6 +121,12 @@ type Stage struct {
 	Shape string
 	// ToOneTask says that the next stage has a single partition.
 	ToOneTask bool
+	// HasEmptyKeys says that its keys take no bytes.
+	HasEmptyKeys bool
+	// Replies says that it emits only by [Task.Reply], and that the next stage rejoins what is held.
+	Replies bool
+	// Side, if set, are rows that its tasks read before their keys.
+	Side *SideScan
 	// keep, if not zero, lets a task drop all but its first so many keys.
 	keep int
 }
@@ -133,6 +141,10 @@ type Handler struct {
 	Key func(*shuffle.Stream) error
 	// Keys is called once, with the Stream before its first key.
 	Keys func(*shuffle.Stream) error
+	// Held is called with each held value, and the Stream at its replies or else nil.
+	Held func(value []byte, replies *shuffle.Stream) error
+	// SideRow is set beside one of these for a Stage with Side.
+	SideRow func([]table.Cell) error
 }
 
 func (p *Pipeline) shape() string {
@@ -143,5 +155,6 @@ func (p *Pipeline) shape() string {
 	for _, c := range p.Layout.Columns {
 		parts = append(parts, c.Name)
 	}
+	parts = append(parts, strings.Join(p.Steps, ">"))
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ")
 }

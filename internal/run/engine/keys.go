@@ -12,6 +12,11 @@ import (
 // readKeys gives the job its partition of what the stage before has emitted.
 func (t *Task) readKeys() error {
 	stage := t.slot.stage
+	if scan := t.run.pipeline.Stages[stage.index].Side; scan != nil {
+		if err := t.readSideRows(scan); err != nil {
+			return err
+		}
+	}
 	share := shuffle.Share{Partition: t.commit.Task, Of: len(stage.commits)}
 	partition := func(c *rundir.Commit) (offset, size int64) {
 		from, to := share.Within(len(c.Offsets) - 1)
@@ -30,6 +35,17 @@ func (t *Task) readKeys() error {
 		return t.run.findLostData(t.ctx, err, stage.before, partition)
 	}
 	defer stream.Close()
+	if err := t.handleKeys(stream); err != nil {
+		return err
+	}
+	return t.run.findLostData(t.ctx, stream.Err(), stage.before, partition)
+}
+
+// handleKeys ends without an error if the stream has one.
+func (t *Task) handleKeys(stream *shuffle.Stream) error {
+	if t.handler.Held != nil {
+		return t.rejoin(stream)
+	}
 	next, handle := stream.NextKey, t.handler.Key
 	if t.handler.Keys != nil {
 		next, handle = once(), t.handler.Keys
@@ -46,7 +62,7 @@ func (t *Task) readKeys() error {
 			return err
 		}
 	}
-	return t.run.findLostData(t.ctx, stream.Err(), stage.before, partition)
+	return nil
 }
 
 // once returns a function that reports true the first time.

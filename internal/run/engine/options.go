@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/warcmill/warcmill/internal/account"
@@ -44,6 +45,9 @@ func (r *Run) loadSideFile(ctx context.Context, option *options.Option) (err err
 		r.lists[option.Name] = set
 		return err
 	}
+	if option.Rows() != nil {
+		return r.findSideRows(ctx, option)
+	}
 	file := option.File()
 	if option.IsSites() && (file.Name != "" || file.Data != nil) {
 		return r.loadSites(ctx, file)
@@ -59,7 +63,12 @@ func (r *Run) loadSideFile(ctx context.Context, option *options.Option) (err err
 	if option.IsModel() {
 		limit = maxModelFile
 	}
-	if info, err := r.env.Store.Stat(ctx, file.Name); err == nil && info.Size > limit {
+	info, err := r.env.Store.Stat(ctx, file.Name)
+	if option.MayBeDirectory() && (info.IsDir || strings.HasSuffix(file.Name, "/")) {
+		file.Data, err = r.env.PackDirectory(ctx, file.Name, limit)
+		return err
+	}
+	if err == nil && info.Size > limit {
 		return fmt.Errorf("%s is larger than the limit of %d MiB", store.Redact(file.Name), limit>>20)
 	}
 	file.Data, err = store.ReadAll(ctx, r.env.Store, file.Name)
@@ -84,7 +93,7 @@ func (r *Run) recordOptions(plan *rundir.Plan) error {
 	plan.SideFiles = map[string][]byte{}
 	for _, option := range r.job.Options {
 		switch file := option.File(); {
-		case option.IsZero():
+		case option.IsZero(), option.Rows() != nil:
 		case option.IsTuning():
 			put(&plan.Execution.Tuning, option.Name, option.String())
 		case file != nil:
@@ -138,6 +147,8 @@ func (r *Run) restoreOptions(ctx context.Context, plan *rundir.Plan) (err error)
 					err = sideError{errors.New("the plan has no copy of the file")}
 				}
 			}
+		} else if given && option.Rows() != nil {
+			err = r.restoreSideRows(ctx, plan, option)
 		} else if given {
 			err = r.restoreValue(ctx, option, value)
 		}

@@ -40,7 +40,7 @@ func (r *Run) newPlan() (*rundir.Plan, error) {
 		KeepFinished:     r.job.KeepFinished,
 	}
 	plan.Inputs = r.plannedInputs()
-	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.recordOptions, r.recordSettings, r.recordExecution} {
+	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.recordOptions, r.recordSideRows, r.recordSettings, r.recordExecution} {
 		if err := record(plan); err != nil {
 			return nil, account.Usage(err)
 		}
@@ -85,7 +85,7 @@ func (r *Run) recordExecution(plan *rundir.Plan) (err error) {
 	if !r.optionsAreUTF8() {
 		e.WhyLocal = "a plan cannot hold an option that is not UTF-8"
 	}
-	for _, f := range r.Inputs.Files {
+	for _, f := range r.allFiles() {
 		switch {
 		case f.Stream:
 			e.WhyLocal = fmt.Sprintf("workers cannot read standard input or a pipe (%s); save it to a file", f.Label())

@@ -54,12 +54,12 @@ func (r *Run) checkInputKind() error {
 	if err := r.wants().Check(); err != nil {
 		return account.Usagef("%s: %w", r.job.Name, err)
 	}
-	return r.protectRows()
+	return r.protectRows(r.Inputs.Files)
 }
 
 // protectRows is needed since a result may have the name of its input, as none has that of an archive.
-func (r *Run) protectRows() error {
-	name, inputs := r.config.Output.Name, input.Names(r.Inputs.Files)
+func (r *Run) protectRows(files []input.File) error {
+	name, inputs := r.config.Output.Name, input.Names(files)
 	if err := output.Identify(inputs).Protect(name); err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ type Run struct {
 	// lists has the job's lists of domains by their options' names, unless it is restored.
 	lists map[string]*stringset.Set
 	// sites is the job's table of websites, if it has one and is not restored.
-	sites *sitelist.List
+	sites    *sitelist.List
+	sideRows []sideRows
 	// dir holds the plan, the commits and the shuffles.
 	dir *rundir.Dir
 
@@ -328,7 +329,7 @@ func (r *Run) runStages(ctx context.Context) (*rundir.Manifest, error) {
 	var first, last []*rundir.Commit
 	for index := range r.pipeline.Stages {
 		s := r.newStage(index, rundir.Shard{})
-		s.before = last
+		s.before, s.mapped = last, first
 		if err := s.complete(ctx); err != nil {
 			return nil, err
 		}

@@ -61,6 +61,9 @@ func (r *Run) workShard(ctx context.Context, stage, rounds int, shard rundir.Sha
 		if err != nil {
 			return err
 		}
+		if err := s.loadMapped(ctx); err != nil {
+			return err
+		}
 	}
 	if err := s.complete(ctx); err != nil || stage == last {
 		return err

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 )
 
@@ -19,13 +20,7 @@ type Source interface {
 }
 
 func newSource(r *Run) Source {
-	files := sourceFiles{run: r, ids: make([]uint64, len(r.Inputs.Files))}
-	earlier := map[string]uint64{}
-	for i, f := range r.Inputs.Files {
-		label := f.Label()
-		files.ids[i] = xxhash.Sum64String(label) + earlier[label]
-		earlier[label]++
-	}
+	files := sourceFiles{run: r, ids: itemInputs(r.Inputs.Files)}
 	if r.Inputs.Selection != nil {
 		return recordSource{files}
 	}
@@ -35,10 +30,22 @@ func newSource(r *Run) Source {
 	return fileSource{files}
 }
 
+// itemInputs returns the Input of the ItemIDs of each file. It goes by the file's name,
+// and by how often that was given before.
+func itemInputs(files []input.File) []uint64 {
+	ids := make([]uint64, len(files))
+	earlier := map[string]uint64{}
+	for i, f := range files {
+		label := f.Label()
+		ids[i] = xxhash.Sum64String(label) + earlier[label]
+		earlier[label]++
+	}
+	return ids
+}
+
 // sourceFiles is what every Source has.
 type sourceFiles struct {
 	run *Run
-	// ids go by each file's name, and by how often that was given before.
 	ids []uint64
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/warcmill/warcmill/internal/account"
@@ -24,6 +25,11 @@ type stageRun struct {
 	tasks, pending []int
 	// before and commits hold those of the stage before and of this one, by task.
 	before, commits []*rundir.Commit
+	// mapped holds those of the first stage, if this one rejoins what they hold.
+	mapped []*rundir.Commit
+	// places are found when a task first asks for the order of the inputs.
+	places    map[uint64]inputPlace
+	placeOnce sync.Once
 	// basis is that of a commit which has read before.
 	basis string
 

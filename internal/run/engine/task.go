@@ -29,9 +29,10 @@ type Task struct {
 
 // itemResult is what the job has made of an item, apart from its emits.
 type itemResult struct {
-	itemErr error
-	counts  []count
-	skipped string
+	itemErr  error
+	counts   []count
+	passages []Passage
+	skipped  string
 	// truncated says that the job was given incomplete content.
 	truncated bool
 	deferred  *Deferred
@@ -112,6 +113,7 @@ func (t *Task) accept(suffix []byte) error {
 	for _, c := range t.counts {
 		counters.Count(c.name, c.n)
 	}
+	t.acceptPassages()
 	if t.skipped != "" {
 		counters.Skip(t.skipped, 1)
 	} else if t.truncated {
@@ -128,6 +130,6 @@ func (t *Task) reject() {
 }
 
 func (t *Task) endItem() {
-	t.itemResult = itemResult{counts: t.counts[:0]}
+	t.itemResult = itemResult{counts: t.counts[:0], passages: t.passages[:0]}
 	t.worker.stateInUse = false
 }

@@ -41,6 +41,8 @@ type slot struct {
 	memory int64
 	sorter shuffle.Sorter
 	staged staging
+	// encoded is for the pair that is being staged.
+	encoded []byte
 	// state is what the job has set up.
 	state jobState
 	// commit or failure is the outcome of the last task.
@@ -109,6 +111,7 @@ func (w *worker) wait(do func()) {
 func (s *slot) shuffleConfig(stage int) shuffle.Config {
 	r := s.stage.run
 	config := shuffle.Config{Partitions: r.dir.Plan.Tasks[stage+1], Memory: s.memory, TmpDir: r.env.TmpDir}
+	config.KeysHavePartitions = r.pipeline.Stages[stage].Replies
 	if newMerge := r.pipeline.Stages[stage].NewMerge; newMerge != nil {
 		config.Merge = newMerge()
 	}
@@ -128,6 +131,9 @@ func (s *slot) openWriter(ctx context.Context, c *rundir.Commit) (TaskWriter, er
 	out := shuffleWriter{attempt, &s.sorter}
 	if keep := r.pipeline.Stages[c.Stage].keep; keep > 0 {
 		return newRanker(out, r.pipeline, keep), nil
+	}
+	if c.Stage == 0 && r.pipeline.rejoinStage() > 0 {
+		return holdingWriter{out, shuffle.NewWriter(attempt.data)}, nil
 	}
 	return out, nil
 }

@@ -21,6 +21,9 @@ type File struct {
 	Data []byte
 }
 
+// Rows names rows beside the input, and has the columns that they share.
+type Rows struct{ Names, Columns []string }
+
 // Option is one field. It is a pflag.Value.
 type Option struct {
 	Name, Short, Doc string
@@ -69,7 +72,7 @@ func copyOfTarget(field reflect.Value) reflect.Value {
 	return target.Elem()
 }
 
-var filePointer = reflect.TypeFor[*File]()
+var filePointer, rowsPointer = reflect.TypeFor[*File](), reflect.TypeFor[*Rows]()
 
 // Type names the kind of value, for help text.
 func (o *Option) Type() string {
@@ -80,6 +83,8 @@ func (o *Option) Type() string {
 		return "string"
 	case reflect.PointerTo(t).ConvertibleTo(filePointer):
 		return "file"
+	case reflect.PointerTo(t).ConvertibleTo(rowsPointer):
+		return "rows"
 	case t.Kind() == reflect.Bool:
 		return "bool"
 	case o.value.CanInt():
@@ -99,6 +104,15 @@ func (o *Option) File() *File {
 	return file
 }
 
+// Rows returns the field if it names rows, else nil.
+func (o *Option) Rows() *Rows {
+	if o.Type() != "rows" {
+		return nil
+	}
+	rows, _ := reflect.TypeAssert[*Rows](o.value.Addr().Convert(rowsPointer))
+	return rows
+}
+
 // Domains returns the field if it lists domains or files of them, else nil.
 func (o *Option) Domains() *[]string {
 	if o.kind != "domains" {
@@ -113,6 +127,9 @@ func (o *Option) IsList() bool { return o.kind == "list" }
 
 // IsModel reports whether a side file may be very large.
 func (o *Option) IsModel() bool { return o.kind == "model" }
+
+// MayBeDirectory reports whether a side file may be one, which the job gets as a tar archive.
+func (o *Option) MayBeDirectory() bool { return o.kind == "directory" }
 
 // IsSites reports whether a side file is a table of websites.
 func (o *Option) IsSites() bool { return o.kind == "sites" && o.File() != nil }
@@ -129,6 +146,14 @@ func (o *Option) Set(text string) error {
 		}
 		o.repeated = true
 		o.value.Set(reflect.Append(o.value, reflect.ValueOf(text)))
+	case kind == "rows" && text == "":
+		return errors.New("expected the name of a run or a file")
+	case kind == "rows":
+		if !o.repeated {
+			o.value.SetZero()
+		}
+		o.repeated = true
+		o.Rows().Names = append(o.Rows().Names, text)
 	case kind == "file" && text == "": // An unset shell variable must not switch off an opt-out list.
 		return errors.New("expected the name of a file")
 	case kind == "file" && o.repeated && text != o.File().Name: // Nor must a second list replace the first.
@@ -174,6 +199,8 @@ func (o *Option) String() string {
 		return ""
 	case o.File() != nil:
 		return o.File().Name
+	case o.Rows() != nil:
+		return fmt.Sprint(o.Rows().Names)
 	}
 	return fmt.Sprint(o.value)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/jobs/internal/shingle"
 )
 
 const (
@@ -33,6 +35,14 @@ func (h *fingerprint) distance(other *fingerprint) (n int) {
 		n += bits.OnesCount64(h[i] ^ other[i])
 	}
 	return n
+}
+
+// DistanceFor returns the distance within which three in four pairs of texts lie that have
+// this Jaccard similarity.
+func DistanceFor(similarity float64) int {
+	const upperQuartile = 0.674 // of the normal distribution
+	differs := math.Acos(2*similarity/(1+similarity)) / math.Pi
+	return int(math.Round(hashBits*differs + upperQuartile*math.Sqrt(hashBits*differs*(1-differs))))
 }
 
 // A sketch is a short summary of a text, by which similar texts are found.
@@ -87,15 +97,15 @@ func appendShingles(dst []uint64, text []byte) []uint64 {
 			}
 		}
 		if isWord {
-			window = window<<shift + mix(uint64(r))
+			window = window<<shift + shingle.Mix(uint64(r))
 		}
 		if isWord && !isSpaced || inWord && !isWord {
-			dst = append(dst, mix(window))
+			dst = append(dst, shingle.Mix(window))
 		}
 		inWord = isWord && isSpaced
 	}
 	if inWord {
-		dst = append(dst, mix(window))
+		dst = append(dst, shingle.Mix(window))
 	}
 	return dst
 }
@@ -122,9 +132,9 @@ func simHash(shingles []uint64) (h fingerprint) {
 		// Each byte of a lane counts one bit, for as long as it cannot overflow.
 		for chunk := range slices.Chunk(shingles, math.MaxUint8) {
 			var lanes [8]uint64
-			for _, shingle := range chunk {
+			for _, hash := range chunk {
 				const ones = 0x0101010101010101
-				x := mix(shingle + uint64(word))
+				x := shingle.Mix(hash + uint64(word))
 				for i := range lanes {
 					lanes[i] += x >> i & ones
 				}
@@ -146,23 +156,15 @@ func simHash(shingles []uint64) (h fingerprint) {
 // bins into a key.
 func bandKeys(shingles []uint64) (keys [bands]uint64) {
 	var least [bands * bandRows]uint64
-	for _, shingle := range shingles {
-		if bin := &least[shingle%uint64(len(least))]; *bin == 0 || shingle < *bin {
-			*bin = shingle
+	for _, hash := range shingles {
+		if bin := &least[hash%uint64(len(least))]; *bin == 0 || hash < *bin {
+			*bin = hash
 		}
 	}
-	for bin, shingle := range least {
-		if shingle != 0 {
-			keys[bin/bandRows] = mix(keys[bin/bandRows] + shingle)
+	for bin, hash := range least {
+		if hash != 0 {
+			keys[bin/bandRows] = shingle.Mix(keys[bin/bandRows] + hash)
 		}
 	}
 	return keys
-}
-
-// mix is the output function of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9E3779B97F4A7C15
-	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
-	x = (x ^ x>>27) * 0x94D049BB133111EB
-	return x ^ x>>31
 }

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/warcmill/warcmill/jobs/internal/shingle"
 )
 
 func sketchOf(t *testing.T, text string) *sketch {
@@ -72,13 +74,13 @@ func TestFormMakesNoDifference(t *testing.T) {
 func TestSimHashCountsVotes(t *testing.T) {
 	shingles := make([]uint64, 1000)
 	for i := range shingles {
-		shingles[i] = mix(uint64(i))
+		shingles[i] = shingle.Mix(uint64(i))
 	}
 	got := simHash(shingles)
 	for bit := range hashBits {
 		votes := 0
 		for _, s := range shingles {
-			votes += int(mix(s+uint64(bit/64)) >> (bit % 64) & 1)
+			votes += int(shingle.Mix(s+uint64(bit/64)) >> (bit % 64) & 1)
 		}
 		if (got[bit/64]>>(bit%64)&1 == 1) != (votes > len(shingles)/2) {
 			t.Errorf("bit %d is wrong for %d votes", bit, votes)

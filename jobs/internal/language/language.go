@@ -3,8 +3,10 @@ package language
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/warcmill/warcmill/internal/content/fasttext"
+	"github.com/warcmill/warcmill/internal/content/langcode"
 	"github.com/warcmill/warcmill/internal/content/langid"
 	"github.com/warcmill/warcmill/page"
 )
@@ -39,6 +41,24 @@ func (p *Policy) UseModel(name string, data []byte) (err error) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+// Detectable returns the codes of language tags, and refuses one that the model never finds.
+func (p *Policy) Detectable(tags []string) (codes []string, err error) {
+	judge := Judge{Policy: *p}
+	for _, tag := range tags {
+		code := langcode.OfLabel(tag)
+		if !judge.ready().Knows(code) {
+			return nil, fmt.Errorf("the language model knows no language %q; give a code such as de or deu", tag)
+		}
+		codes = append(codes, code)
+	}
+	return codes, nil
+}
+
+// NamesScripts reports whether the model's labels are like GlotLID's, such as deu_Latn.
+func (p *Policy) NamesScripts() bool {
+	return p.model != nil && slices.Contains(p.model.Labels(), "eng_Latn")
 }
 
 // A Judge serves one goroutine at a time. A copy made before its first use is another.
@@ -79,6 +99,15 @@ func (j *Judge) Of(p *page.Page, text []byte) (Verdict, error) {
 	}
 	v.Script = found.Script
 	return v, nil
+}
+
+// Detect goes by the text alone.
+func (j *Judge) Detect(text []byte) Verdict {
+	found := j.ready().Detect(text)
+	if found.Language == "" {
+		return Verdict{Script: found.Script}
+	}
+	return Verdict{Language: found.Language, Source: Detected, Score: found.Score, Script: found.Script}
 }
 
 func (j *Judge) ready() *langid.Detector {
