@@ -141,3 +141,13 @@ func TestSparkRunsSeveralJobs(t *testing.T) {
 	w.sameAnswer("links", "links-alone")
 	w.sameAnswer("anchors", "anchors-alone")
 }
+
+func TestSparkCurates(t *testing.T) {
+	w := onS3(t, 3)
+	w.useSpark("python-spark4")
+	w.run(0, "run curate @in/01.warc.gz --steps dedup -o @earlier")
+	const job = "run curate @in --steps text,dedup,pii,tokens --against @earlier --keep-rejected --partitions 2 -o "
+	w.run(0, job+"@local").Says("in-earlier-corpus")
+	w.run(0, job+"@out --engine spark --master local[2]")
+	w.sameAnswer("out", "local")
+}
