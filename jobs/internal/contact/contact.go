@@ -92,6 +92,8 @@ type Finder struct {
 	mentions []mention
 	faxes    []faxMention
 	found    Findings
+	// takesFaxes makes a fax a mention like any other.
+	takesFaxes bool
 	// inProtectedLink keeps Cloudflare's link and its text from counting twice.
 	inProtectedLink bool
 	// Most links lead to the host of the one before.
@@ -139,7 +141,7 @@ func (f *Finder) read(p *page.Page) (err error) {
 func (f *Finder) reset(host string) {
 	f.host, f.text, f.mentions = host, f.text[:0], f.mentions[:0]
 	f.hints, f.items = regionHints{}, microdata{open: f.items.open[:0]}
-	f.faxes = f.faxes[:0]
+	f.faxes, f.takesFaxes = f.faxes[:0], false
 	f.outline = outline{sections: f.outline.sections[:0], breaks: f.outline.breaks[:0]}
 	f.found.Contacts, f.found.Pending = f.found.Contacts[:0], nil
 	clear(f.found.LeftOut)

@@ -55,6 +55,7 @@ type mention struct {
 	digitRun
 	evidence   Evidence
 	at         int  // in the page's text
+	skipped    int  // how many digits from there are a postcode
 	labelled   bool // markup or a word before it calls it a phone number
 	thirdParty bool
 	isRest     bool // it is what follows a number in the same run
@@ -252,13 +253,14 @@ func (f *Finder) addMention(m mention, label label) {
 		return
 	}
 	m.groups, m.digits, m.labelled = slices.Clone(f.groups), string(f.scratch), label != unlabelled
-	if label == faxLabel {
+	if label == faxLabel && !f.takesFaxes {
 		f.faxes = append(f.faxes, faxMention{m.ending(), m.at})
 		return
 	}
 	ok := m.plus || m.labelled || m.hasPhoneShape()
 	if !ok {
 		m.digitRun, ok = m.afterPostcode()
+		m.skipped = len(f.scratch) - len(m.digits)
 	}
 	if ok {
 		m.thirdParty = f.isThirdPartyAt(m.at)

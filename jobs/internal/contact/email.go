@@ -24,7 +24,7 @@ func (f *Finder) findEmails(text []byte, evidence Evidence) {
 		if start == at || end == at+1 {
 			continue
 		}
-		local, domain := string(text[start:at]), withoutNextSentence(string(text[at+1:end]))
+		local, domain := string(text[start:at]), WithoutNextSentence(string(text[at+1:end]))
 		if evidence == Text && !standsAlone(text[:start], text[at+1+len(domain):]) {
 			continue
 		}
@@ -95,8 +95,8 @@ func isLatinOrDigit(r rune) bool {
 	return unicode.Is(unicode.Latin, r)
 }
 
-// withoutNextSentence cuts "a.com.Call" after "com".
-func withoutNextSentence(domain string) string {
+// WithoutNextSentence cuts "a.com.Call" after "com".
+func WithoutNextSentence(domain string) string {
 	dot := strings.LastIndexByte(domain, '.')
 	if dot < 0 {
 		return domain
