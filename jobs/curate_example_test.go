@@ -28,5 +28,8 @@ func ExampleCurate() {
 		fmt.Println(step.Step, step.Documents, step.Dropped)
 	}
 	// Output:
-	// input
+	// input 9 map[]
+	// text 9 map[]
+	// topic 2 map[no-wheel:7]
+	// dedup 2 map[]
 }

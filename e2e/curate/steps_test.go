@@ -106,10 +106,10 @@ func TestOptionsOfTheSteps(t *testing.T) {
 func TestMarkdownKeepsItsStructure(t *testing.T) {
 	sh := clitest.New(t)
 	p := article("one", story(english, 1)+contact)
-	p.Body = strings.Replace(p.Body, "<main>", "<main><h2>The wheel</h2>", 1)
+	p.Body = strings.Replace(p.Body, "</p>", "</p><h2>Repairs</h2>", 1)
 	sh.Write("a.warc.gz", fixture.Archive(p))
 	text := curate(t, sh, "a.warc.gz --markdown")[0].Text
-	if !strings.HasPrefix(text, "## The wheel\n\n") || strings.Contains(text, "ada") {
+	if !strings.Contains(text, "\n\n## Repairs\n\n") || strings.Contains(text, "ada") {
 		t.Errorf("%q", text)
 	}
 }

@@ -19,7 +19,7 @@ func TestBandings(t *testing.T) {
 
 // Corpora hold signatures, so another one for the same text needs another textPrefix.
 func TestSignaturesStayTheSame(t *testing.T) {
-	const want = "m1:XXXX"
+	const want = "m1:OY6MGaHojCJYP_HMOxk31LNJ0U2fODhRQNsAWfn75HJrPGonu4EL2Iou2IDvTHoi3E0VjCyB"
 	signature, _ := new(Signer).Sign([]byte("The miller of Éperon ground 12 sacks, and then 水車 stood still. กังหันลม"))
 	if got := signature.String(); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
