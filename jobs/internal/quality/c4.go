@@ -2,7 +2,6 @@ package quality
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"unicode"
 
@@ -17,9 +16,9 @@ type cleaner struct {
 	kept     []byte
 	tokens   int // in the kept lines
 	// isBracketFirst says that a curly bracket came before any "lorem ipsum".
-	isBracketFirst  bool
-	scanner         token.Scanner
-	uncited, folded []byte
+	isBracketFirst bool
+	scanner        token.Scanner
+	uncited        []byte
 }
 
 func (c *cleaner) reset(r *rules) {
@@ -45,18 +44,18 @@ func (c *cleaner) add(line []byte, counts token.Counts, m *measures) {
 			counts = c.scanner.Line(line)
 		}
 	}
-	c.folded = appendLower(c.folded[:0], line)
-	if bytes.Contains(c.folded, []byte("lorem ipsum")) {
+	found := findPhrases(line)
+	if found&fillerPhrase != 0 {
 		m[loremIpsum]++
 	}
-	if isOn(limits[removeJavaScriptLines]) && bytes.Contains(c.folded, []byte("javascript")) {
+	if isOn(limits[removeJavaScriptLines]) && found&javaScriptPhrase != 0 {
 		return
 	}
 	if bytes.IndexByte(line, '{') >= 0 {
 		m[curlyBrackets]++
 		c.isBracketFirst = c.isBracketFirst || m[loremIpsum] == 0
 	}
-	if isOn(limits[removePolicyLines]) && mentionsPolicy(c.folded) {
+	if isOn(limits[removePolicyLines]) && found&policyPhrase != 0 {
 		return
 	}
 	if !isBlank {
@@ -77,14 +76,6 @@ func (c *cleaner) result(text []byte) []byte {
 	return token.Trim(c.kept)
 }
 
-func mentionsPolicy(line []byte) bool {
-	has := func(phrase string) bool { return bytes.Contains(line, []byte(phrase)) }
-	// A search is fastest from a rare letter, so the rare part of each phrase is tried first.
-	return has("f use") && has("terms of use") ||
-		has("vacy p") && has("privacy policy") ||
-		has("kie") && (has("cookie policy") || has("uses cookies") || has("use of cookies") || has("use cookies"))
-}
-
 // appendUncited appends a line without Wikipedia's marks.
 func appendUncited(dst, line []byte) []byte {
 	for {
@@ -103,22 +94,4 @@ func appendUncited(dst, line []byte) []byte {
 			line = after
 		}
 	}
-}
-
-// appendLower appends text with its ASCII letters in lower case, eight at once.
-func appendLower(dst, text []byte) []byte {
-	const tops = 0x80 * eachByte
-	for ; len(text) >= 8; text = text[8:] {
-		eight := binary.LittleEndian.Uint64(text)
-		low := eight &^ tops
-		capitals := (low + (0x80-'A')*eachByte) &^ (low + (0x7f-'Z')*eachByte) &^ eight & tops
-		dst = binary.LittleEndian.AppendUint64(dst, eight|capitals>>2)
-	}
-	for _, b := range text {
-		if b >= 'A' && b <= 'Z' {
-			b += 'a' - 'A'
-		}
-		dst = append(dst, b)
-	}
-	return dst
 }

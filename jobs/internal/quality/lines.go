@@ -79,7 +79,7 @@ func (c *Checker) measureKept(r *rules, text []byte) {
 			continue
 		}
 		lines++
-		if token.EndsSentence(line) {
+		if c.scanner.EndsSentence(line) {
 			punctuated++
 		}
 		if float64(length) <= r.limits[shortLineLength] {

@@ -14,7 +14,7 @@ type Verdict struct {
 	Reason string
 	// Text is what C4's rules leave. It is the input itself if that is unchanged or rejected.
 	Text []byte
-	// Signals holds the measures. Without measureAll some may be left at 0.
+	// Signals holds the measures. Without measureAll some may be left unfinished.
 	Signals []float64
 }
 
@@ -33,7 +33,7 @@ const (
 	// maxTokens is how many tokens are searched for n-grams and stop words.
 	maxTokens = 1 << 20
 	// A text of more than hugeText bytes gets memory of its own, which is not kept.
-	hugeText = 512 << 10
+	hugeText = 256 << 10
 )
 
 // Check judges a text. The language is in ISO 639-3, and the script in ISO 15924. Without
@@ -50,7 +50,7 @@ func (c *Checker) Check(b *Book, text []byte, language, script string, measureAl
 	if measureAll || r.firstFailure(&c.measures, repetition) == "" {
 		counts := c.measureLines(r, text)
 		c.grams.measure(&c.measures, c.scanner.Tokens, length, counts.TokenChars)
-		c.measureStopWords(r, text)
+		c.measureStopWords(r, text, measureAll)
 		c.measureKept(r, c.cleaner.result(text))
 	}
 	verdict := Verdict{Reason: c.reason(r), Text: text, Signals: c.measures[:]}

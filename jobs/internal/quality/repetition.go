@@ -108,9 +108,10 @@ func (g *gramCounter) measure(m *measures, tokens []token.Token, length, tokenCh
 	if len(tokens) == maxTokens {
 		length = int(float64(length) * ratio(lengthOf(tokens), tokenChars))
 	}
-	g.grams = g.grams[:0]
-	for i := 1; i < len(tokens); i++ {
-		g.grams = append(g.grams, gram{hash: token.Join(tokens[i-1].Hash, tokens[i].Hash), start: int32(i - 1)})
+	pairs := max(0, len(tokens)-1)
+	g.grams = slices.Grow(g.grams[:0], pairs)[:pairs]
+	for i := range g.grams {
+		g.grams[i] = gram{hash: token.Join(tokens[i].Hash, tokens[i+1].Hash), start: int32(i)}
 	}
 	for n := 2; n <= min(longestGram, len(tokens)); n++ {
 		g.count()
@@ -133,7 +134,7 @@ func lengthOf(tokens []token.Token) (length int) {
 }
 
 func (g *gramCounter) count() {
-	size := tableBits(len(g.grams))
+	size := tableBits(len(g.grams)) + 1 // A sparse table saves more time than it takes to clear.
 	g.slots = zeroed(g.slots, 1<<size)
 	g.counts = zeroed(g.counts, len(g.grams))
 	grams, slots := g.grams, g.slots
@@ -183,12 +184,18 @@ func (g *gramCounter) repeatedChars(tokens []token.Token, n int) (chars int) {
 
 // lengthen replaces the n-grams by those of one more token that may recur.
 func (g *gramCounter) lengthen(tokens []token.Token, n int) {
-	longer := g.grams[:0]
-	for i := 1; i < len(g.grams); i++ {
-		left, right := g.grams[i-1], g.grams[i]
-		if min(g.counts[left.first], g.counts[right.first]) > 1 && right.start == left.start+1 {
-			longer = append(longer, gram{hash: token.Join(left.hash, tokens[int(left.start)+n].Hash), start: left.start})
-		}
+	grams, counts := g.grams, g.counts
+	kept := 0
+	for i := 1; i < len(grams); i++ {
+		left, right := grams[i-1], grams[i]
+		// Each is written, and kept or not by arithmetic, since a branch would often be guessed wrong.
+		grams[kept] = left
+		recurs := min(counts[left.first], counts[right.first], 2) - 1
+		isAdjacent := 2 - min(right.start-left.start, 2)
+		kept += int(recurs & isAdjacent)
 	}
-	g.grams = longer
+	g.grams = grams[:kept]
+	for i, shorter := range g.grams {
+		g.grams[i].hash = token.Join(shorter.hash, tokens[int(shorter.start)+n].Hash)
+	}
 }

@@ -93,7 +93,7 @@ func defaultLimits(w writing) (l limits) {
 		l.set("min_word_length", 1)
 		l.set("min_words", 50)
 		l.set("short_line_length", 12)
-	case "Thai", "Laoo": // These end a sentence with a space.
+	case "Thai", "Laoo", "Tibt": // These often end a sentence with only a space.
 		l.set("min_punctuated_lines", off)
 		l.set("min_sentences", off)
 	}

@@ -36,12 +36,19 @@ func newStopList(words []string, script string) (list stopList) {
 
 func (l *stopList) size() int { return len(l.hashes) + len(l.phrases) }
 
-func (c *Checker) measureStopWords(r *rules, text []byte) {
+func (c *Checker) measureStopWords(r *rules, text []byte, measureAll bool) {
 	list := &r.stopList
+	enough := r.limits[minStopWords]
+	if measureAll || !isOn(enough) {
+		enough = float64(list.size())
+	}
 	c.hasStopWord = zeroed(c.hasStopWord, len(list.hashes))
 	for _, t := range c.scanner.Tokens {
 		if list.filter[t.Hash>>60]>>(t.Hash%64)&1 == 0 {
 			continue
+		}
+		if c.measures[stopWords] >= enough {
+			return
 		}
 		i := slices.Index(list.hashes, t.Hash)
 		if i >= 0 && !c.hasStopWord[i] {
@@ -50,6 +57,9 @@ func (c *Checker) measureStopWords(r *rules, text []byte) {
 		}
 	}
 	for _, phrase := range list.phrases {
+		if c.measures[stopWords] >= enough {
+			return
+		}
 		if bytes.Contains(text, phrase) {
 			c.measures[stopWords]++
 		}

@@ -26,6 +26,7 @@ const (
 	quote
 	edge // what spaCy takes off either end of a word
 	icon
+	other    // neither a letter nor a mark
 	unspaced // in a script whose words spaces do not show
 )
 
@@ -56,6 +57,7 @@ func classify(r rune) (c class) {
 		set(unspaced, r >= 0xe00 && unicode.In(r, unspacedScripts...) || r == 'ー')
 		return c | content | wording
 	}
+	c |= other
 	set(number, unicode.IsNumber(r))
 	set(terminal, unicode.Is(unicode.Sentence_Terminal, r) || strings.ContainsRune("។៕៖៙៚།༎༏༐༑", r))
 	set(content, c&terminal == 0 && !unicode.IsControl(r) && !strings.ContainsRune(punctuation, r))
@@ -87,7 +89,7 @@ func (t *classTable) of(r rune) class {
 	if r < 4<<16 { // These planes hold only ideographs.
 		return letter | lower | upper | content | wording | unspaced
 	}
-	return content | wording
+	return other | content | wording
 }
 
 // first describes the first character of text. An empty text has no class.
@@ -115,12 +117,6 @@ func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 
 // Trim returns text without white space at its ends.
 func Trim(text []byte) []byte { return bytes.TrimFunc(text, isSpace) }
-
-// EndsSentence reports whether the last character is terminal punctuation in any script.
-func EndsSentence(text []byte) bool {
-	_, _, c := classes().last(text)
-	return c&terminal != 0
-}
 
 // Length counts code points, as the bytes that do not continue one.
 func Length(text []byte) int {

@@ -68,7 +68,8 @@ func (e *english) joinExceptions(field []byte) []int {
 	for first := 0; first < len(e.cuts); {
 		var longest *exception
 		pieces := 1
-		for last := first + 1; last < len(e.cuts) && e.cuts[last]-start <= maxException; last++ {
+		limit := min(len(e.cuts), first+e.exceptions.mostPieces[field[start]])
+		for last := first + 1; last < limit; last++ {
 			known := e.exceptions.find(field[start:e.cuts[last]])
 			if known != nil && known.pieces == last-first+1 {
 				longest, pieces = known, known.pieces

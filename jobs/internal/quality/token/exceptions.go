@@ -28,6 +28,8 @@ type exceptions struct {
 	byHash map[uint64]*exception
 	// filter has a bit for each hash, and spares most words the map.
 	filter [1 << 11]uint64
+	// mostPieces has, for each first byte, the greatest pieces of an exception.
+	mostPieces [256]int
 }
 
 func (e *exceptions) mayHave(hash uint64) bool { return e.filter[hash>>53]>>(hash%64)&1 != 0 }
@@ -111,6 +113,7 @@ var englishExceptions = sync.OnceValue(func() *exceptions {
 			known.cuts = append(known.cuts, len(text))
 		}
 		known.pieces = len(plain.split(text))
+		table.mostPieces[text[0]] = max(table.mostPieces[text[0]], known.pieces)
 		hash := Hash(text)
 		table.byHash[hash] = known
 		table.filter[hash>>53] |= 1 << (hash % 64)

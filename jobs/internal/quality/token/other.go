@@ -3,6 +3,7 @@ package token
 import (
 	"bytes"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -15,7 +16,7 @@ func (s *Scanner) splitAny(field []byte) {
 	for len(field) > 0 {
 		r, size, c := s.classes.first(field)
 		switch {
-		case isSilent(r):
+		case isInvisible(r), r == '፡', r == '་', r == '༌': // These three are the spaces of Ethiopic and Tibetan.
 			field = field[size:]
 			continue
 		case c&unspaced != 0:
@@ -30,10 +31,26 @@ func (s *Scanner) splitAny(field []byte) {
 	}
 }
 
-// isSilent reports whether r only divides words or directs their layout. The last three
-// are the word space of Ethiopic and the syllable marks of Tibetan.
-func isSilent(r rune) bool {
-	return r >= 0x200b && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x2060 && r <= 0x2069 || r == 0xfeff || r == '፡' || r == '་' || r == '༌'
+// isInvisible reports whether r only divides words or directs their layout.
+func isInvisible(r rune) bool {
+	return r >= 0x200b && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x2060 && r <= 0x2069 || r == 0xfeff
+}
+
+// isTypedStop reports whether r is what people type in place of their script's full stop.
+func isTypedStop(before []byte, r rune) bool {
+	if r != ':' && r != '|' && r != '፡' && r != '.' {
+		return false
+	}
+	previous, _ := utf8.DecodeLastRune(bytes.TrimSuffix(before, []byte(" ")))
+	switch r {
+	case ':':
+		return unicode.Is(unicode.Armenian, previous) || previous == ':'
+	case '|':
+		return unicode.In(previous, unicode.Devanagari, unicode.Bengali, unicode.Gurmukhi, unicode.Oriya)
+	case '.': // This one is part of the word before it.
+		return unicode.Is(unicode.Thaana, previous)
+	}
+	return previous == '፡'
 }
 
 // joiners do not end a word if a letter or digit follows.
@@ -51,6 +68,12 @@ func (s *Scanner) spacedWord(text []byte) (end int) {
 		}
 		if c&inWord == 0 {
 			_, _, after := s.classes.first(text[end+size:])
+			if after == 0 && before&letter != 0 && (r == '\'' || r == '’') { // as in ta' and po'
+				return end + size
+			}
+			if r == '.' && isTypedStop(text[:end], r) { // FineWeb-2's rules for Dhivehi count on this.
+				return end + size
+			}
 			if after&inWord == 0 || after&unspaced != 0 {
 				break
 			}

@@ -3,11 +3,10 @@
 package token
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // Counts describe the tokens of one line or more.
@@ -50,7 +49,10 @@ type Scanner struct {
 	isEnglish bool
 	classes   *classTable
 	english   english
+	recent    *recentFields
 	counts    Counts
+	// These are added to the counts at the end of a line.
+	plainWords, plainChars int
 	// isAfterStop says that the next word starts a sentence.
 	isAfterStop bool
 }
@@ -70,6 +72,7 @@ func (s *Scanner) Reset(isEnglish bool, limit int) {
 // Line reads a line. Even an empty one is a sentence, as in datatrove.
 func (s *Scanner) Line(line []byte) Counts {
 	s.counts = Counts{Sentences: 1}
+	s.plainWords, s.plainChars = 0, 0
 	s.isAfterStop = false
 	for at := 0; at < len(line); {
 		end := s.takePlainWord(line, at)
@@ -81,13 +84,14 @@ func (s *Scanner) Line(line []byte) Counts {
 			at++
 		}
 	}
+	s.counts.Add(Counts{Tokens: s.plainWords, LetterTokens: s.plainWords, Words: s.plainWords, TokenChars: s.plainChars, WordChars: s.plainChars})
 	return s.counts
 }
 
 // takePlainWord is the short way for most fields: ASCII letters, perhaps with a comma
 // or a full stop. It returns the field's end, or start if the field is of another kind.
 func (s *Scanner) takePlainWord(line []byte, start int) int {
-	wordEnd := start + countLetters(line[start:])
+	wordEnd := start + countLetters(line[start:min(len(line), start+maxField)])
 	if wordEnd == start {
 		return start
 	}
@@ -98,17 +102,17 @@ func (s *Scanner) takePlainWord(line []byte, start int) int {
 	if end < len(line) && line[end] != ' ' {
 		return start
 	}
-	hash := Hash(line[start:wordEnd])
+	hash := hashPrefix(line[start:], wordEnd-start)
 	if s.isEnglish {
 		exceptions := s.english.exceptions
-		if exceptions.mayHave(hash) || end > wordEnd && exceptions.mayHave(Hash(line[start:end])) {
+		if exceptions.mayHave(hash) || end > wordEnd && exceptions.mayHave(hashPrefix(line[start:], end-start)) {
 			return start
 		}
 	}
 	s.countField(end - start)
-	s.add(hash, wordEnd-start, letter|content|wording)
+	s.addWord(hash, wordEnd-start)
 	if end > wordEnd {
-		s.add(Hash(line[wordEnd:end]), 1, s.classes[line[wordEnd]])
+		s.add(hashPrefix(line[wordEnd:], 1), 1, s.classes[line[wordEnd]])
 	}
 	return end
 }
@@ -154,18 +158,19 @@ func (s *Scanner) takeField(line []byte, start int) int {
 		return start + size
 	case s.isEnglish:
 		s.countField(length)
-		from := start
-		for _, cut := range s.english.split(line[start:end]) {
-			s.addText(line[from : start+cut])
-			from = start + cut
-		}
+		s.addEnglish(line[start:end], hashPrefix(line[start:], end-start))
 	case all&unspaced != 0:
 		words := s.counts.Words
 		s.splitAny(line[start:end])
 		s.counts.Fields += s.counts.Words - words
+	case all&other == 0:
+		s.countField(length)
+		s.add(Hash(line[start:end]), length, all)
 	default:
 		s.countField(length)
 		s.splitAny(line[start:end])
+		last, size := utf8.DecodeLastRune(line[:end])
+		s.isAfterStop = s.isAfterStop || isTypedStop(line[:end-size], last)
 	}
 	return end
 }
@@ -176,14 +181,18 @@ func (s *Scanner) countField(length int) {
 }
 
 func (s *Scanner) addText(text []byte) {
-	var all class
-	length := 0
+	length, all := s.describe(text)
+	s.add(Hash(text), length, all)
+}
+
+// describe returns the length of text, and the properties of its characters together.
+func (s *Scanner) describe(text []byte) (length int, all class) {
 	for at := 0; at < len(text); length++ {
 		r, size := utf8.DecodeRune(text[at:])
 		all |= s.classes.of(r)
 		at += size
 	}
-	s.add(Hash(text), length, all)
+	return length, all
 }
 
 // add counts a token, whose characters together have the properties in all.
@@ -203,6 +212,19 @@ func (s *Scanner) add(hash uint64, length int, all class) {
 	}
 }
 
+// addWord is add for a token of letters, and is small enough to be inlined.
+func (s *Scanner) addWord(hash uint64, length int) {
+	s.plainWords++
+	s.plainChars += length
+	if s.isAfterStop {
+		s.isAfterStop = false
+		s.counts.Sentences++
+	}
+	if len(s.Tokens) < s.limit {
+		s.Tokens = append(s.Tokens, Token{hash, length})
+	}
+}
+
 func (s *Scanner) followSentence(all class, length int) {
 	if all&terminal != 0 && length == 1 {
 		s.isAfterStop = true
@@ -212,22 +234,11 @@ func (s *Scanner) followSentence(all class, length int) {
 	}
 }
 
-// Hash returns the hash that a token with this text has.
-func Hash(text []byte) uint64 {
-	if len(text) > 8 {
-		return xxhash.Sum64(text)
+// EndsSentence reports whether a line ends in terminal punctuation.
+func (s *Scanner) EndsSentence(line []byte) bool {
+	if !s.isEnglish {
+		line = bytes.TrimRightFunc(line, func(r rune) bool { return isInvisible(r) || isSpace(r) })
 	}
-	var packed uint64
-	if n := len(text); n >= 4 { // The two halves may overlap.
-		packed = uint64(binary.LittleEndian.Uint32(text))<<32 | uint64(binary.LittleEndian.Uint32(text[n-4:]))
-	} else if n > 0 {
-		packed = uint64(text[0])<<16 | uint64(text[n/2])<<8 | uint64(text[n-1])
-	}
-	return Join(packed, uint64(len(text)))
-}
-
-// Join returns the hash of a sequence, from those of its start and of its last part.
-func Join(start, last uint64) uint64 {
-	high, low := bits.Mul64(start^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
-	return (high ^ low) + last
+	r, size, c := s.classes.last(line)
+	return c&terminal != 0 || !s.isEnglish && isTypedStop(line[:len(line)-size], r)
 }
