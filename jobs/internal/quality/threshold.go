@@ -167,7 +167,7 @@ func parseSetting(text string) ([]setting, error) {
 		settings = append(settings, setting{place: place, value: number})
 	}
 	if settings == nil {
-		return nil, fmt.Errorf("unknown threshold %q; did you mean %s?", name, nearestName(name)) //nolint:revive // It is a question.
+		return nil, fmt.Errorf("unknown threshold %q; did you mean %s?", name, nearestName(name))
 	}
 	return settings, nil
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 )
@@ -55,7 +56,7 @@ func (c *collection) read(name string, content []byte) error {
 	if len(head) == blockSize && (bytes.HasPrefix(head[magicOffset:], []byte("ustar")) || len(bytes.Trim(head, "\x00")) == 0) {
 		return c.readTar(plain)
 	}
-	return c.add(name, plain)
+	return c.add(strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst"), plain)
 }
 
 func (c *collection) readTar(r io.Reader) error {
