@@ -22,7 +22,13 @@ func makeRunOverRows(_ *testing.T, sh *clitest.Shell) {
 	for _, command := range []string{"run text in -o text --format parquet", "plan " + storedOverRows + "out", "work out --phase map --shard 0/2"} {
 		sh.Run(0, strings.Fields(command)...)
 	}
-	for _, plan := range []string{"text/_run/plan.json", "out/_run/plan.json"} {
+	makeMovable(sh, "text", "out")
+}
+
+// makeMovable takes the working directory out of the plans of runs.
+func makeMovable(sh *clitest.Shell, runs ...string) {
+	for _, run := range runs {
+		plan := run + "/_run/plan.json"
 		moved := regexp.MustCompile(`"directory": ".*"`).ReplaceAllString(sh.Read(plan), `"directory": "."`)
 		sh.Write(plan, []byte(regexp.MustCompile(`,\s*"checksum": ".*"`).ReplaceAllString(moved, "")))
 	}
