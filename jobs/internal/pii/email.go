@@ -36,8 +36,10 @@ func appendEmails(spans []span, text []byte, sign string) []span {
 		if start == at {
 			continue
 		}
-		end := domainEnd(text, at+len(sign))
-		if !isEmail(text[start:at], text[at+len(sign):end], byteAt(text, end)) {
+		domainStart := at + len(sign)
+		end := domainStart + len(mailDomainIn(text[domainStart:domainEnd(text, domainStart)]))
+		isRepository := string(text[start:at]) == "git" && byteAt(text, end) == ':'
+		if end == domainStart || isRepository {
 			continue
 		}
 		if start < lastEnd(spans) {
@@ -122,7 +124,8 @@ func labelEnd(text []byte, start int) int {
 		r, size := utf8.DecodeRune(text[i:])
 		i += size
 		switch {
-		case end > start && (r == '-' || r == '\\' && byteAt(text, i) == '-'):
+		case end > start && (r == '-' || r == '_'):
+		case end > start && r == '\\' && (byteAt(text, i) == '-' || byteAt(text, i) == '_'):
 		case isWordPart(r) && (isUnspaced(first) || !isUnspaced(r)):
 			end = i
 		default:
@@ -146,22 +149,27 @@ func unspacedEnd(text []byte, start, from, fallback int) int {
 	return fallback
 }
 
-// isEmail takes a domain that is mistyped, internal or joined to the next word,
-// since the name before it is personal all the same.
-func isEmail(local, domain []byte, next byte) bool {
-	dot := bytes.LastIndexByte(domain, '.')
-	if dot < 0 || string(local) == "git" && next == ':' {
-		return false
+// mailDomainIn returns the start of name that is a mail domain, or nothing. That
+// may be mistyped, internal or joined to the next word, since the name before it
+// is personal all the same.
+func mailDomainIn(name []byte) []byte {
+	dot := bytes.LastIndexByte(name, '.')
+	if dot < 0 {
+		return nil
 	}
-	first, _, _ := bytes.Cut(domain, []byte("."))
-	last := bytes.ToLower(domain[dot+1:])
+	first, _, _ := bytes.Cut(name, []byte("."))
+	last := strings.ToLower(string(name[dot+1:]))
+	isSuffix := len(last) < 2 || isDigit(last[0]) || slices.Contains(fileTypes, last)
 	switch {
-	case len(last) < 2 || isDigit(last[0]) || slices.Contains(fileTypes, string(last)):
-		return false
-	case !isLetter(last[0]) || isVersion(first):
-		return contact.IsMailDomain(strings.ReplaceAll(string(domain), `\`, ""))
+	case isSuffix:
+		name = name[:dot] // as in a@b.com.pdf
+	case isLetter(last[0]) && !isVersion(first):
+		return name
 	}
-	return true
+	if !contact.IsMailDomain(strings.ReplaceAll(string(name), `\`, "")) {
+		return nil
+	}
+	return name
 }
 
 // isVersion reports whether a label is like the first of 1.2.beta or v2.x-dev.

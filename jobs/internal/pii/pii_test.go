@@ -14,21 +14,22 @@ const (
 )
 
 var replaced = map[string]string{
-	"ada@mill.test, bo@mill.test or cy@mill.test.": first + ", " + second + " or " + first + ".",
-	"[ada@mill.test](mailto:ada@mill.test?cc=x)":   "[" + first + "](mailto:" + second + "?cc=x)",
-	`**ada\_o'neil+x\@old\-mill\.test**`:           "**" + first + "**",
-	"_ada@mill.test_ and...bo@mill.test.Call us":   "_" + first + "_ and..." + second + ".Call us",
-	"请联系ada@mill.test获取，或bo＠mill.test.谢谢":          "请联系" + first + "获取，或" + second + ".谢谢",
-	"邮箱：用户@例子.中国获取":                                "邮箱：" + first + "获取",
-	"jörg@mühle.test иван@пример.рф":               first + " " + second,
-	"?to=ada%40mill.test&x":                        "?to=" + first + "&x",
-	"you@yourdomain.con 10001@163.test":            first + " " + second,
-	"ada@mill.testbo@mill.test":                    first,
-	"8.8.8.8:53, root@9.9.9.9 and 1.1.1.1.":        "192.0.2.1:53, root@198.51.100.1 and 203.0.113.1.",
-	"地址8.8.8.8是 008.008.004.004":                   "地址192.0.2.1是 198.51.100.1",
-	"The new version. 8.8.8.8 server 8.8.4.4":      "The new version. 192.0.2.1 server 198.51.100.1",
-	"[2a00:1:2::f]:443 IPv6:2A00::1: up":           "[2001:db8::1]:443 IPv6:2001:db8::1: up",
-	"2a00:1:2:3:4:5:6:7:8080 ::ffff:8.8.8.8":       "2001:db8::1:8080 ::ffff:198.51.100.1",
+	"ada@mill.test, bo@mill.test or cy@mill.test.":         first + ", " + second + " or " + first + ".",
+	"[ada@mill.test](mailto:ada@mill.test?cc=x)":           "[" + first + "](mailto:" + second + "?cc=x)",
+	`**ada\_o'neil+x\@old\-mill\.test**`:                   "**" + first + "**",
+	"_ada@mill.test_ and...bo@mill.test.Call us":           "_" + first + "_ and..." + second + ".Call us",
+	"请联系ada@mill.test获取，或bo＠mill.test.谢谢":                  "请联系" + first + "获取，或" + second + ".谢谢",
+	"邮箱：用户@例子.中国获取":                                        "邮箱：" + first + "获取",
+	"jörg@mühle.test иван@пример.рф":                       first + " " + second,
+	"?to=ada%40mill.test&x":                                "?to=" + first + "&x",
+	"you@yourdomain.con 10001@163.test":                    first + " " + second,
+	"ada@mill.test.pdf bo@mill.test.2031 cy@old_mill.test": first + ".pdf " + second + ".2031 " + first,
+	"ada@mill.testbo@mill.test":                            first,
+	"8.8.8.8:53, root@9.9.9.9 and 1.1.1.1.":                "192.0.2.1:53, root@198.51.100.1 and 203.0.113.1.",
+	"地址8.8.8.8是 008.008.004.004":                           "地址192.0.2.1是 198.51.100.1",
+	"The new version. 8.8.8.8 server 8.8.4.4":              "The new version. 192.0.2.1 server 198.51.100.1",
+	"[2a00:1:2::f]:443 IPv6:2A00::1: up":                   "[2001:db8::1]:443 IPv6:2001:db8::1: up",
+	"2a00:1:2:3:4:5:6:7:8080 ::ffff:8.8.8.8":               "2001:db8::1:8080 ::ffff:198.51.100.1",
 }
 
 var kept = []string{

@@ -62,14 +62,24 @@ func TestEveryTokenIsKnown(t *testing.T) {
 	}
 }
 
+func TestOddBytesArePunctuation(t *testing.T) {
+	var c Counter
+	for _, text := range []string{"a\x7fb", "a\xffb"} {
+		got := c.Count([]byte(text))
+		if got != 3 {
+			t.Errorf("%q has %d tokens, want 3", text, got)
+		}
+	}
+}
+
 func TestLongWords(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var c Counter
 	for _, alphabet := range []string{"a", "-", "\n", "0 1", "e t a o n s r", "- = --------", "ÃÂ", "的 是 ー"} {
 		check(t, &c, randomText(random, strings.Split(alphabet, " "), 20001))
 	}
-	if cap(c.merger.parts) > 4*firstWindow {
-		t.Errorf("%d parts were held", cap(c.merger.parts))
+	if cap(c.words.merger.parts) > 4*firstWindow {
+		t.Errorf("%d parts were held", cap(c.words.merger.parts))
 	}
 }
 
@@ -95,7 +105,8 @@ func FuzzCount(f *testing.F) {
 	f.Add("a\xff \xe4\xb8\n\xc2 \x85\n\xa0")
 	var c Counter
 	f.Fuzz(func(t *testing.T, text string) {
-		if utf8.ValidString(text) {
+		// The library's compiled pattern skips U+007F, which GPT-2's does not.
+		if utf8.ValidString(text) && !strings.Contains(text, "\x7f") {
 			check(t, &c, text)
 			return
 		}

@@ -22,7 +22,8 @@ const (
 	byteTokens       = 256
 	noToken    token = math.MaxUint16
 
-	slotBits    = 17
+	slotBits    = 16
+	filterBits  = 19
 	goldenRatio = 0x9e3779b97f4a7c15
 )
 
@@ -30,7 +31,10 @@ type vocabulary struct {
 	// slots is a hash table with linear probing. An entry is a pair of tokens
 	// above the token that they make, or 0.
 	slots [1 << slotBits]uint64
-	// ofBytes is the same for pairs of bytes, with 0 for none.
+	// filter has a bit set for each pair in slots. It fits the processor's
+	// cache, and answers for most pairs that make no token.
+	filter [1 << filterBits / 8]byte
+	// ofBytes is like slots for pairs of bytes, with 0 for none.
 	ofBytes [1 << 16]token
 	// joins says which pairs of bytes occur in some token.
 	joins [1 << 16]bool
@@ -56,6 +60,7 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 func bytePair(left, right byte) uint16   { return uint16(left)<<8 | uint16(right) }
 func tokenPair(left, right token) uint64 { return uint64(left)<<16 | uint64(right) }
 func firstSlot(pair uint64) uint64       { return pair * goldenRatio >> (64 - slotBits) }
+func filterBit(pair uint64) uint64       { return pair * goldenRatio >> (64 - filterBits) }
 func nextSlot(slot uint64) uint64        { return (slot + 1) % (1 << slotBits) }
 
 func (v *vocabulary) add(left, right, merged token) {
@@ -64,6 +69,8 @@ func (v *vocabulary) add(left, right, merged token) {
 		return
 	}
 	pair := tokenPair(left, right)
+	bit := filterBit(pair)
+	v.filter[bit/8] |= 1 << (bit % 8)
 	slot := firstSlot(pair)
 	for v.slots[slot] != 0 {
 		slot = nextSlot(slot)
@@ -74,6 +81,10 @@ func (v *vocabulary) add(left, right, merged token) {
 // merge returns the token that two make, or noToken. One of them is not a byte.
 func (v *vocabulary) merge(left, right token) token {
 	pair := tokenPair(left, right)
+	bit := filterBit(pair)
+	if v.filter[bit/8]&(1<<(bit%8)) == 0 {
+		return noToken
+	}
 	for slot := firstSlot(pair); v.slots[slot] != 0; slot = nextSlot(slot) {
 		if v.slots[slot]>>16 == pair {
 			return token(v.slots[slot])
