@@ -65,7 +65,6 @@ func parseIPv4(number []byte) (netip.Addr, bool) {
 	return address, err == nil
 }
 
-//nolint:misspell // many languages
 var (
 	numberingWords = strings.Fields(`v ver version versions versión versão versione versie wersja версия версии release build firmware
 		revision rev section sections subsection chapter clause subclause paragraph annex appendix figure
