@@ -41,7 +41,7 @@ type CurateOptions struct {
 	Phones bool `doc:"pii: also replace phone numbers"`
 
 	Decontaminate mapreduce.File `option:"list" doc:"drop documents that hold a text of this benchmark, which is plain text, JSON or rows"`
-	Keep          string         `doc:"keep only documents for which this expression over the signals is true"`
+	Keep          []string       `doc:"keep only documents for which this expression over the signals is true; may be repeated"`
 	Signals       bool           `doc:"add a column for each value that quality and classify measure"`
 	KeepRejected  bool           `doc:"write the dropped documents too, and add the column reason"`
 }
@@ -54,7 +54,7 @@ const (
 // Curate makes a corpus for training, by FineWeb's recipe and any steps of your own.
 // Among the defaults, a MinLanguageScore of 0 stands for 0.65, a MinClassifierScore of
 // 0 for 0.5, and a Similarity of 0 for 0.75.
-func Curate(defaults CurateOptions, own ...Step) *mapreduce.Job {
+func Curate(defaults CurateOptions, own ...CurateStep) *mapreduce.Job {
 	spec := mapreduce.Spec{
 		Name: "curate",
 		Doc: `Make a corpus for training: extract, filter, deduplicate and scrub text.
@@ -113,14 +113,14 @@ var builtInSteps = []string{stepURLs, stepText, stepLanguage, stepQuality, stepC
 
 // orderSteps returns the names of all steps. Those of the user that follow the same one
 // keep their order.
-func orderSteps(own []Step) ([]string, error) {
+func orderSteps(own []CurateStep) ([]string, error) {
 	names := slices.Clone(builtInSteps)
 	isAdded := map[string]bool{}
 	for _, step := range own {
 		at := slices.Index(names, cmp.Or(step.After, stepClassify))
 		switch {
 		case step.Name == "" || step.Do == nil || strings.ContainsAny(step.Name, ", "):
-			return nil, errors.New("a Step needs Do, and a Name without commas or spaces")
+			return nil, errors.New("a CurateStep needs Do, and a Name without commas or spaces")
 		case step.Name == stepInput || slices.Contains(names, step.Name):
 			return nil, fmt.Errorf("there are two steps named %s", step.Name)
 		case at < 0:
@@ -148,7 +148,7 @@ func (o *CurateOptions) chooseSteps(all []string) ([]string, error) {
 	}
 	// These have nothing to do without their flags. The last two need nothing else.
 	flags := map[string]string{stepClassify: "--classifier", stepKeep: "--keep", stepDecontaminate: "--decontaminate"}
-	hasFlag := map[string]bool{stepClassify: isGiven(o.Classifier), stepKeep: o.Keep != "", stepDecontaminate: isGiven(o.Decontaminate)}
+	hasFlag := map[string]bool{stepClassify: isGiven(o.Classifier), stepKeep: len(o.Keep) > 0, stepDecontaminate: isGiven(o.Decontaminate)}
 	var chosen []string
 	for _, name := range all {
 		isNamed := slices.Contains(only, name)
@@ -175,6 +175,7 @@ func (o *CurateOptions) checkUsed(steps []string) error {
 		{"banned-words", stepURLs, isGiven(o.BannedWords)},
 		{"soft-banned-words", stepURLs, isGiven(o.SoftBannedWords)},
 		{"banned-subwords", stepURLs, isGiven(o.BannedSubwords)},
+		{"ignore-opt-outs", stepURLs, o.IgnoreOptOuts},
 		{"markdown", stepText, o.Markdown},
 		{"lang", stepLanguage, len(o.Languages) > 0},
 		{"min-language-score", stepLanguage, o.MinLanguageScore != defaultLanguageScore},
@@ -184,7 +185,7 @@ func (o *CurateOptions) checkUsed(steps []string) error {
 		{"classifier", stepClassify, isGiven(o.Classifier)},
 		{"classifier-label", stepClassify, len(o.ClassifierLabels) > 0},
 		{"min-classifier-score", stepClassify, o.MinClassifierScore != defaultClassifierScore},
-		{"keep", stepKeep, o.Keep != ""},
+		{"keep", stepKeep, len(o.Keep) > 0},
 		{"decontaminate", stepDecontaminate, isGiven(o.Decontaminate)},
 		{"similarity", stepDedup, o.Similarity != minhash.FineWeb},
 		{"against", stepDedup, len(o.Against.Names) > 0},

@@ -45,27 +45,27 @@ type documentValue struct {
 	// kind is a Type of mapreduce.InputColumn.
 	kind string
 	// of returns "" for a null.
-	of func(*Document) string
+	of func(*CurateDocument) string
 }
 
 func formatFloat(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
 func (c *curator) documentValues() []documentValue {
 	values := []documentValue{
-		{name: "id", kind: "string", of: func(d *Document) string { return d.ID }},
-		{name: "url", kind: "string", of: func(d *Document) string { return d.URL }},
-		{name: "date", kind: "time", of: func(d *Document) string {
+		{name: "id", kind: "string", of: func(d *CurateDocument) string { return d.ID }},
+		{name: "url", kind: "string", of: func(d *CurateDocument) string { return d.URL }},
+		{name: "date", kind: "time", of: func(d *CurateDocument) string {
 			if d.Date.IsZero() {
 				return ""
 			}
 			return d.Date.Format(time.RFC3339Nano)
 		}},
-		{name: "crawl", kind: "string", of: func(d *Document) string { return d.Crawl }},
-		{name: "language", kind: "string", of: func(d *Document) string { return d.Language }},
-		{name: "text", kind: "string", of: func(d *Document) string { return string(d.Text) }},
+		{name: "crawl", kind: "string", of: func(d *CurateDocument) string { return d.Crawl }},
+		{name: "language", kind: "string", of: func(d *CurateDocument) string { return d.Language }},
+		{name: "text", kind: "string", of: func(d *CurateDocument) string { return string(d.Text) }},
 	}
 	if c.has(stepLanguage) || c.columns.languageScore != "" {
-		values = append(values, documentValue{name: "language_score", kind: "float", of: func(d *Document) string {
+		values = append(values, documentValue{name: "language_score", kind: "float", of: func(d *CurateDocument) string {
 			if !d.hasLanguageScore {
 				return ""
 			}
@@ -73,7 +73,7 @@ func (c *curator) documentValues() []documentValue {
 		}})
 	}
 	if c.has(stepTokens) {
-		values = append(values, documentValue{name: "tokens", kind: "int", of: func(d *Document) string { return strconv.FormatInt(c.tokensOf(d), 10) }})
+		values = append(values, documentValue{name: "tokens", kind: "int", of: func(d *CurateDocument) string { return strconv.FormatInt(c.tokensOf(d), 10) }})
 	}
 	return values
 }
@@ -82,7 +82,7 @@ func (c *curator) documentValues() []documentValue {
 func (c *curator) signalValues() (values []documentValue) {
 	if c.has(stepQuality) {
 		for i, signal := range quality.Signals {
-			v := documentValue{name: signal.Name, doc: signal.Doc, kind: "float", of: func(d *Document) string {
+			v := documentValue{name: signal.Name, doc: signal.Doc, kind: "float", of: func(d *CurateDocument) string {
 				if d.signals == nil {
 					return ""
 				}
@@ -95,7 +95,7 @@ func (c *curator) signalValues() (values []documentValue) {
 		}
 	}
 	if c.has(stepClassify) {
-		values = append(values, documentValue{name: "classifier_score", doc: "how likely the classifier finds the wanted labels", kind: "float", of: func(d *Document) string {
+		values = append(values, documentValue{name: "classifier_score", doc: "how likely the classifier finds the wanted labels", kind: "float", of: func(d *CurateDocument) string {
 			if d.classifierScore == nil {
 				return ""
 			}
@@ -121,7 +121,7 @@ func (c *curator) resultColumns() []mapreduce.Column {
 }
 
 // rowOf returns the row of a document that is kept, as far as is known yet.
-func (c *curator) rowOf(t *mapreduce.Task, d *Document) curateRow {
+func (c *curator) rowOf(t *mapreduce.Task, d *CurateDocument) curateRow {
 	row := curateRow{ID: d.ID, URL: d.URL, Date: d.Date, Crawl: d.Crawl, Language: d.Language, Text: d.Text, ClusterSize: 1}
 	if d.hasLanguageScore || d.LanguageScore != 0 {
 		row.LanguageScore = &d.LanguageScore

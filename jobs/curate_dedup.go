@@ -37,9 +37,9 @@ func (c *curator) dedupJob(spec mapreduce.Spec, pages mapreduce.Source[*page.Pag
 }
 
 // settle applies the verdict on a document, if there is one.
-func (c *curator) settle(t *mapreduce.Task, judged mapreduce.Pair[curated, []minhash.Verdict], emit func(curateRow)) error {
-	row, reason := judged.Key.Row, ""
-	for _, verdict := range judged.Value {
+func (c *curator) settle(t *mapreduce.Task, judged mapreduce.Held[curated, minhash.Verdict], emit func(curateRow)) error {
+	row, reason := judged.Value.Row, ""
+	for _, verdict := range judged.Replies {
 		row.ClusterSize = verdict.Size
 		if verdict.IsEarlier {
 			reason = "in-earlier-corpus"
@@ -48,8 +48,8 @@ func (c *curator) settle(t *mapreduce.Task, judged mapreduce.Pair[curated, []min
 		}
 	}
 	if reason == "" {
-		c.pass(t, slices.Index(c.names, stepDedup), row.Language, judged.Key.Pending)
-		countReplaced(t, judged.Key.Replaced)
+		c.pass(t, slices.Index(c.names, stepDedup), row.Language, judged.Value.Pending)
+		countReplaced(t, judged.Value.Replaced)
 		emit(row)
 		return nil
 	}
@@ -75,13 +75,18 @@ func withEarlierCorpus(buckets mapreduce.Source[minhash.Bucket], corpus mapreduc
 			emit(band, minhash.Member{IsEarlier: true})
 		}
 	}
+	// Other tools have columns named minhash and reason too.
+	isCurated, hasText := slices.Contains(corpus.Columns, "cluster_size"), slices.Contains(corpus.Columns, "text")
 	switch {
 	case len(corpus.Names) == 0:
 		return buckets, nil
-	case slices.Contains(corpus.Columns, signatureColumn):
-		type row struct{ Minhash string }
+	case slices.Contains(corpus.Columns, signatureColumn) && (isCurated || !hasText):
+		type row struct{ Minhash, Reason string }
 		return mapreduce.GroupedWithRows(buckets, passOn, corpus, func(t *mapreduce.Task, r row, emit emitMember) error {
 			if r.Minhash == "" {
+				if r.Reason == "" {
+					t.Count("earlier-rows-without-signature", 1)
+				}
 				return nil
 			}
 			signature, err := minhash.Parse(r.Minhash)
@@ -89,14 +94,15 @@ func withEarlierCorpus(buckets mapreduce.Source[minhash.Bucket], corpus mapreduc
 			emitBands(&signature, emit)
 			return err
 		}), nil
-	case slices.Contains(corpus.Columns, "text"):
+	case hasText:
 		type row struct {
-			Text   []byte
-			Reason string
+			Text        []byte
+			Reason      string
+			ClusterSize string
 		}
 		signers := perWorker(minhash.Signer{})
 		return mapreduce.GroupedWithRows(buckets, passOn, corpus, func(t *mapreduce.Task, r row, emit emitMember) error {
-			if r.Reason != "" {
+			if r.Reason != "" && r.ClusterSize != "" {
 				return nil
 			}
 			if signature, ok := signers(t).Sign(r.Text); ok {

@@ -13,7 +13,7 @@ import (
 
 // A step of your own takes its place among the built-in ones, and in the funnel.
 func ExampleCurate() {
-	aboutMills := jobs.Step{Name: "topic", After: "text", Do: func(_ *mapreduce.Task, d *jobs.Document) (string, error) {
+	aboutMills := jobs.CurateStep{Name: "topic", After: "text", Do: func(_ *mapreduce.Task, d *jobs.CurateDocument) (string, error) {
 		if !bytes.Contains(d.Text, []byte("wheel")) {
 			return "no-wheel", nil
 		}

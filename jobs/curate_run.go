@@ -27,7 +27,7 @@ type curator struct {
 	tools   func(*mapreduce.Task) *curateTools
 }
 
-func newCurator(spec mapreduce.Spec, o CurateOptions, own []Step) (*curator, error) {
+func newCurator(spec mapreduce.Spec, o CurateOptions, own []CurateStep) (*curator, error) {
 	all, err := orderSteps(own)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func newCurator(spec mapreduce.Spec, o CurateOptions, own []Step) (*curator, err
 	}
 	for _, name := range c.names {
 		var step stepFunc
-		if at := slices.IndexFunc(own, func(s Step) bool { return s.Name == name }); at >= 0 {
+		if at := slices.IndexFunc(own, func(s CurateStep) bool { return s.Name == name }); at >= 0 {
 			step = withRecount(own[at].Do)
 		} else if step, err = c.builtIn(name, spec); err != nil {
 			return nil, err
@@ -62,7 +62,7 @@ func newCurator(spec mapreduce.Spec, o CurateOptions, own []Step) (*curator, err
 
 // withRecount is for a user's step, which may change the text in place.
 func withRecount(step stepFunc) stepFunc {
-	return func(t *mapreduce.Task, d *Document) (string, error) {
+	return func(t *mapreduce.Task, d *CurateDocument) (string, error) {
 		d.isCounted = false
 		return step(t, d)
 	}
@@ -106,9 +106,13 @@ type curated struct {
 }
 
 // curate returns nil for a page that has no row.
-func (c *curator) curate(t *mapreduce.Task, p *page.Page) (*Document, *curated, error) {
+func (c *curator) curate(t *mapreduce.Task, p *page.Page) (*CurateDocument, *curated, error) {
 	if skipped, err := c.source.skips(t, p); skipped {
 		return nil, nil, err
+	}
+	if cellOf(p, c.columns.reason) != "" {
+		t.Skip("rejected-before")
+		return nil, nil, nil
 	}
 	d, err := c.newDocument(t, p)
 	if err != nil {
@@ -134,7 +138,7 @@ func (c *curator) curate(t *mapreduce.Task, p *page.Page) (*Document, *curated, 
 }
 
 // takeSteps returns the tokens at the start, and after each step that the document has passed.
-func (c *curator) takeSteps(t *mapreduce.Task, d *Document) (tokens []int64, reason string, err error) {
+func (c *curator) takeSteps(t *mapreduce.Task, d *CurateDocument) (tokens []int64, reason string, err error) {
 	tokens = append(make([]int64, 0, len(c.steps)+1), c.tokensOf(d))
 	for _, step := range c.steps {
 		if reason, err = step(t, d); reason != "" || err != nil {
@@ -153,7 +157,7 @@ func (c *curator) pass(t *mapreduce.Task, first int, language string, tokens []i
 }
 
 // drop returns nil unless rejected documents are written. Those are scrubbed like any other.
-func (c *curator) drop(t *mapreduce.Task, d *Document, step, reason string) (*curated, error) {
+func (c *curator) drop(t *mapreduce.Task, d *CurateDocument, step, reason string) (*curated, error) {
 	excerpt := startOf(d.Text)
 	if c.has(stepPII) {
 		excerpt, _ = d.tools.exampleScrubber.Scrub(excerpt, d.URL, d.Language)

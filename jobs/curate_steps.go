@@ -21,7 +21,7 @@ import (
 
 // Each method here checks the options of a built-in step, and returns its function.
 
-type stepFunc = func(*mapreduce.Task, *Document) (reason string, err error)
+type stepFunc = func(*mapreduce.Task, *CurateDocument) (reason string, err error)
 
 func (c *curator) builtIn(name string, spec mapreduce.Spec) (stepFunc, error) {
 	switch name {
@@ -36,7 +36,7 @@ func (c *curator) builtIn(name string, spec mapreduce.Spec) (stepFunc, error) {
 	case stepClassify:
 		return c.classifyStep()
 	case stepKeep:
-		return c.keepStep()
+		return c.keepStep(spec)
 	case stepDecontaminate:
 		return c.decontaminateStep()
 	case stepDedup:
@@ -45,17 +45,20 @@ func (c *curator) builtIn(name string, spec mapreduce.Spec) (stepFunc, error) {
 		return scrub, nil
 	}
 	// Tokens are counted after every step, for the funnel.
-	return func(*mapreduce.Task, *Document) (string, error) { return "", nil }, nil
+	return func(*mapreduce.Task, *CurateDocument) (string, error) { return "", nil }, nil
 }
 
 func (c *curator) urlStep(spec mapreduce.Spec) (stepFunc, error) {
 	o := &c.options
 	hasLists := isGiven(o.BannedWords) || isGiven(o.SoftBannedWords) || isGiven(o.BannedSubwords)
-	if hasLists && len(spec.InputColumns) > 0 && len(present(spec, "url")) == 0 {
+	if hasLists && c.inputLacks(spec, "url") {
 		return nil, errors.New("banned words cannot be judged, since the rows have no column url")
 	}
 	words, err := urlwords.New(urlwords.List(o.BannedWords), urlwords.List(o.SoftBannedWords), urlwords.List(o.BannedSubwords))
-	return func(t *mapreduce.Task, d *Document) (string, error) {
+	return func(t *mapreduce.Task, d *CurateDocument) (string, error) {
+		if d.URL == "" {
+			t.Count("urls-unknown", 1)
+		}
 		if reason := words.Reject(d.URL); reason != "" || o.IgnoreOptOuts {
 			return reason, nil
 		}
@@ -74,16 +77,17 @@ func (c *curator) checkOptOut(t *mapreduce.Task, p *page.Page) (reason string, e
 	case c.columns.robots == "":
 		t.Count("opt-outs-unknown", 1)
 	}
-	for rule := range strings.SplitSeq(rules, ",") {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(`,; "[]`, r) }
+	for rule := range strings.FieldsFuncSeq(strings.ToLower(rules), isSeparator) {
 		// What a page refuses to one crawler's AI, it hardly grants to others.
-		if slices.Contains(optOuts, strings.TrimSpace(rule[strings.LastIndexByte(rule, ':')+1:])) {
+		if slices.Contains(optOuts, rule[strings.LastIndexByte(rule, ':')+1:]) {
 			return "opt-out", err
 		}
 	}
 	return "", err
 }
 
-func (c *curator) extractText(_ *mapreduce.Task, d *Document) (string, error) {
+func (c *curator) extractText(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 	if err := c.readText(d); err != nil || len(bytes.TrimSpace(d.Text)) > 0 {
 		return "", err
 	}
@@ -108,7 +112,7 @@ func (c *curator) languageStep() (stepFunc, error) {
 	}
 	// The scores in rule files are GlotLID's, and suit no other model.
 	rulesHaveScores := policy.NamesScripts() && o.MinLanguageScore == defaultLanguageScore
-	return func(_ *mapreduce.Task, d *Document) (string, error) {
+	return func(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 		found := d.tools.judge.Detect(d.prose())
 		d.Language, d.script = found.Language, found.Script
 		d.LanguageScore, d.hasLanguageScore = found.Score, true
@@ -129,8 +133,8 @@ func (c *curator) languageStep() (stepFunc, error) {
 }
 
 func (c *curator) qualityStep() stepFunc {
-	measureAll := c.options.Signals || c.options.Keep != ""
-	return func(_ *mapreduce.Task, d *Document) (string, error) {
+	measureAll := c.options.Signals || len(c.options.Keep) > 0
+	return func(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 		verdict := d.tools.checker.Check(c.book, d.prose(), d.Language, d.script, measureAll)
 		d.signals = verdict.Signals
 		d.setProse(verdict.Text)
@@ -141,7 +145,7 @@ func (c *curator) qualityStep() stepFunc {
 func (c *curator) classifyStep() (_ stepFunc, err error) {
 	o := &c.options
 	c.initial.scorer, err = classifier.Load(o.Classifier.Name, o.Classifier.Data, listed(o.ClassifierLabels))
-	return func(_ *mapreduce.Task, d *Document) (string, error) {
+	return func(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 		d.classifierScore = new(d.tools.scorer.Score(d.prose()))
 		if *d.classifierScore < o.MinClassifierScore {
 			return "classifier", nil
@@ -150,10 +154,12 @@ func (c *curator) classifyStep() (_ stepFunc, err error) {
 	}, cmp.Or(err, checkScore("min-classifier-score", o.MinClassifierScore))
 }
 
-func (c *curator) keepStep() (stepFunc, error) {
-	values := slices.Concat(c.documentValues(), c.signalValues())
+func (c *curator) keepStep(spec mapreduce.Spec) (stepFunc, error) {
+	values := slices.DeleteFunc(slices.Concat(c.documentValues(), c.signalValues()), func(v documentValue) bool {
+		return (v.name == "url" || v.name == "date") && c.inputLacks(spec, v.name)
+	})
 	var columns []mapreduce.InputColumn
-	cells := map[string]func(*Document) string{}
+	cells := map[string]func(*CurateDocument) string{}
 	for _, v := range values {
 		columns = append(columns, mapreduce.InputColumn{Name: v.name, Type: v.kind})
 		cells[v.name] = v.of
@@ -162,7 +168,7 @@ func (c *curator) keepStep() (stepFunc, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--keep: %w", err)
 	}
-	return func(_ *mapreduce.Task, d *Document) (string, error) {
+	return func(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 		holds, err := keep.Holds(func(column string) string { return cells[column](d) })
 		if err != nil {
 			return "", fmt.Errorf("--keep: %w", err)
@@ -181,7 +187,7 @@ func (c *curator) decontaminateStep() (stepFunc, error) {
 		return nil, fmt.Errorf("--decontaminate: %w", err)
 	}
 	var warning sync.Once
-	return func(t *mapreduce.Task, d *Document) (string, error) {
+	return func(t *mapreduce.Task, d *CurateDocument) (string, error) {
 		if index.Unused > 0 {
 			warning.Do(func() {
 				t.Warn(fmt.Errorf("%d of the entries in %s cannot be looked for, since they have no text of %d words or more", index.Unused, file.Name, benchmarks.LeastWords))
@@ -195,14 +201,14 @@ func (c *curator) decontaminateStep() (stepFunc, error) {
 }
 
 // sign is all that dedup does with one document. The verdict comes after the shuffles.
-func sign(_ *mapreduce.Task, d *Document) (string, error) {
+func sign(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 	if signature, ok := d.tools.signer.Sign(d.prose()); ok {
 		d.signature = &signature
 	}
 	return "", nil
 }
 
-func scrub(_ *mapreduce.Task, d *Document) (string, error) {
+func scrub(_ *mapreduce.Task, d *CurateDocument) (string, error) {
 	text, found := d.tools.scrubber.Scrub(d.Text, d.URL, d.Language)
 	d.setText(text)
 	d.replaced, d.isScrubbed = found, true

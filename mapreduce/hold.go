@@ -28,17 +28,23 @@ func (h *Hold[H]) Put(t *Task, value H) {
 	t.engine.Hold(func(dst []byte) []byte { return values.Append(dst, value) })
 }
 
+// Held is the value of a [Hold] for one item, and the replies to that item.
+type Held[H, V any] struct {
+	Value   H
+	Replies []V
+}
+
 // Rejoined supplies every value of a Hold in input order, with the replies that fn has
 // sent to its item. Src must come from a shuffle. A reply to an item without a value is
 // dropped.
-func Rejoined[H, T, V any](_ *Hold[H], src Source[T], fn func(t *Task, item T, reply func(ItemID, V)) error) Source[Pair[H, []V]] {
+func Rejoined[H, T, V any](_ *Hold[H], src Source[T], fn func(t *Task, item T, reply func(ItemID, V)) error) Source[Held[H, V]] {
 	held, heldErr := codec.For[H]()
 	values, valueErr := codec.For[V]()
 	if err := errors.Join(src.check(), heldErr, valueErr); err != nil {
-		return Source[Pair[H, []V]]{err: err}
+		return Source[Held[H, V]]{err: err}
 	}
 	if err := checkRejoinable(&src.before); err != nil {
-		return Source[Pair[H, []V]]{err: err}
+		return Source[Held[H, V]]{err: err}
 	}
 	stage := engine.Stage{Replies: true, Shape: held.Shape() + "+" + values.Shape(), Bind: func(t *engine.Task) engine.Handler {
 		task, values, encoded := &Task{t}, values.Clone(), []byte(nil)
@@ -48,14 +54,14 @@ func Rejoined[H, T, V any](_ *Hold[H], src Source[T], fn func(t *Task, item T, r
 		}
 		return src.handler(func(item T) error { return fn(task, item, reply) })
 	}}
-	return Source[Pair[H, []V]]{before: src.then(stage), handler: func(take func(Pair[H, []V]) error) engine.Handler {
+	return Source[Held[H, V]]{before: src.then(stage), handler: func(take func(Held[H, V]) error) engine.Handler {
 		held, values := held.Clone(), values.Clone()
 		return engine.Handler{Held: func(value []byte, replies *shuffle.Stream) error {
-			pair := Pair[H, []V]{Key: held.Decode(value)}
+			item := Held[H, V]{Value: held.Decode(value)}
 			for replies != nil && replies.NextValue() {
-				pair.Value = append(pair.Value, values.Decode(replies.Value()))
+				item.Replies = append(item.Replies, values.Decode(replies.Value()))
 			}
-			return take(pair)
+			return take(item)
 		}}
 	}}
 }

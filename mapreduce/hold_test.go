@@ -34,8 +34,8 @@ func placeInHost(put func(*mapreduce.Hold[string], *mapreduce.Task, string)) *ma
 		}
 		return nil
 	})
-	return mapreduce.Extract(spec, placed, func(_ *mapreduce.Task, p mapreduce.Pair[string, []int], emit func(string)) error {
-		emit(fmt.Sprint(p.Key, p.Value))
+	return mapreduce.Extract(spec, placed, func(_ *mapreduce.Task, p mapreduce.Held[string, int], emit func(string)) error {
+		emit(fmt.Sprint(p.Value, p.Replies))
 		return nil
 	})
 }
@@ -89,7 +89,7 @@ func TestAMisusedHoldFailsTheRun(t *testing.T) {
 			return nil
 		}),
 		"must come from a shuffle": mapreduce.Extract(spec, mapreduce.Rejoined(hold, allPages, noReplies),
-			func(*mapreduce.Task, mapreduce.Pair[string, []int], func(string)) error { return nil }),
+			func(*mapreduce.Task, mapreduce.Held[string, int], func(string)) error { return nil }),
 	} {
 		if _, _, err := run(t, job, mapreduce.Config{Inputs: sites(t, 1, 2)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %s", err, want)

@@ -125,6 +125,9 @@ func TestAgainstEarlierCorpora(t *testing.T) {
 	mustBe(t, curate(t, sh, "new.warc.gz --keep-rejected --against old --against older"), want)
 	mustBe(t, curate(t, sh, "new.warc.gz --keep-rejected --against plain.jsonl.gz --against older --partitions 3"), want)
 
+	sh.Write("foreign.jsonl", fmt.Appendf(nil, `{"text":%q,"minhash":[1,2],"reason":"chosen"}`, story(english, 6)))
+	mustBe(t, curate(t, sh, "new.warc.gz --against foreign.jsonl"), "2 4 5")
+
 	curate(t, sh, "new.warc.gz --against older -o new")
 	sh.Run(0, strings.Fields("run curate new.warc.gz --against older -o new")...).Says("already complete")
 	sh.Run(2, strings.Fields("run curate new.warc.gz --against old -o new")...).Says("--against was")

@@ -80,17 +80,17 @@ func TestOptionsOfTheSteps(t *testing.T) {
 	sh.Write("rules/configs/deu_Latn.yml", []byte("stopwords:\n- windmühle\n- wassermühle\n"))
 	sh.Write("benchmark.jsonl", []byte(`{"question":"`+strings.Split(story(german, 4), "\n")[2]+`"}`+"\n"+`{"question":"Why?"}`))
 	for line, want := range map[string]string{
-		"":                                     "good german",
-		"--lang de,fr":                         "german",
-		"--steps urls":                         "code good copy empty german short",
-		"--skip-steps dedup":                   "good copy german",
-		"--ignore-opt-outs --lang en":          "good opted-out",
-		"--banned-words banned.txt":            "good porn",
-		"--threshold c4=off":                   "code german",
-		"--rules rules":                        "good",
-		"--decontaminate benchmark.jsonl":      "good",
-		"--keep language=='de'&&words>100":     "german",
-		"--exclude-url https://mill.test/good": "copy german",
+		"":                                       "good german",
+		"--lang de,fr":                           "german",
+		"--steps urls":                           "code good copy empty german short",
+		"--skip-steps dedup":                     "good copy german",
+		"--ignore-opt-outs --lang en":            "good opted-out",
+		"--banned-words banned.txt":              "good porn",
+		"--threshold c4=off":                     "code german",
+		"--rules rules":                          "good",
+		"--decontaminate benchmark.jsonl":        "good",
+		"--keep language=='de' --keep words>100": "german",
+		"--exclude-url https://mill.test/good":   "copy german",
 	} {
 		if got := verdicts(curate(t, sh, "CC-MAIN-2026-04 "+line)); got != want {
 			t.Errorf("%s: %s, want %s", line, got, want)
@@ -122,12 +122,36 @@ func TestRowsNeedOnlyText(t *testing.T) {
 		t.Errorf("%+v", rows)
 	}
 	sh.Write("rich.csv", []byte("id,dump,language,language_score,robots,text\n"+
-		"a,CC-MAIN-2013-20,de,0.75,,\""+story(german, 1)+"\"\nb,,de,,\"noindex,tdm-reservation\",\""+story(german, 2)+"\"\n"))
+		"a,CC-MAIN-2013-20,de,0.75,,\""+story(german, 1)+"\"\nb,,de,,\"noindex NoAI\",\""+story(german, 2)+"\"\n"))
 	rows := curate(t, sh, "rich.csv --steps urls,quality --keep-rejected")
 	mustBe(t, rows, "a b:opt-out")
 	if a := rows[0]; a.Crawl != "CC-MAIN-2013-20" || a.Language != "deu" || *a.LanguageScore != 0.75 || a.Tokens != nil {
 		t.Errorf("%+v", a)
 	}
+}
+
+func TestRowsOfDatatrove(t *testing.T) {
+	sh := clitest.New(t)
+	var lines []byte
+	for _, metadata := range []string{
+		`"url":"https://mill.test/a","dump":"CC-MAIN-2013-20","language":"de","language_score":0.5,"date":"2013-05-18T05:48:54Z"`,
+		`"url":"https://mill.test/porn","language":"de"`, `"url":"https://mill.test/c","language":"und"`,
+	} {
+		lines = fmt.Appendf(lines, "{\"text\":%q,\"metadata\":{%s}}\n", story(german, 1), metadata)
+	}
+	sh.Write("in.jsonl", lines)
+	rows := curate(t, sh, "in.jsonl --steps urls,quality --keep-rejected --keep date<'2014'")
+	mustBe(t, rows, "a porn:banned-word c:stop-words")
+	if a := rows[0]; a.Crawl != "CC-MAIN-2013-20" || a.Language != "deu" || *a.LanguageScore != 0.5 {
+		t.Errorf("%+v", a)
+	}
+}
+
+func TestWhatWasRejectedStaysOut(t *testing.T) {
+	sh := site(t)
+	curate(t, sh, "CC-MAIN-2026-04 --skip-steps dedup --keep-rejected -o judged")
+	mustBe(t, curate(t, sh, "judged --steps dedup"), "good german")
+	sh.Run(0, "run", "curate", "judged", "--steps", "pii").Says("5 rejected-before")
 }
 
 func TestWETServesWithoutTheStepText(t *testing.T) {
@@ -184,6 +208,7 @@ func TestWrongUsageIsRefused(t *testing.T) {
 		"--threshold min_word=3":    "min_words",
 		"--keep wrds>3":             "words",
 		"--keep words":              "not a condition",
+		"--keep url=='x'":           "unknown name url",
 		"--steps pii --signals":     "needs the step quality",
 		"--banned-words words.txt":  "no column url",
 		"--decontaminate words.txt": "nothing would be dropped",

@@ -70,9 +70,10 @@ func TestWhatCannotBeUsedIsSaid(t *testing.T) {
 			t.Errorf("%q: %v, want %s", data, err, want)
 		}
 	}
-	index, err := Read("file", []byte(`{"q":"`+long+`"}`+"\n"+`{"q":"Who?"}`))
-	if err != nil || index.Unused != 1 {
-		t.Errorf("%+v, %v", index, err)
+	for _, data := range []string{`{"q":"` + long + `"}` + "\n" + `{"q":"Who?"}`, long + "\nWho?\n\n\n" + short} {
+		if index, err := Read("file", []byte(data)); err != nil || index.Unused != 1 {
+			t.Errorf("%+v, %v", index, err)
+		}
 	}
 }
 

@@ -158,14 +158,12 @@ func separatorOf(text []byte) rune {
 
 func (r *reader) readLines(text []byte) {
 	for paragraph := range bytes.SplitSeq(text, []byte("\n\n")) {
-		if len(bytes.TrimSpace(paragraph)) == 0 {
-			continue
-		}
 		// Its lines are texts of their own, or else one that was wrapped.
-		for line := range bytes.Lines(paragraph) {
+		for line := range bytes.Lines(bytes.TrimSpace(paragraph)) {
 			r.add(line)
+			r.endEntry()
 		}
-		r.add(paragraph)
-		r.endEntry()
+		r.words.Split(paragraph)
+		r.index.add(&r.words)
 	}
 }

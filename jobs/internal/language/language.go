@@ -61,6 +61,15 @@ func (p *Policy) NamesScripts() bool {
 	return p.model != nil && slices.Contains(p.model.Labels(), "eng_Latn")
 }
 
+// CodeOf returns the ISO 639-3 code of a label, or "" if that names no language.
+func CodeOf(label string) string {
+	code := langcode.OfLabel(label)
+	if len(code) != len("eng") || slices.Contains([]string{"und", "unk", "mul", "mis", "zxx"}, code) {
+		return ""
+	}
+	return code
+}
+
 // A Judge serves one goroutine at a time. A copy made before its first use is another.
 type Judge struct {
 	Policy   Policy

@@ -41,7 +41,7 @@ type link struct {
 
 // Judged returns the documents of a Hold with their Verdict, if they have one. Only
 // documents that match another take part in the shuffles after the first.
-func Judged[H any](hold *mapreduce.Hold[H], buckets mapreduce.Source[Bucket]) mapreduce.Source[mapreduce.Pair[H, []Verdict]] {
+func Judged[H any](hold *mapreduce.Hold[H], buckets mapreduce.Source[Bucket]) mapreduce.Source[mapreduce.Held[H, Verdict]] {
 	return mapreduce.Rejoined(hold, mapreduce.Sorted(buckets, linkMembers), judge)
 }
 
