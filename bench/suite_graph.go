@@ -25,10 +25,18 @@ func init() {
 			cluster(25_000), cluster(100_000), cluster(400_000))
 	}
 	suites["graph"] = func(s *suite) error {
+		communities := func(millions int) error {
+			name := fmt.Sprintf("rank --communities, %d million edges", millions)
+			return s.cost(madeUpGraph(millions*200_000, millions*1_000_000),
+				benchCase{name: name, program: warcmill, args: "rank FILES --communities --quiet"})
+		}
 		return errors.Join(s.speed(corpus, inflateAlone, []benchCase{
 			{name: "warcmill run hostgraph", program: warcmill, args: "run hostgraph FILES --workers 1 --quiet", count: countColumn},
+		}), s.speed(corpus, inflateAlone, []benchCase{
+			{name: "warcmill run hostgraph --by url", program: warcmill, args: "run hostgraph FILES --by url --workers 1 --quiet", count: countColumn},
 		}), s.cost(madeUpGraph(10_000_000, 50_000_000),
-			benchCase{name: "rank, 50 million edges among 10 million hosts", program: warcmill, args: "rank FILES --quiet"}))
+			benchCase{name: "rank, 50 million edges among 10 million hosts", program: warcmill, args: "rank FILES --quiet"}),
+			communities(1), communities(10))
 	}
 }
 

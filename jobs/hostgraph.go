@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -14,31 +15,34 @@ import (
 
 // HostgraphOptions are the options of [Hostgraph].
 type HostgraphOptions struct {
-	By           string `doc:"what a node is: host, or domain for the registered domain"`
+	By           string `doc:"what a node is: host, domain for the registered domain, or url for a page"`
 	SelfLinks    bool   `doc:"count links from a node to itself too"`
 	SkipNofollow bool   `doc:"leave out links whose rel is nofollow, ugc or sponsored"`
 	PerPage      bool   `doc:"count the pages that have a link, and not the links"`
 	// To is a pointer so that the options can be compared with ==.
-	To *[]string `option:"domains" doc:"only links to these domains and their subdomains, or a file of them"`
+	To       *[]string `option:"domains" doc:"only links to these domains and their subdomains, or a file of them"`
+	Internal bool      `doc:"only links within the page's own registered domain"`
 }
 
 type edge struct{ From, To string }
 
-// Hostgraph counts the links between hosts or registered domains.
+// Hostgraph counts the links between hosts, registered domains or pages.
 func Hostgraph(defaults HostgraphOptions) *mapreduce.Job {
 	spec := mapreduce.Spec{
 		Name: "hostgraph",
-		Doc: `Count the links between hosts, or between registered domains.
+		Doc: `Count the links between hosts, registered domains or pages.
 
 A link is an <a href> to an HTTP or HTTPS URL. Private suffixes count, so each
 site on github.io is a domain. Input is WARC or WAT. "warcmill rank" reads the
-result. With --to, the summary counts the referring-domains.`,
+result. With --to, the summary counts the referring-domains. With --by url, a
+URL has no fragment, and a redirect is a link to where it leads.`,
 		Example: `warcmill run hostgraph crawl/ -o graph/
 warcmill run hostgraph crawl/ --by domain --skip-nofollow --top 20
-warcmill run hostgraph crawl/ --by domain --to example.com -o referrers.csv`,
+warcmill run hostgraph crawl/ --by domain --to example.com -o referrers.csv
+warcmill run hostgraph crawl/ --by url --internal -o pages/`,
 		Version: 1,
 		Columns: []mapreduce.Column{
-			{Name: "from", Doc: "the host or domain of the page"},
+			{Name: "from", Doc: "the host, domain or URL of the page"},
 			{Name: "to", Doc: "that of the link's target"},
 			{Name: "count", Doc: "how many links there are"},
 		},
@@ -48,11 +52,29 @@ warcmill run hostgraph crawl/ --by domain --to example.com -o referrers.csv`,
 }
 
 func buildHostgraph(spec mapreduce.Spec, o HostgraphOptions) (*mapreduce.Job, error) {
-	if o.By != "host" && o.By != "domain" {
-		return nil, fmt.Errorf("--by is host or domain, not %q", o.By)
+	if o.By != "host" && o.By != "domain" && o.By != "url" {
+		return nil, fmt.Errorf("--by is url, host or domain, not %q", o.By)
 	}
-	isWanted := target.HostUnderOneOf(*o.To)
-	countPage := func(t *mapreduce.Task, p *page.Page, emit func(edge, int64)) error {
+	if o.By == "domain" && o.Internal && !o.SelfLinks {
+		return nil, errors.New("--internal leaves no links between domains; use --by host or --by url")
+	}
+	isListed := target.HostUnderOneOf(*o.To)
+	pages, countPage := mapreduce.Pages(page.Links), o.countHosts(isListed)
+	if o.By == "url" {
+		spec.AnyStatus = true
+		pages, countPage = mapreduce.Pages(page.Links|page.Headers), o.countURLs(isListed)
+	}
+	if len(*o.To) > 0 {
+		return edgesAndReferrers(spec, mapreduce.Combined(pages, countPage, mapreduce.Sum)), nil
+	}
+	return mapreduce.Aggregate(spec, pages, countPage, mapreduce.Sum), nil
+}
+
+// An edgeCounter emits the edges of one page.
+type edgeCounter = func(t *mapreduce.Task, p *page.Page, emit func(edge, int64)) error
+
+func (o HostgraphOptions) countHosts(isListed func(host string) bool) edgeCounter {
+	return func(t *mapreduce.Task, p *page.Page, emit func(edge, int64)) error {
 		if skipUnlessHTML(t, p) {
 			return nil
 		}
@@ -61,50 +83,71 @@ func buildHostgraph(spec mapreduce.Spec, o HostgraphOptions) (*mapreduce.Job, er
 			t.Skip("invalid-host")
 			return nil
 		}
-		byHost, err := o.linksByHost(p)
-		if len(*o.To) > 0 {
-			maps.DeleteFunc(byHost, func(host string, _ int64) bool { return !isWanted(host) })
-			markReferrer(t, p, byHost, emit)
+		links, err := p.Anchors()
+		if err != nil {
+			return err
 		}
-		o.emitEdges(t, from, byHost, emit)
-		return err
+		byHost, err := o.linksByHost(links)
+		if err != nil {
+			return err
+		}
+		o.keepWanted(t, p, byHost, isListed, emit)
+		o.emitEdges(from, o.linksByNode(t, byHost), emit)
+		return nil
 	}
-	if len(*o.To) > 0 {
-		return edgesAndReferrers(spec, mapreduce.Combined(mapreduce.Pages(page.Links), countPage, mapreduce.Sum)), nil
-	}
-	return mapreduce.Aggregate(spec, mapreduce.Pages(page.Links), countPage, mapreduce.Sum), nil
 }
 
-func (o HostgraphOptions) emitEdges(t *mapreduce.Task, from string, byHost map[string]int64, emit func(edge, int64)) {
+// keepWanted removes the hosts that --internal and --to leave out.
+func (o HostgraphOptions) keepWanted(t *mapreduce.Task, p *page.Page, byHost map[string]int64, isListed func(host string) bool, emit func(edge, int64)) {
+	if o.Internal {
+		own := p.Domain()
+		maps.DeleteFunc(byHost, func(host string, _ int64) bool { return page.RegisteredDomain(host) != own })
+	}
+	if len(*o.To) > 0 {
+		maps.DeleteFunc(byHost, func(host string, _ int64) bool { return !isListed(host) })
+		markReferrer(t, p, byHost, emit)
+	}
+}
+
+func (o HostgraphOptions) linksByNode(t *mapreduce.Task, byHost map[string]int64) map[string]int64 {
 	counts := map[string]int64{}
 	for host, n := range byHost {
 		if to := o.nodeOf(host); to == "" {
 			t.Count("links-to-invalid-hosts", n)
-		} else if to != from || o.SelfLinks {
+		} else {
 			counts[to] += n
 		}
 	}
-	for to, n := range counts {
+	return counts
+}
+
+func (o HostgraphOptions) emitEdges(from string, byNode map[string]int64, emit func(edge, int64)) {
+	for to, n := range byNode {
 		if o.PerPage {
 			n = 1
 		}
-		emit(edge{from, to}, n)
+		if to != from || o.SelfLinks {
+			emit(edge{from, to}, n)
+		}
 	}
 }
 
-func (o HostgraphOptions) linksByHost(p *page.Page) (map[string]int64, error) {
-	links, err := p.Anchors()
+func (o HostgraphOptions) linksByHost(links []page.Link) (map[string]int64, error) {
 	targets, counts := target.Of(links), map[string]int64{}
 	for i := range links {
 		host, isWeb, err := targets.WebHost(&links[i])
 		if err != nil {
 			return nil, err
 		}
-		if isWeb && (!o.SkipNofollow || !isNofollow(links[i].Rel)) {
+		if isWeb && o.follows(&links[i]) {
 			counts[host]++
 		}
 	}
-	return counts, err
+	return counts, nil
+}
+
+func (o HostgraphOptions) follows(link *page.Link) bool {
+	return !o.SkipNofollow || !isNofollow(link.Rel)
 }
 
 // nodeOf returns "" for a host that nothing on the web can have.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -59,6 +60,13 @@ func TestManyCopiesOfALongBaseAreDamage(t *testing.T) {
 	expectDamage(t, Links(LinksOptions{}), longBase("http://b.test/"), "long base URL")
 	expectDamage(t, Anchors(AnchorsOptions{ByTarget: true}), longBase("http://b.test/"), "long base URL")
 	expectDamage(t, Hostgraph(HostgraphOptions{}), longBase("ftp://b.test/"), "long base URL")
+	var distinct strings.Builder
+	for i := range 70_000 {
+		distinct.WriteString("<a href=/" + strconv.Itoa(i) + "></a>")
+	}
+	longURL := fixture.Page{URL: "http://b.test/" + strings.Repeat("a", 2000), Body: "<base href=/>" + distinct.String()}
+	expectDamage(t, Hostgraph(HostgraphOptions{By: "url"}), longURL, "long base URL")
+	expectDamage(t, Hostgraph(HostgraphOptions{By: "url"}), longBase("http://b.test/"), "long base URL")
 	robots := fixture.Page{URL: "https://b.test/" + strings.Repeat("a", 100_000) + "/robots.txt", Body: strings.Repeat("Sitemap: s.xml\n", 5000)}
 	expectDamage(t, Sitemaps(SitemapsOptions{}), robots, "long base URL")
 	expectDamage(t, python(t, ExecOptions{Send: []string{"links"}}, "answer()"), longBase("http://b.test/"), "resolved links")

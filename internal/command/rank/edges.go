@@ -63,12 +63,13 @@ func (g *Graph) readRows(ctx context.Context, file *table.File, editable bool) e
 	}
 	defer rows.Close()
 	g.names.plainOnly = editable
+	g.hasText = g.hasText || editable
 	hasCounts := file.Has("count")
 	for {
 		row, err := rows.Read()
 		switch {
 		case err != nil:
-		case editable && rows.Escaped():
+		case editable && rows.Escaped() && !isURL(row[0].Text): // no host needs an escape, but a URL may
 			err = errEdited
 		default:
 			err = g.addRow(ctx, row, hasCounts)
@@ -103,15 +104,27 @@ func (g *Graph) addRow(ctx context.Context, row []table.Cell, hasCounts bool) er
 }
 
 var listColumns = []userlist.Column{
-	{Name: "from", Aliases: []string{"source"}, Clean: userlist.DomainColumn().Clean},
-	{Name: "to", Aliases: []string{"target"}, Clean: userlist.DomainColumn().Clean},
+	{Name: "from", Aliases: []string{"source"}, Clean: cleanNode},
+	{Name: "to", Aliases: []string{"target"}, Clean: cleanNode},
 	{Name: "count", Clean: userlist.WholeNumber, Optional: true},
+}
+
+var cleanHost = userlist.DomainColumn().Clean
+
+// cleanNode leaves a URL as it is, since only the whole graph tells whether it stands for its host.
+func cleanNode(cell string) (string, error) {
+	host, err := cleanHost(cell)
+	if err == nil && isURL([]byte(cell)) {
+		return cell, nil
+	}
+	return host, err
 }
 
 // readList reads edges as people type them. Messages add skipped to line numbers,
 // for the rows of the file that were read before.
 func (g *Graph) readList(ctx context.Context, in io.Reader, skipped int) error {
 	g.names.plainOnly = false
+	g.hasText = true
 	for row, err := range userlist.Rows("", in, listColumns...) {
 		fault, isFault := errors.AsType[*userlist.Error](err)
 		switch {

@@ -1,4 +1,4 @@
-// Package rank computes PageRank and degrees. Edges stay in a temporary file, so
+// Package rank computes PageRank, degrees and communities. Edges stay in a temporary file, so
 // memory grows only with the number of nodes.
 package rank
 
@@ -22,6 +22,10 @@ type Options struct {
 	Tolerance float64
 	// Weighted follows an edge in proportion to its count.
 	Weighted bool
+	// Communities adds the columns community and community_size.
+	Communities bool
+	// By is "url" or "host", to say what a URL stands for. If empty, the rows decide.
+	By string
 	// Top keeps only so many ranks, or all for 0.
 	Top    int
 	TmpDir string
@@ -32,6 +36,8 @@ func (o Options) Check() error {
 	switch {
 	case o.Top < 0:
 		return account.Errorf("{top} must be positive")
+	case o.By != "" && o.By != "url" && o.By != "host":
+		return account.Errorf("{by} is url or host, not %q", o.By)
 	case !(0 <= o.Damping && o.Damping <= 0.99):
 		return account.Errorf("{damping} must be from 0 to 0.99")
 	case !(1e-15 <= o.Tolerance && o.Tolerance < 1):
@@ -44,6 +50,8 @@ func (o Options) Check() error {
 type Graph struct {
 	// Edges and Iterations may be read at any time, to show progress.
 	Edges, Iterations atomic.Int64
+	// Communities is set by Write, if the options ask for them.
+	Communities Communities
 
 	options Options
 	names   names
@@ -57,6 +65,9 @@ type Graph struct {
 
 	lastFrom []byte
 	from     uint32
+
+	// hasText says that some rows came as text, and lacksCounts that some have no count.
+	hasText, lacksCounts bool
 }
 
 const blockEdges = 1 << 15
@@ -87,7 +98,7 @@ func (g *Graph) edgeSize() int {
 func (g *Graph) add(ctx context.Context, from, to []byte, count int64) (err error) {
 	if len(from) == 0 || !bytes.Equal(from, g.lastFrom) { // a result is sorted by from
 		// An edge that is refused must not leave its first node in the graph.
-		if g.names.plainOnly && !isPlainHost(to) {
+		if g.names.plainOnly && !isPlain(to) {
 			return errEdited
 		}
 		if g.from, err = g.names.number(from); err != nil {
@@ -103,6 +114,7 @@ func (g *Graph) add(ctx context.Context, from, to []byte, count int64) (err erro
 		g.outWeight = append(g.outWeight, 0)
 	}
 	g.pending = binary.LittleEndian.AppendUint64(g.pending, uint64(g.from)|uint64(target)<<32)
+	g.lacksCounts = g.lacksCounts || count < 0
 	weight := uint64(1)
 	if g.options.Weighted {
 		if count < 0 {
@@ -123,7 +135,7 @@ func (g *Graph) add(ctx context.Context, from, to []byte, count int64) (err erro
 
 func (g *Graph) flush(ctx context.Context) error {
 	if _, err := g.file.Write(g.pending); err != nil {
-		return account.Errorf("storing edges in {tmp-dir}: %w", err)
+		return errStoring(err)
 	}
 	g.size += int64(len(g.pending))
 	g.pending = g.pending[:0]
@@ -137,11 +149,30 @@ func (g *Graph) scan(ctx context.Context, visit func(edges []byte)) error {
 	for at := int64(0); at < g.size && ctx.Err() == nil; at += int64(len(block)) {
 		block = block[:min(int64(len(block)), g.size-at)]
 		if _, err := g.file.ReadAt(block, at); err != nil {
-			return account.Errorf("reading edges from {tmp-dir}: %w", err)
+			return errReading(err)
 		}
 		visit(block)
 	}
 	return context.Cause(ctx)
+}
+
+// eachEdge is scan for a caller that can fail.
+func (g *Graph) eachEdge(ctx context.Context, visit func(from, to uint32, weight uint64) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	return g.scan(ctx, func(edges []byte) {
+		for size := g.edgeSize(); len(edges) > 0; edges = edges[size:] {
+			from, to := ends(edges)
+			weight := uint64(1)
+			if g.options.Weighted {
+				weight = binary.LittleEndian.Uint64(edges[8:])
+			}
+			if err := visit(from, to, weight); err != nil {
+				stop(err)
+				return
+			}
+		}
+	})
 }
 
 func ends(edge []byte) (from, to uint32) {

@@ -2,29 +2,32 @@ package rank
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"math"
+	"slices"
 )
 
 const (
 	// maxNodes is the most that the table of names can number.
 	maxNodes = 1 << 31
 
-	maxName   = 255
+	maxName   = math.MaxUint16
 	chunkSize = 1 << 20
 )
 
 // names numbers the nodes. It has no pointer for each name and never copies
 // them, where a map would take three times the memory.
 type names struct {
-	// Each name is stored after a byte for its length.
+	// Each name is stored after its length, as a varint.
 	chunks [][]byte
 	starts []int64
 	// A slot holds 32 bits of a name's hash, and then its number plus one.
 	slots []uint64
 	seed  maphash.Seed
-	// plainOnly refuses a new name that fails isPlainHost, with errEdited.
+	// plainOnly refuses a new name that fails isPlain, with errEdited.
 	plainOnly bool
 }
 
@@ -33,7 +36,24 @@ func newNames() names { return names{slots: make([]uint64, 1<<10), seed: maphash
 func (n *names) at(node uint32) []byte {
 	start := n.starts[node]
 	stored := n.chunks[start/chunkSize][start%chunkSize:]
-	return stored[1 : 1+int(stored[0])]
+	length, size := binary.Uvarint(stored)
+	return stored[size:][:length]
+}
+
+// sorted returns the nodes in the order of their names.
+func (n *names) sorted() []uint32 {
+	nodes := identity(len(n.starts))
+	slices.SortFunc(nodes, func(a, b uint32) int { return bytes.Compare(n.at(a), n.at(b)) })
+	return nodes
+}
+
+// identity returns the numbers from 0 up to count.
+func identity(count int) []uint32 {
+	numbers := make([]uint32, count)
+	for i := range numbers {
+		numbers[i] = uint32(i)
+	}
+	return numbers
 }
 
 // number returns the number of a name, which it adds if that is new.
@@ -46,19 +66,19 @@ func (n *names) number(name []byte) (uint32, error) {
 		}
 	}
 	switch {
-	case n.plainOnly && !isPlainHost(name):
+	case n.plainOnly && !isPlain(name):
 		return 0, errEdited
 	case len(name) == 0 || len(name) > maxName:
-		return 0, fmt.Errorf("a name of %d bytes is no host", len(name))
+		return 0, fmt.Errorf("a name of %d bytes is no host or URL", len(name))
 	case int64(len(n.starts)) == maxNodes:
 		return 0, errors.New("the graph has over 2,147,483,648 nodes")
 	}
-	if len(n.chunks) == 0 || len(n.chunks[len(n.chunks)-1])+1+len(name) > chunkSize {
+	if len(n.chunks) == 0 || len(n.chunks[len(n.chunks)-1])+binary.MaxVarintLen16+len(name) > chunkSize {
 		n.chunks = append(n.chunks, make([]byte, 0, chunkSize))
 	}
 	last := len(n.chunks) - 1
 	n.starts = append(n.starts, int64(last)*chunkSize+int64(len(n.chunks[last])))
-	n.chunks[last] = append(append(n.chunks[last], byte(len(name))), name...)
+	n.chunks[last] = append(binary.AppendUvarint(n.chunks[last], uint64(len(name))), name...)
 	n.slots[i] = hash<<32 | uint64(len(n.starts))
 	if len(n.starts) > len(n.slots)/4*3 {
 		n.grow()
@@ -79,6 +99,15 @@ func (n *names) grow() {
 		}
 	}
 	n.slots = slots
+}
+
+// isPlain reports whether name is as hostgraph writes a node.
+func isPlain(name []byte) bool {
+	return isPlainHost(name) || isURL(name) && !slices.ContainsFunc(name, func(c byte) bool { return c <= ' ' || c > '~' })
+}
+
+func isURL(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("https://")) || bytes.HasPrefix(name, []byte("http://"))
 }
 
 func isPlainHost(name []byte) bool {

@@ -37,7 +37,7 @@ func TestOrderOfEdgesChangesNoBit(t *testing.T) {
 		for i := range outputs {
 			rng.Shuffle(len(edges), func(i, j int) { edges[i], edges[j] = edges[j], edges[i] })
 			g := newGraph(t, weighted)
-			w, err := table.NewWriter(&outputs[i], table.CSV, Columns, table.Options{})
+			w, err := table.NewWriter(&outputs[i], table.CSV, g.options.Columns(), table.Options{})
 			for _, e := range edges {
 				err = errors.Join(err, g.add(t.Context(), host(e[0]), host(e[1]), int64(e[2])))
 			}
@@ -72,7 +72,7 @@ func TestEdgesTakeNoMemory(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	g := newGraph(t, true)
-	if g.add(ctx, nil, host(1), 1) == nil || g.add(ctx, host(1), make([]byte, 256), 1) == nil {
+	if g.add(ctx, nil, host(1), 1) == nil || g.add(ctx, host(1), make([]byte, maxName+1), 1) == nil {
 		t.Error("a name that is no host is accepted")
 	}
 	if g.add(ctx, host(1), host(2), 1<<62) != nil || g.add(ctx, host(1), host(3), 1<<62) == nil {

@@ -36,7 +36,7 @@ func Run(ctx context.Context, env *input.Env, name string, o Options, target out
 	}
 	defer g.Close()
 	defer env.Track(g.Progress)()
-	return g, target.WriteRows(ctx, env.Store, set.Names(), Columns, func(w table.Writer) error {
+	return g, target.WriteRows(ctx, env.Store, set.Names(), o.Columns(), func(w table.Writer) error {
 		for _, file := range set.Files {
 			err := g.readFile(ctx, finder, file)
 			// A manifest vouches for an empty part, and other tools leave some among the rest.
@@ -46,6 +46,9 @@ func Run(ctx context.Context, env *input.Env, name string, o Options, target out
 		}
 		if g.Nodes() == 0 && len(set.Runs) == 0 && len(set.Files) > 1 {
 			return account.InFile(store.Redact(name), errEmpty)
+		}
+		if err := g.settleURLs(ctx, env.Warn); err != nil {
+			return err
 		}
 		return g.Write(ctx, w)
 	})
