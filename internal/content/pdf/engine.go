@@ -3,24 +3,22 @@ package pdf
 import (
 	"context"
 	"fmt"
-	"io"
-	"math"
-	"reflect"
+	"strings"
 	"sync"
 
-	"github.com/klippa-app/go-pdfium"
-	pdfiumwazy "github.com/klippa-app/go-pdfium/experimental/wazy"
 	"github.com/samyfodil/wazy"
 	"github.com/samyfodil/wazy/api"
-)
+	"github.com/samyfodil/wazy/imports/emscripten"
+	"github.com/samyfodil/wazy/imports/wasi_snapshot_preview1"
 
-type library = pdfium.Pdfium
+	"github.com/warcmill/warcmill/internal/content/pdf/pdfium"
+)
 
 // An engine is a WebAssembly runtime that has compiled PDFium.
 type engine interface {
 	// run calls use with a new instance, so that no file leaves a trace for the next.
 	// The instance's calls fail once ctx is done.
-	run(ctx context.Context, memory *linearMemory, limit int64, use func(library) error) error
+	run(ctx context.Context, memory *linearMemory, limit int64, use func(*library) error) error
 }
 
 var shared struct {
@@ -52,11 +50,8 @@ func sharedEngine(ctx context.Context) (engine, error) {
 }
 
 type wazyEngine struct {
-	pool pdfium.Pool
-	// The pool has one allocator for all instances, so they start in turn, and next is
-	// the memory of the one that is starting.
-	starting sync.Mutex
-	next     *linearMemory
+	runtime  wazy.Runtime
+	compiled wazy.CompiledModule
 }
 
 // startWazy is a starter.
@@ -68,25 +63,49 @@ func startWazy(dir string, isCompiled bool) (engine, error) {
 	if !isCompiled {
 		defer collectOften()()
 	}
-	e := &wazyEngine{}
-	allocator := api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return e.next })
-	e.pool, err = pdfiumwazy.Init(pdfiumwazy.Config{
-		Context:  api.WithMemoryAllocator(context.Background(), allocator),
-		MaxTotal: math.MaxInt32,
-		RuntimeConfig: wazy.NewRuntimeConfig().
-			WithCoreFeatures(api.CoreFeaturesV2 | api.CoreFeatureExceptionHandling).
-			WithDebugInfoEnabled(false).
-			WithCompilationCache(cache),
-		// Without this, the module would see the whole disk. Its clock is a fake by default.
-		FSConfig:     wazy.NewFSConfig(),
-		RandomSource: zeros{},
-		Stdout:       io.Discard,
-		Stderr:       io.Discard,
-	})
+	ctx := context.Background()
+	e := &wazyEngine{runtime: wazy.NewRuntimeWithConfig(ctx, wazy.NewRuntimeConfig().
+		WithCoreFeatures(api.CoreFeaturesV2|api.CoreFeatureExceptionHandling).
+		WithDebugInfoEnabled(false).
+		WithCompilationCache(cache))}
+	err = e.load(ctx)
 	if err != nil {
+		_ = e.runtime.Close(ctx)
 		return nil, fmt.Errorf("%w: %w", ErrRuntime, err)
 	}
 	return e, nil
+}
+
+// load compiles PDFium, and supplies the functions that it imports.
+func (e *wazyEngine) load(ctx context.Context) error {
+	wasm, err := pdfium.Binary()
+	if err != nil {
+		return err
+	}
+	_, err = wasi_snapshot_preview1.Instantiate(ctx, e.runtime)
+	if err != nil {
+		return err
+	}
+	e.compiled, err = e.runtime.CompileModule(ctx, wasm)
+	if err != nil {
+		return err
+	}
+	exporter, err := emscripten.NewFunctionExporterForModule(e.compiled)
+	if err != nil {
+		return err
+	}
+	env := e.runtime.NewHostModuleBuilder("env")
+	exporter.ExportFunctions(env)
+	// The callbacks are for forms, saving and the like. None is registered, so none is called.
+	unused := api.GoModuleFunc(func(context.Context, api.Module, []uint64) { panic("a callback was not registered") })
+	for _, function := range e.compiled.ImportedFunctions() {
+		_, name, _ := function.Import()
+		if strings.HasSuffix(name, "_CB") {
+			env.NewFunctionBuilder().WithGoModuleFunction(unused, function.ParamTypes(), function.ResultTypes()).Export(name)
+		}
+	}
+	_, err = env.Instantiate(ctx)
+	return err
 }
 
 func openWazyCache(dir string, isCompiled bool) (wazy.CompilationCache, error) {
@@ -99,7 +118,7 @@ func openWazyCache(dir string, isCompiled bool) (wazy.CompilationCache, error) {
 	return wazy.NewCompilationCacheWithDir(dir)
 }
 
-func (e *wazyEngine) run(ctx context.Context, memory *linearMemory, limit int64, use func(library) error) error {
+func (e *wazyEngine) run(ctx context.Context, memory *linearMemory, limit int64, use func(*library) error) error {
 	err := memory.reserve(limit)
 	if err != nil {
 		return fmt.Errorf("%w: reserve memory: %w", ErrRuntime, err)
@@ -112,13 +131,8 @@ func (e *wazyEngine) run(ctx context.Context, memory *linearMemory, limit int64,
 	if err != nil {
 		return fmt.Errorf("%w: %s", ErrRuntime, firstLine(err))
 	}
-	// Killing is the cheapest way to end an instance that is done.
-	defer func() { _ = instance.Kill() }()
-	err = setContext(ctx, instance)
-	if err != nil {
-		return err
-	}
-	err = use(instance)
+	defer instance.Close(context.Background())
+	err = use(&library{ctx: ctx, module: instance, functions: map[string]api.Function{}})
 	// PDFium goes on without some things that it cannot allocate, and text may be among them.
 	if memory.isExhausted {
 		return errMemory
@@ -126,23 +140,12 @@ func (e *wazyEngine) run(ctx context.Context, memory *linearMemory, limit int64,
 	return err
 }
 
-func (e *wazyEngine) instantiate(memory *linearMemory) (library, error) {
-	e.starting.Lock()
-	defer e.starting.Unlock()
-	e.next = memory
-	defer func() { e.next = nil }()
-	return e.pool.GetInstanceWithContext(context.Background())
-}
-
-// setContext makes ctx end the instance's calls. go-pdfium offers only Kill for that,
-// which races with a running call, and keeps the type of this field to itself.
-func setContext(ctx context.Context, instance library) error {
-	field := reflect.ValueOf(instance.GetImplementation()).Elem().FieldByName("Context")
-	if !field.CanSet() {
-		return fmt.Errorf("%w: this version of go-pdfium takes no context", ErrRuntime)
-	}
-	field.Set(reflect.ValueOf(ctx))
-	return nil
+func (e *wazyEngine) instantiate(memory *linearMemory) (api.Module, error) {
+	allocator := api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return memory })
+	ctx := api.WithMemoryAllocator(context.Background(), allocator)
+	// By default a module has no disk, its output is discarded, and its clock is a fake.
+	config := wazy.NewModuleConfig().WithName("").WithStartFunctions("_initialize", "FPDF_InitLibrary").WithRandSource(zeros{})
+	return e.runtime.InstantiateModule(ctx, e.compiled, config)
 }
 
 type zeros struct{}

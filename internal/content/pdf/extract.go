@@ -6,15 +6,22 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/klippa-app/go-pdfium/enums"
-	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 
 	"github.com/warcmill/warcmill/internal/content/doctext"
 )
 
 var errBroken = errors.New("the PDF is broken")
+
+// These are PDFium's FPDF_ERR_* and FPDF_PAGEOBJ_*.
+const (
+	fileError     = 2
+	formatError   = 3
+	passwordError = 4
+	securityError = 5
+
+	imageObject = 3
+	formObject  = 5
+)
 
 type source struct {
 	data  []byte
@@ -22,57 +29,64 @@ type source struct {
 }
 
 // A document is a file that is open in an instance of PDFium. It needs no closing, since
-// the instance ends with the file, and go-pdfium closes each page as it loads the next.
+// the instance ends with the file.
 type document struct {
-	library library
-	handle  references.FPDF_DOCUMENT
-	isCut   bool
+	*library
+	handle pointer
+	isCut  bool
 }
 
-func extract(library library, file source) (doctext.Result, error) {
-	opened, err := library.OpenDocument(&requests.OpenDocument{File: &file.data})
-	if err != nil {
-		return doctext.Result{}, explain(err)
+func extract(l *library, file source) (doctext.Result, error) {
+	d := document{library: l, isCut: file.isCut}
+	d.handle = l.call("FPDF_LoadMemDocument", l.store(file.data), int32(len(file.data)), 0)
+	if d.handle == 0 {
+		return doctext.Result{}, explainRefusal(l)
 	}
-	d := document{library: library, handle: opened.Document, isCut: file.isCut}
-	count, err := library.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: d.handle})
-	if err != nil {
-		return doctext.Result{}, explain(err)
-	}
-	result := doctext.Result{Pages: count.PageCount}
-	result.Text, result.IsSalvaged, err = d.text(count.PageCount)
+	pages := l.call("FPDF_GetPageCount", d.handle)
+	text, isPartial, err := d.text(pages)
 	if err != nil {
 		return doctext.Result{}, err
 	}
-	err = d.readInfo(&result)
-	return result, err
+	result := doctext.Result{Pages: int(pages), Text: text, IsSalvaged: isPartial}
+	result.Title, result.Author, result.Published = d.info("Title"), d.info("Author"), day(d.info("CreationDate"))
+	if l.err != nil {
+		return doctext.Result{}, explain(l.err)
+	}
+	return result, nil
+}
+
+func explainRefusal(l *library) error {
+	code := l.call("FPDF_GetLastError")
+	switch code {
+	case passwordError, securityError:
+		return doctext.ErrEncrypted
+	case formatError, fileError:
+		return fmt.Errorf("%w: its catalog or its pages cannot be found", errBroken)
+	}
+	l.fail(fmt.Sprint("error ", code))
+	return explain(l.err)
 }
 
 func explain(err error) error {
-	switch {
-	case errors.Is(err, pdfiumerrors.ErrPassword), errors.Is(err, pdfiumerrors.ErrSecurity):
-		return doctext.ErrEncrypted
-	case errors.Is(err, pdfiumerrors.ErrFormat), errors.Is(err, pdfiumerrors.ErrFile):
-		return fmt.Errorf("%w: its catalog or its pages cannot be found", errBroken)
-	}
 	return fmt.Errorf("%w: PDFium failed with %q", errBroken, firstLine(err))
 }
 
 // text also reports whether a page was lost.
-func (d document) text(pages int) (_ string, isPartial bool, _ error) {
+func (d document) text(pages int32) (_ string, isPartial bool, _ error) {
 	var text strings.Builder
 	var hasPage, hasPicture bool
-	for i := range pages {
-		page := requests.Page{ByIndex: &requests.PageByIndex{Document: d.handle, Index: i}}
-		cleaned, err := d.pageText(page)
-		if errors.Is(err, pdfiumerrors.ErrPage) {
+	var page pointer
+	for i := int32(0); i < pages && d.err == nil; i++ {
+		if page != 0 {
+			d.call("FPDF_ClosePage", page)
+		}
+		page = d.call("FPDF_LoadPage", d.handle, i)
+		if page == 0 {
 			isPartial = true
 			continue
 		}
-		if err != nil {
-			return "", false, explain(err)
-		}
 		hasPage = true
+		cleaned := d.pageText(page)
 		if cleaned != "" && text.Len() > 0 {
 			text.WriteString("\n\n")
 		}
@@ -81,78 +95,50 @@ func (d document) text(pages int) (_ string, isPartial bool, _ error) {
 			return "", false, fmt.Errorf("the PDF has more text than the limit of %s", humanize.IBytes(MaxText))
 		}
 		if text.Len() == 0 && !hasPicture {
-			hasPicture, err = d.hasPicture(page)
-		}
-		if err != nil {
-			return "", false, explain(err)
+			hasPicture = d.hasPicture(page)
 		}
 	}
-	if pages > 0 && !hasPage {
+	switch {
+	case d.err != nil:
+		return "", false, explain(d.err)
+	case pages > 0 && !hasPage:
 		return "", false, fmt.Errorf("%w: none of its pages can be loaded", errBroken)
-	}
-	if text.Len() == 0 && hasPicture {
+	case text.Len() == 0 && hasPicture:
 		return "", false, doctext.ErrScanned
 	}
 	return text.String(), isPartial, nil
 }
 
-func (d document) hasPicture(page requests.Page) (bool, error) {
-	count, err := d.library.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
-	if err != nil {
-		return false, err
-	}
-	for i := range count.Count {
-		object, err := d.library.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
-		if err != nil {
-			return false, err
-		}
-		found, err := d.holdsPicture(object.PageObject)
-		if found || err != nil {
-			return found, err
+func (d document) hasPicture(page pointer) bool {
+	for i := range d.call("FPDFPage_CountObjects", page) {
+		if d.holdsPicture(d.require("FPDFPage_GetObject", page, i)) {
+			return true
 		}
 	}
-	return false, nil
+	return false
 }
 
 // holdsPicture looks into forms, whose depth PDFium limits.
-func (d document) holdsPicture(object references.FPDF_PAGEOBJECT) (bool, error) {
-	kind, err := d.library.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object})
-	if err != nil {
-		return false, err
+func (d document) holdsPicture(object pointer) bool {
+	kind := d.call("FPDFPageObj_GetType", object)
+	if kind != formObject {
+		return kind == imageObject
 	}
-	if kind.Type != enums.FPDF_PAGEOBJ_FORM {
-		return kind.Type == enums.FPDF_PAGEOBJ_IMAGE, nil
-	}
-	count, err := d.library.FPDFFormObj_CountObjects(&requests.FPDFFormObj_CountObjects{PageObject: object})
-	if err != nil {
-		return false, err
-	}
-	for i := range count.Count {
-		part, err := d.library.FPDFFormObj_GetObject(&requests.FPDFFormObj_GetObject{PageObject: object, Index: uint64(i)})
-		if err != nil {
-			return false, err
-		}
-		found, err := d.holdsPicture(part.PageObject)
-		if found || err != nil {
-			return found, err
+	for i := range d.call("FPDFFormObj_CountObjects", object) {
+		if d.holdsPicture(d.require("FPDFFormObj_GetObject", object, i)) {
+			return true
 		}
 	}
-	return false, nil
+	return false
 }
 
-func (d document) readInfo(result *doctext.Result) error {
-	var values [3]string
-	for i, tag := range []string{"Title", "Author", "CreationDate"} {
-		entry, err := d.library.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: d.handle, Tag: tag})
-		// go-pdfium has no sentinel for a file without an information dictionary.
-		if err != nil && err.Error() == "Could not get metadata" {
-			return nil
-		}
-		if err != nil {
-			return explain(err)
-		}
-		values[i] = cleanLine(entry.Value)
+// info returns an entry of the information dictionary, or "".
+func (d document) info(key string) string {
+	tag := d.store([]byte(key + "\x00"))
+	size := d.call("FPDF_GetMetaText", d.handle, tag, 0, 0)
+	if size <= 0 {
+		return ""
 	}
-	result.Title, result.Author, result.Published = values[0], values[1], day(values[2])
-	return nil
+	value := d.receive(int(size), func(buffer pointer) { d.call("FPDF_GetMetaText", d.handle, tag, buffer, size) })
+	return cleanLine(decodeUTF16(value))
 }

@@ -13,7 +13,7 @@ var errMemory = errors.New("the PDF needs more than the memory limit")
 const (
 	// leastMemory is above what PDFium asks for before it starts, which cannot be refused.
 	leastMemory = 32 << 20
-	// mostMemory is what the signed 32-bit addresses of go-pdfium reach.
+	// mostMemory is what a pointer reaches, which has a sign.
 	mostMemory = 2<<30 - 1<<16
 	// keptMemory is how much is cleared for the next file, which is cheaper than new pages.
 	keptMemory = 32 << 20

@@ -1,59 +1,39 @@
 package pdf
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
-
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
 )
 
 // A textPage is the characters of a page, in PDFium's reading order.
 type textPage struct {
-	library library
-	handle  references.FPDF_TEXTPAGE
-	count   int
+	*library
+	handle pointer
+	count  int32
 }
 
-func (d document) pageText(page requests.Page) (string, error) {
-	loaded, err := d.library.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return "", err
-	}
-	count, err := d.library.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil {
-		return "", err
-	}
-	raw, err := textPage{library: d.library, handle: loaded.TextPage, count: max(count.Count, 0)}.text(d.isCut)
-	if err != nil {
-		return "", err
-	}
-	_, err = d.library.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-	return cleanText(raw), err
+func (d document) pageText(page pointer) string {
+	p := textPage{library: d.library, handle: d.require("FPDFText_LoadPage", page)}
+	p.count = max(d.call("FPDFText_CountChars", p.handle), 0)
+	raw := p.text(d.isCut)
+	d.call("FPDFText_ClosePage", p.handle)
+	return cleanText(raw)
 }
 
 // text takes all characters in one call, unless some need a closer look.
-func (p textPage) text(isCut bool) (string, error) {
+func (p textPage) text(isCut bool) string {
 	if !isCut {
-		all, err := p.library.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: p.handle, Count: p.count})
-		if err != nil {
-			return "", err
-		}
-		if !strings.ContainsFunc(all.Text, isRightToLeft) {
-			return all.Text, nil
+		all := p.allText()
+		if !strings.ContainsFunc(all, isRightToLeft) {
+			return all
 		}
 	}
-	characters, err := p.characters(isCut)
-	if err != nil {
-		return "", err
-	}
-	err = p.turnBackwardWords(characters)
-	if err != nil {
-		return "", err
-	}
+	characters := p.characters(isCut)
+	p.turnBackwardWords(characters)
 	var units []uint16
 	for _, r := range characters {
 		if utf16.IsSurrogate(r) {
@@ -64,33 +44,30 @@ func (p textPage) text(isCut bool) (string, error) {
 	}
 	raw := string(utf16.Decode(units))
 	if isCut {
-		return withoutGibberish(raw), nil
+		return withoutGibberish(raw)
 	}
-	return raw, nil
+	return raw
+}
+
+func (p textPage) allText() string {
+	var units int32
+	data := p.receive(2*int(p.count+1), func(buffer pointer) {
+		units = p.call("FPDFText_GetText", p.handle, 0, p.count, buffer)
+	})
+	return decodeUTF16(data[:min(2*int(max(units, 0)), len(data))])
 }
 
 // characters may hold halves of surrogate pairs. In a cut file, a glyph that its font
 // does not map is unknown, since the map is likely to be what was lost.
-func (p textPage) characters(isCut bool) ([]rune, error) {
+func (p textPage) characters(isCut bool) []rune {
 	characters := make([]rune, p.count)
-	for i := range characters {
-		character, err := p.library.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: p.handle, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		characters[i] = rune(character.Unicode)
-		if !isCut {
-			continue
-		}
-		mapping, err := p.library.FPDFText_HasUnicodeMapError(&requests.FPDFText_HasUnicodeMapError{TextPage: p.handle, Index: i})
-		if err != nil {
-			return nil, err
-		}
-		if mapping.HasUnicodeMapError {
+	for i := range p.count {
+		characters[i] = p.call("FPDFText_GetUnicode", p.handle, i)
+		if isCut && p.call("FPDFText_HasUnicodeMapError", p.handle, i) == 1 {
 			characters[i] = unknown
 		}
 	}
-	return characters, nil
+	return characters
 }
 
 func isRightToLeft(r rune) bool {
@@ -99,7 +76,7 @@ func isRightToLeft(r rune) bool {
 
 // turnBackwardWords mends Arabic and Hebrew words that PDFium gives from left to right,
 // as it does where a file names the text of each glyph.
-func (p textPage) turnBackwardWords(characters []rune) error {
+func (p textPage) turnBackwardWords(characters []rune) {
 	for first := 0; first < len(characters); first++ {
 		if !isRightToLeft(characters[first]) {
 			continue
@@ -108,31 +85,26 @@ func (p textPage) turnBackwardWords(characters []rune) error {
 		for last+1 < len(characters) && (isRightToLeft(characters[last+1]) || unicode.Is(unicode.Mn, characters[last+1])) {
 			last++
 		}
-		isBackward, err := p.runsRightward(first, last)
-		if err != nil {
-			return err
-		}
-		if isBackward {
+		if p.runsRightward(int32(first), int32(last)) {
 			slices.Reverse(characters[first : last+1])
 		}
 		first = last
 	}
-	return nil
 }
 
 // runsRightward reports whether the last character is to the right of the first, in upright text.
-func (p textPage) runsRightward(first, last int) (bool, error) {
-	from, err := p.library.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: p.handle, Index: first})
-	if err != nil {
-		return false, err
+func (p textPage) runsRightward(first, last int32) bool {
+	fromX, fromY := p.origin(first)
+	toX, toY := p.origin(last)
+	if toX-fromX <= math.Abs(toY-fromY) {
+		return false
 	}
-	to, err := p.library.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: p.handle, Index: last})
-	if err != nil || to.X-from.X <= math.Abs(to.Y-from.Y) {
-		return false, err
-	}
-	matrix, err := p.library.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: p.handle, Index: first})
-	if err != nil {
-		return false, err
-	}
-	return matrix.Matrix.A > 0, nil
+	// An FS_MATRIX is six floats, of which the first scales x.
+	matrix := p.receive(6*4, func(buffer pointer) { p.require("FPDFText_GetMatrix", p.handle, first, buffer) })
+	return math.Float32frombits(binary.LittleEndian.Uint32(matrix)) > 0
+}
+
+func (p textPage) origin(character int32) (x, y float64) {
+	both := p.receive(2*8, func(buffer pointer) { p.require("FPDFText_GetCharOrigin", p.handle, character, buffer, buffer+8) })
+	return math.Float64frombits(binary.LittleEndian.Uint64(both)), math.Float64frombits(binary.LittleEndian.Uint64(both[8:]))
 }

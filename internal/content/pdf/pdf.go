@@ -112,7 +112,7 @@ func (r *Reader) read(ctx context.Context, engine engine, data []byte, memory in
 		return doctext.Result{}, ctx.Err()
 	}
 	var result doctext.Result
-	err := engine.run(ctx, &r.memory, memory, func(library library) (err error) {
+	err := engine.run(ctx, &r.memory, memory, func(library *library) (err error) {
 		result, err = extract(library, file)
 		return err
 	})
