@@ -14,7 +14,9 @@ import (
 const (
 	// maxSweeps bounds the time for a graph in which a few nodes keep moving.
 	maxSweeps = 32
-	// maxLevels does so for one that shrinks slowly.
+	// settledShare says that the sweeps end once fewer than one in so many nodes move.
+	settledShare = 500
+	// maxLevels bounds the time for a graph that shrinks slowly.
 	maxLevels = 32
 )
 
@@ -44,16 +46,19 @@ func (l *level) cluster(ctx context.Context, tmpDir string, depth int) ([]uint32
 	return of, l.moveNodes(ctx, of)
 }
 
-// moveNodes moves each node to the best community among those of its neighbours, until none gains.
+// moveNodes moves each node to the best community among those of its neighbours, until hardly any gains.
 func (l *level) moveNodes(ctx context.Context, of []uint32) error {
 	m := newMover(l.degrees, of)
 	isDue := slices.Repeat([]bool{true}, len(of))
-	for sweep := 0; sweep < maxSweeps && slices.Contains(isDue, true); sweep++ {
+	moved := len(of)
+	for sweep := 0; sweep < maxSweeps && moved > len(of)/settledShare; sweep++ {
+		moved = 0
 		err := l.scan(ctx, isDue, func(node uint32, neighbours []neighbour) error {
 			isDue[node] = false
 			if !m.move(node, neighbours) {
 				return nil
 			}
+			moved++
 			for _, n := range neighbours {
 				if of[n.node] != of[node] {
 					isDue[n.node] = true

@@ -31,6 +31,7 @@ func (g *Graph) settleURLs(ctx context.Context, warn func(error)) error {
 	case g.lacksCounts:
 		warn(account.Errorf("each URL stands for its host, since the rows lack hostgraph's count; to rank pages, set {by} to url"))
 	default:
+		warn(account.Errorf("each URL is a page, as after hostgraph; to rank their hosts, set {by} to host"))
 		return nil
 	}
 	return g.foldToHosts(ctx)

@@ -12,25 +12,14 @@ import (
 // Weights rank hosts, domains and top-level domains.
 type Weights map[string]float64
 
-// urlMark starts a cleaned cell that was a URL.
-const urlMark = "//"
-
 // ReadWeights reads a table of names and weights. Messages call it name.
-// The weights of URLs add up, so that a host weighs as much as the ranks of its pages.
 func ReadWeights(name string, r io.Reader, options userlist.Options) (Weights, error) {
 	weights := Weights{}
 	domain := userlist.DomainColumn()
 	domain.Aliases = append(domain.Aliases, "tld", "suffix")
-	hostOf := domain.Clean
-	domain.Clean = func(cell string) (string, error) {
-		host, err := hostOf(cell)
-		if strings.Contains(cell, "://") {
-			return urlMark + host, err
-		}
-		return host, err
-	}
 	weight := userlist.Column{Name: "weight", Aliases: []string{"priority", "score", "pagerank"}, Clean: userlist.Number}
-	for row, err := range options.Rows(name, r, domain, weight) {
+	degree := userlist.Column{Name: "in_degree", Optional: true, ByName: true}
+	for row, err := range options.Rows(name, r, domain, weight, degree) {
 		if err != nil {
 			return nil, err
 		}
@@ -38,11 +27,11 @@ func ReadWeights(name string, r io.Reader, options userlist.Options) (Weights, e
 		if err != nil {
 			return nil, &userlist.Error{Name: name, Line: row.Line, Err: err}
 		}
-		host, isURL := strings.CutPrefix(row.Cells[0], urlMark)
-		if isURL {
-			value += weights[host]
+		// Only a result of rank has degrees. Where it ranks pages, a host weighs as much as all of its own.
+		if row.Cells[2] != "" {
+			value += weights[row.Cells[0]]
 		}
-		weights[host] = value
+		weights[row.Cells[0]] = value
 	}
 	if len(weights) == 0 {
 		return nil, errors.New(name + " has no weights")
