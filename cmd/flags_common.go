@@ -21,6 +21,9 @@ type commonFlags struct {
 // action makes a command's RunE, which gets the environment that the flags describe.
 func (a *app) action(f *commonFlags, do func(ctx context.Context, env *input.Env, args []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
+		if err := refuseDatabase(c); err != nil {
+			return actionError{err}
+		}
 		if f.target.Name == "-" || f.target.Name == "/dev/stdout" {
 			f.target.Name = ""
 		}

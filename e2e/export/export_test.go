@@ -124,8 +124,7 @@ func TestTargetsThatAreRefused(t *testing.T) {
 	s.run(0, "export text -o out/")
 	s.must(os.Symlink("out", s.Path("link")))
 	for command, cause := range map[string]string{
-		"text -o postgres://me:secret@127.0.0.1:1/db": "PostgreSQL",
-		"text -o opensearch+http://127.0.0.1:1/pages": "OpenSearch",
+		"text -o postgres://me:secret@127.0.0.1:1/db": "--table",
 		"text -o http://127.0.0.1:1/out/":             "HTTP can only be read",
 		"text -o all.csv":                             "--overwrite",
 		"text -o all.xlsx":                            "cannot write rows",

@@ -1,5 +1,5 @@
-// Package export prints, filters, converts and joins ROWS, to one file or to a
-// directory of parts in Hive's layout.
+// Package export prints, filters, converts and joins ROWS, to one file, to a
+// directory of parts in Hive's layout, or to PostgreSQL or OpenSearch.
 package export
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/command/export/database"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/rowpass"
 	"github.com/warcmill/warcmill/internal/store"
@@ -21,6 +22,9 @@ import (
 type Options struct {
 	PartitionBy             []string
 	PartSize, Limit, Memory int64
+	// These are for a server.
+	Table, Changes string
+	ID             []string
 }
 
 // Summary is what an export did. Records counts the rows that were read.
@@ -30,6 +34,8 @@ type Summary struct {
 	Parts, Partitions int64
 	// Limited says that the rows end at the Limit, and that there may be more.
 	Limited bool
+	// Loaded is nil unless the target is a server.
+	Loaded *Loaded
 }
 
 // export is a Run under way.
@@ -47,6 +53,17 @@ type export struct {
 // Run writes the rows of the request's Paths that pass its Filter.
 func Run(ctx context.Context, env *input.Env, request input.Request, o Options, target output.Target) (Summary, error) {
 	e := &export{Env: env, Options: o, request: request, target: target}
+	if o.Limit < 0 {
+		return Summary{}, account.Usagef("{limit} must be positive")
+	}
+	server := database.KindOf(target.Name)
+	if err := e.checkServerOptions(server); err != nil {
+		return Summary{}, err
+	}
+	if server != "" {
+		err := e.toServer(ctx, server)
+		return e.summary, err
+	}
 	if err := e.checkTarget(ctx); err != nil {
 		return Summary{}, err
 	}
@@ -90,14 +107,7 @@ func Run(ctx context.Context, env *input.Env, request input.Request, o Options, 
 func (e *export) checkTarget(ctx context.Context) (err error) {
 	name := e.target.Name
 	wantsParts := len(e.PartitionBy) > 0 || e.PartSize > 0
-	switch scheme, _, isURL := strings.Cut(strings.ToLower(name), "://"); {
-	case e.Limit < 0:
-		return account.Usagef("{limit} must be positive")
-	case isURL && (scheme == "postgres" || scheme == "postgresql"):
-		return account.Usagef("export cannot write to PostgreSQL yet; export a CSV file with {raw-cells}, and load that with COPY")
-	case isURL && strings.HasPrefix(scheme, "opensearch"):
-		return account.Usagef("export cannot write to OpenSearch yet; export JSON lines, and load those")
-	case wantsParts && name == "":
+	if wantsParts && name == "" {
 		return account.Usagef("{partition-by} and {part-size} write a directory; name it with {output}")
 	}
 	if err := output.Identify(nil).Protect(name); err != nil {

@@ -26,6 +26,8 @@ type selection struct {
 	// read and then added.
 	read   []table.Column
 	places []int
+	// counter is nil unless someone asks where the rows are.
+	counter *rowCounter
 }
 
 func (s *selection) chooseColumns(target output.Target, partitionBy []string) error {
@@ -35,12 +37,8 @@ func (s *selection) chooseColumns(target output.Target, partitionBy []string) er
 	}
 	s.added = added
 	all := slices.Clone(s.pass.Columns)
-	needed := slices.Clone(s.filter.Columns())
-	var addedNames []string
 	for _, d := range added {
 		all = append(all, d.Column)
-		needed = append(needed, d.from...)
-		addedNames = append(addedNames, d.Name)
 	}
 	if s.columns, err = target.Choose(all); err != nil {
 		return err
@@ -51,13 +49,24 @@ func (s *selection) chooseColumns(target output.Target, partitionBy []string) er
 		}
 		s.keys = append(s.keys, slices.Index(output.Names(s.columns), key))
 	}
-	needed = append(needed, output.Names(s.columns)...)
+	s.setColumns(s.columns)
+	return nil
+}
+
+// setColumns finds what must be read for the columns of the result.
+func (s *selection) setColumns(columns []table.Column) {
+	s.columns = columns
+	needed := slices.Concat(s.filter.Columns(), output.Names(columns))
+	var addedNames []string
+	for _, d := range s.added {
+		needed = append(needed, d.from...)
+		addedNames = append(addedNames, d.Name)
+	}
 	s.read = slices.DeleteFunc(slices.Clone(s.pass.Columns), func(c table.Column) bool { return !slices.Contains(needed, c.Name) })
 	inHand := slices.Concat(output.Names(s.read), addedNames)
 	for _, c := range s.columns {
 		s.places = append(s.places, slices.Index(inHand, c.Name))
 	}
-	return nil
 }
 
 // each gives use the rows of the result.
@@ -68,8 +77,10 @@ func (s *selection) each(ctx context.Context, use func([]table.Cell) error) erro
 	var whole, chosen []table.Cell
 	return s.pass.Each(ctx, s.read, func(row []table.Cell) error {
 		cells.Row = row
+		s.counter.advance()
 		reason, err := s.filter.RejectRow(cells)
 		if err != nil {
+			s.counter.expectDamage()
 			return &rowpass.BadRow{Err: err}
 		}
 		if reason != "" {
