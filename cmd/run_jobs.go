@@ -122,6 +122,9 @@ func (a *app) parseJobLine(words []string, shared *runFlags, given *pflag.FlagSe
 	case slices.Contains([]string{"", "-", "/dev/stdout"}, f.target.Name):
 		return none, errors.New("each job needs -o with a directory or a file")
 	}
+	if err := refuseDatabase(line); err != nil {
+		return none, err
+	}
 	member := f.member(instance, paths)
 	if member.Request.Query.Limit != 0 && !given.Changed("limit") {
 		return none, errors.New("--limit chooses the captures of all jobs here, and goes on the command line")

@@ -141,6 +141,8 @@ func testRewritten(s *shell) {
 	s.holds("n", "1", "2", "9")
 	s.sql("DELETE FROM $T")
 	s.export(0, "in.csv").Says("2 loaded")
+	s.sql("DELETE FROM warcmill_receipts WHERE target = '$T'::regclass")
+	s.export(0, "in.csv").Says("no receipts")
 }
 
 func testOwnKey(s *shell) {

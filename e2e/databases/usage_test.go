@@ -76,4 +76,6 @@ func TestOtherCommandsPointToExport(t *testing.T) {
 			s.run(2, spell.Replace(command+" -o "+target)).Says("warcmill export")
 		}
 	}
+	s.Stdin = strings.NewReader(spell.Replace("text -o postgres://me:1/SECRET@HOST/db\n"))
+	s.run(2, "run --jobs - in.warc.gz").Says("warcmill export")
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/warcmill/warcmill/internal/account"
 )
@@ -19,11 +20,13 @@ const (
 
 // addressStart also matches mistyped addresses and those of other tools, lest one with
 // a password becomes the name of a file.
-var addressStart = regexp.MustCompile(`(?i)^\s*(?:jdbc:)?(postgres|opensearch)[a-z0-9+-]*(?::/|:.*@|//.*@)`)
+var addressStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(?:jdbc:)?(postgres|opensearch)[a-z0-9+-]*(?::/|:.*@|//.*@)`)
+})
 
 // KindOf returns the kind of server that name is meant to be the address of, or "".
 func KindOf(name string) Kind {
-	match := addressStart.FindStringSubmatch(name)
+	match := addressStart().FindStringSubmatch(name)
 	switch {
 	case match == nil:
 		return ""

@@ -13,11 +13,9 @@ const maxName = 63
 
 const namePart = `("(?:[^"]|"")+"|[^".]+)`
 
-var tableName = regexp.MustCompile(`^(?:` + namePart + `\.)?` + namePart + `$`)
-
 // parseTableName takes NAME or SCHEMA.NAME. A part with a dot or a quote is quoted as in SQL.
 func parseTableName(text string) (schema, name string, err error) {
-	match := tableName.FindStringSubmatch(text)
+	match := regexp.MustCompile(`^(?:` + namePart + `\.)?` + namePart + `$`).FindStringSubmatch(text)
 	if match == nil {
 		return "", "", errors.New(`use NAME or SCHEMA.NAME, with "quotes" around a name that has a dot`)
 	}

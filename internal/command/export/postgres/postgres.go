@@ -109,8 +109,11 @@ func (t *Table) dial(ctx context.Context) (err error) {
 	if sqlState(err) != "" {
 		return explain(err)
 	}
-	// There is a line for each attempt, with TLS and without.
+	// After the user and database comes a line for each attempt, with TLS and without.
 	last := err.Error()[strings.LastIndexByte(err.Error(), '\n')+1:]
+	if _, cause, found := strings.Cut(last, "`: "); found {
+		last = cause
+	}
 	return errors.New("cannot connect: " + polite.Scrub(last))
 }
 

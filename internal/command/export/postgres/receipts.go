@@ -51,10 +51,13 @@ func (t *Table) prepareReceipts(ctx context.Context) ([]database.Input, error) {
 	case len(t.plan.ID) > 0:
 		return nil, nil
 	case !hasTables:
-		return nil, t.exec(ctx,
+		err = t.exec(ctx,
 			"CREATE TABLE "+t.receipts()+" (target regclass NOT NULL, input text NOT NULL, block bigint NOT NULL, numbers bigint[] NOT NULL, storage text)",
 			"CREATE INDEX ON "+t.receipts()+" (target, input, block)",
 			"CREATE TABLE IF NOT EXISTS "+t.inputs()+" (target regclass NOT NULL, input jsonb NOT NULL, PRIMARY KEY (target, input))")
+	}
+	if err != nil {
+		return nil, err
 	}
 	const isDropped = " r WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = r.target)"
 	if err := t.exec(ctx, "DELETE FROM "+t.receipts()+isDropped, "DELETE FROM "+t.inputs()+isDropped); err != nil {
@@ -71,7 +74,20 @@ func (t *Table) prepareReceipts(ctx context.Context) ([]database.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.readInputs(ctx)
+	known, err := t.readInputs(ctx)
+	if err == nil && len(known) == 0 {
+		err = t.warnOfLostReceipts(ctx)
+	}
+	return known, err
+}
+
+// warnOfLostReceipts is for a table without any. It may have been restored without them.
+func (t *Table) warnOfLostReceipts(ctx context.Context) error {
+	hasOwnRows, err := t.exists(ctx, "SELECT FROM "+t.quoted()+" WHERE obj_description($1::oid, 'pg_class') = $2", t.oid, ownComment)
+	if hasOwnRows {
+		t.observer.Warn(fmt.Errorf("%s has rows but no receipts, so any that are in the input too will be there twice", t.quoted()))
+	}
+	return err
 }
 
 func (t *Table) forget(ctx context.Context) error {
@@ -89,8 +105,7 @@ func (t *Table) receiptsAreVoid(ctx context.Context) (bool, error) {
 	if !hasReceipts || !hasRows || !hasMoved {
 		return hasReceipts && !hasRows, nil
 	}
-	// VACUUM FULL and CLUSTER keep the age of rows, and TRUNCATE leaves none that is as old
-	// as a receipt. A receipt is written after its rows, in a subtransaction for that reason.
+	// VACUUM FULL and CLUSTER keep the age of rows, and TRUNCATE leaves none that is as old as a receipt.
 	hasOldRow, err := t.exists(ctx, "SELECT FROM "+t.quoted()+" WHERE age(xmin) >= (SELECT min(age(xmin))"+own+")")
 	if err != nil || hasOldRow {
 		return false, err
@@ -198,6 +213,7 @@ func (t *Table) writeReceipt(ctx context.Context, batch *database.Batch) error {
 	if len(numbers) == 0 {
 		return nil
 	}
+	// The rows were added in subtransactions, and the receipt must not seem older than they.
 	if err := t.exec(ctx, "SAVEPOINT receipt"); err != nil {
 		return err
 	}
