@@ -17,6 +17,7 @@ import (
 type search struct {
 	Finder
 	Set
+	wantsIndex bool
 }
 
 func (s *search) add(ctx context.Context, name string) error {

@@ -135,7 +135,7 @@ func decodeManifest(data []byte) (*manifest, error) {
 }
 
 func (s *search) addParts(dir, root string, m *manifest) error {
-	format, err := table.ParseFormat(string(m.Format))
+	format, err := s.formatOf(m)
 	if err != nil {
 		return err
 	}
