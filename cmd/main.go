@@ -56,6 +56,7 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer, extra []*mapreduce.Job) *
 func (a *app) execute(ctx context.Context, args []string) (exitCode int) {
 	root := a.rootCommand()
 	a.takeJobsFile(root, args)
+	args = withQueryLast(root, args)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args for nil
 	command, err := root.ExecuteContextC(ctx)
 	return a.report(ctx, command, err)

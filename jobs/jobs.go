@@ -28,6 +28,7 @@ func All() []*mapreduce.Job {
 		Sitemaps(SitemapsOptions{}),
 		Dedup(DedupOptions{}),
 		Hostgraph(HostgraphOptions{}),
+		Fulltext(FulltextOptions{}),
 		Exec(ExecOptions{Timeout: time.Minute}),
 	}
 }

@@ -70,17 +70,7 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 	}
 	source := newTextSource(o.Documents)
 	readers, need := perWorker(textReader{options: o, judge: language.Judge{Policy: policy}}), o.need(spec)
-	pages := mapreduce.Pages(need)
-	if policy.Always || !readsRows(spec) {
-		spec.KeepsLabels = !policy.Always
-		pages = mapreduce.PagesWithLanguages(need, func(t *mapreduce.Task, p *page.Page) ([]string, error) {
-			d, _, err := source.open(t, p)
-			if err != nil {
-				return nil, err
-			}
-			return readers(t).languages(p, d.Format != "")
-		})
-	}
+	pages := source.judgedPages(&spec, need, policy, readers)
 	return withTextColumns(spec, o, pages, func(t *mapreduce.Task, p *page.Page) (*textReader, error) {
 		d, reason, err := source.openAndCount(t, p)
 		if reason != "" || err != nil {
@@ -97,6 +87,21 @@ func buildText(spec mapreduce.Spec, o TextOptions) (*mapreduce.Job, error) {
 		}
 		return reader, nil
 	}), nil
+}
+
+// judgedPages lets a filter go by the languages that the readers find.
+func (s textSource) judgedPages(spec *mapreduce.Spec, need page.Need, policy language.Policy, readers func(*mapreduce.Task) *textReader) mapreduce.Source[*page.Page] {
+	if !policy.Always && readsRows(*spec) {
+		return mapreduce.Pages(need)
+	}
+	spec.KeepsLabels = !policy.Always
+	return mapreduce.PagesWithLanguages(need, func(t *mapreduce.Task, p *page.Page) ([]string, error) {
+		d, _, err := s.open(t, p)
+		if err != nil {
+			return nil, err
+		}
+		return readers(t).languages(p, d.Format != "")
+	})
 }
 
 func (o *TextOptions) check() error {

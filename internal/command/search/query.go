@@ -117,7 +117,8 @@ func (q *Query) rank(ctx context.Context, r *fulltext.Reader, s scorer, m *match
 			if err != nil {
 				return nil, err
 			}
-			scores[id] = q.Ranks.blend(scores[id], len(m.phrases) > 0, page.URL)
+			// Without a word to score, the ranks alone give the order.
+			scores[id] = cmp.Or(scores[id], 1) * q.Ranks.factor(page.URL)
 		}
 		best = append(best, scored{id, scores[id]})
 	}

@@ -47,7 +47,10 @@ func (r *Reader) findIn(s *sqlite3.Stmt, phrase Phrase, v Visitor) error {
 		return err
 	}
 	// No token has a quote.
-	return execute(s, s.BindText(1, `"`+string(phrase)+`"`))
+	if err := s.BindText(1, `"`+string(phrase)+`"`); err != nil {
+		return err
+	}
+	return s.Exec()
 }
 
 func countsOf(match fts5.Context) (counts Counts, err error) {

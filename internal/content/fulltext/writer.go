@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +34,7 @@ const (
 
 // A Writer makes one part. Its bytes depend only on what is added. It must be closed.
 type Writer struct {
-	dir                          string
+	scratch                      *scratch
 	db                           *sqlite3.Conn
 	pages, texts, words, anchors *sqlite3.Stmt
 	packer                       *zstd.Encoder
@@ -48,24 +47,22 @@ type Writer struct {
 	firstOfKey int
 }
 
-// NewWriter keeps its files in dir, which the caller removes. It caches within memory bytes.
+// NewWriter keeps its temporary files in dir, or with "" in the system's. It caches within memory bytes.
 func NewWriter(ctx context.Context, dir string, memory int64) (_ *Writer, err error) {
-	w := &Writer{dir: dir, totals: Totals{Languages: map[string]int64{}}}
+	w := &Writer{totals: Totals{Languages: map[string]int64{}}}
 	w.packer, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
 		zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
 	if err != nil {
 		return nil, err
 	}
-	// An absolute path cannot be taken for a URI.
-	if w.dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
+	w.scratch = newScratch(dir)
+	w.db, err = sqlite3.OpenFlags("file:draft?vfs="+w.scratch.name(), sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE|sqlite3.OPEN_URI)
+	if err == nil {
+		w.db.SetInterrupt(ctx)
+		err = w.prepare(min(memory/8, maxCache))
 	}
-	if w.db, err = sqlite3.OpenFlags(filepath.Join(w.dir, "draft"), sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE); err != nil {
-		return nil, err
-	}
-	w.db.SetInterrupt(ctx)
-	if err := w.prepare(min(memory/8, maxCache)); err != nil {
-		return nil, errors.Join(err, w.Close())
+	if err != nil {
+		return nil, errors.Join(w.scratch.explain(err), w.Close())
 	}
 	return w, nil
 }
@@ -125,18 +122,18 @@ func (w *Writer) Add(p *Page, text string) error {
 		return err
 	}
 	w.buffer = w.packer.EncodeAll([]byte(text), w.buffer[:0])
-	if err := execute(w.texts, w.texts.BindInt(1, id), w.texts.BindBlob(2, w.buffer)); err != nil {
+	if err := w.execute(w.texts, w.texts.BindInt(1, id), w.texts.BindBlob(2, w.buffer)); err != nil {
 		return err
 	}
 	return w.addWords(id, p, text)
 }
 
 // execute runs a statement, unless binding a value to it has failed.
-func execute(s *sqlite3.Stmt, bound ...error) error {
+func (w *Writer) execute(s *sqlite3.Stmt, bound ...error) error {
 	if err := errors.Join(bound...); err != nil {
 		return err
 	}
-	return s.Exec()
+	return w.scratch.explain(s.Exec())
 }
 
 func (w *Writer) addPage(id int, p *Page) error {
@@ -145,7 +142,7 @@ func (w *Writer) addPage(id int, p *Page) error {
 		date = p.Date.UTC().Format(time.RFC3339Nano)
 	}
 	s := w.pages
-	return execute(s, s.BindInt(1, id), s.BindText(2, p.URL), s.BindText(3, date), s.BindText(4, p.Language),
+	return w.execute(s, s.BindInt(1, id), s.BindText(2, p.URL), s.BindText(3, date), s.BindText(4, p.Language),
 		s.BindText(5, p.Title), s.BindText(6, p.File), s.BindInt64(7, p.Offset), s.BindInt64(8, p.Length))
 }
 
@@ -162,7 +159,7 @@ func (w *Writer) addWords(id int, p *Page, text string) error {
 			return err
 		}
 	}
-	return execute(s, s.BindInt(1, id), s.BindText(5, keysOf(p.URL, w.key)))
+	return w.execute(s, s.BindInt(1, id), s.BindText(5, keysOf(p.URL, w.key)))
 }
 
 // readableURL leaves out the scheme, which every page has, and undoes escapes.
@@ -200,7 +197,7 @@ func (w *Writer) AddAnchors(texts []string) error {
 	}
 	for id := w.firstOfKey; id < w.totals.Pages; id++ {
 		w.totals.Anchored++
-		if err := execute(w.anchors, w.anchors.BindInt(1, id), w.anchors.BindRawText(2, w.buffer)); err != nil {
+		if err := w.execute(w.anchors, w.anchors.BindInt(1, id), w.anchors.BindRawText(2, w.buffer)); err != nil {
 			return err
 		}
 	}
@@ -210,21 +207,15 @@ func (w *Writer) AddAnchors(texts []string) error {
 // Finish writes the part to dst.
 func (w *Writer) Finish(dst io.Writer) error {
 	if err := w.addTotals(); err != nil {
-		return err
+		return w.scratch.explain(err)
 	}
 	// The copy has no free blocks, and each table in one stretch, which saves requests.
-	name := filepath.Join(w.dir, "part")
 	err := w.db.Exec(`INSERT INTO words(words) VALUES ('optimize'); INSERT INTO anchors(anchors) VALUES ('optimize');
-		COMMIT; VACUUM INTO ` + sqlite3.Quote(name))
+		COMMIT; VACUUM INTO 'part'`)
 	if err != nil {
-		return err
+		return w.scratch.explain(err)
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return copyStamped(dst, file)
+	return copyStamped(dst, io.NewSectionReader(w.scratch.files["part"], 0, math.MaxInt64))
 }
 
 func (w *Writer) addTotals() error {
@@ -254,7 +245,7 @@ func copyStamped(dst io.Writer, src io.Reader) error {
 	}
 }
 
-// Close frees the Writer's memory.
+// Close frees the Writer's memory and its files.
 func (w *Writer) Close() error {
-	return errors.Join(w.pages.Close(), w.texts.Close(), w.words.Close(), w.anchors.Close(), w.db.Close())
+	return errors.Join(w.pages.Close(), w.texts.Close(), w.words.Close(), w.anchors.Close(), w.db.Close(), w.scratch.close())
 }

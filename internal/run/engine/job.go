@@ -105,6 +105,8 @@ type Pipeline struct {
 	RankBy string
 	// ForSpreadsheets asks for a byte order mark, where the result is one file.
 	ForSpreadsheets bool
+	// OwnParts, if set, takes the rows in place of a format.
+	OwnParts *OwnParts
 }
 
 func (p *Pipeline) findsLanguages() bool { return p.Languages != nil && !p.KeepsLabels }

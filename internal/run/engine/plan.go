@@ -40,7 +40,7 @@ func (r *Run) newPlan() (*rundir.Plan, error) {
 		KeepFinished:     r.job.KeepFinished,
 	}
 	plan.Inputs = r.plannedInputs()
-	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.recordOptions, r.recordSettings, r.recordExecution} {
+	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.planOwnParts, r.recordOptions, r.recordSettings, r.recordExecution} {
 		if err := record(plan); err != nil {
 			return nil, account.Usage(err)
 		}
@@ -72,6 +72,8 @@ func (r *Run) partitions(stage int) int {
 		return r.config.Partitions
 	case !r.sink.Partitioned() && stage == len(r.pipeline.Stages)-1:
 		return 1 // This puts all rows in key order.
+	case r.pipeline.OwnParts != nil && stage == len(r.pipeline.Stages)-1:
+		return r.ownPartitions()
 	}
 	return min(divideUp(r.source.Weight(), filesPerPartition), maxAutoPartitions)
 }

@@ -154,13 +154,12 @@ func (r *Run) build() (err error) {
 		return err
 	}
 	r.config.Memory = cmp.Or(r.config.Memory, DefaultMemory(r.env.Workers))
-	r.format, r.tableOptions, err = r.config.rowFormat()
-	if err != nil {
-		return err
-	}
 	r.pipeline, err = r.job.Build()
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.job.Name, err)
+	}
+	if err := r.chooseFormat(); err != nil {
+		return err
 	}
 	if _, err := table.NewWriter(io.Discard, table.JSONL, r.pipeline.Layout.Columns, table.Options{}); err != nil {
 		return fmt.Errorf("%s: %w", r.job.Name, err)

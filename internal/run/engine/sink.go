@@ -46,6 +46,8 @@ func newSink(r *Run) Sink {
 		return newStreamSink(r)
 	case r.dir.File != "":
 		return fileSink{r}
+	case r.pipeline != nil && r.pipeline.OwnParts != nil:
+		return ownPartsSink{partsSink{r}}
 	}
 	return partsSink{r}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/table/rowset"
 )
 
 // RefusedError means that an output holds something else than this run.
@@ -109,9 +110,10 @@ func (d *Dir) planOfLeftovers(ctx context.Context) (*Plan, error) {
 			continue
 		}
 		task, _ := strconv.Atoi(part[1]) // The pattern has only digits.
-		at := slices.IndexFunc(table.Formats(), func(f table.Format) bool { return f.Extension() == part[2] })
+		formats := append(table.Formats(), rowset.IndexFormat)
+		at := slices.IndexFunc(formats, func(f table.Format) bool { return f.Extension() == part[2] })
 		if at >= 0 {
-			plan.Format = table.Formats()[at]
+			plan.Format = formats[at]
 			plan.Tasks[0] = max(plan.Tasks[0], task+1)
 		}
 	}
