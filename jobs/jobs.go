@@ -29,6 +29,7 @@ func All() []*mapreduce.Job {
 		Dedup(DedupOptions{}),
 		Curate(CurateOptions{}),
 		Hostgraph(HostgraphOptions{}),
+		Fulltext(FulltextOptions{}),
 		Exec(ExecOptions{Timeout: time.Minute}),
 	}
 }
