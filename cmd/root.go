@@ -45,6 +45,7 @@ warcmill run anchors --crawl CC-MAIN-2025-05 --segments 0 -o s3://mine/anchors`)
 		a.diffCommand(),
 		a.rankCommand(),
 		a.searchCommand(),
+		a.serveCommand(),
 		a.catalogCommand(),
 		a.downloadCommand(),
 		a.versionCommand(),

@@ -30,18 +30,24 @@ const (
 func (t tone) always(string) tone { return t }
 
 type page struct {
-	Title, Dir, Written string
+	Title   string `json:"title"`
+	Dir     string `json:"-"`
+	Written string `json:"-"`
 
-	Verdict, Explanation string
-	Tone                 tone
-	Progress             []bar
-	Legend               []piece
-	Figures              []figure
+	Verdict     string   `json:"verdict"`
+	Explanation string   `json:"explanation"`
+	Tone        tone     `json:"-"`
+	Progress    []bar    `json:"progress"`
+	Legend      []piece  `json:"-"`
+	Figures     []figure `json:"figures"`
 
-	Sections []section
+	Sections []section `json:"sections"`
 }
 
-type figure struct{ Value, Name string }
+type figure struct {
+	Value string `json:"value"`
+	Name  string `json:"name"`
+}
 
 func counted(n int64, noun string) figure {
 	value, name, _ := strings.Cut(account.Count(n, noun), " ")
@@ -50,19 +56,21 @@ func counted(n int64, noun string) figure {
 
 // A section has a Chart, or Bars, or Rows, or only its Note.
 type section struct {
-	ID, Title, Note string
-	Chart           *chart
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Note  string `json:"note,omitempty"`
+	Chart *chart `json:"-"`
 	// Heads name the cells of Bars or Rows. For Bars, the last is the value's.
-	Heads  []string
-	Bars   []bar
-	Legend []piece
-	Rows   [][]string
+	Heads  []string   `json:"heads,omitempty"`
+	Bars   []bar      `json:"bars,omitempty"`
+	Legend []piece    `json:"-"`
+	Rows   [][]string `json:"rows,omitempty"`
 }
 
 type bar struct {
-	Cells  []string
-	Value  string
-	Pieces []piece
+	Cells  []string `json:"cells"`
+	Value  string   `json:"value"`
+	Pieces []piece  `json:"-"`
 }
 
 // A piece of a bar is measured in percent.

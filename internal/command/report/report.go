@@ -7,8 +7,11 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the template and the style sheet
 	"encoding/base64"
+	"encoding/json"
 	"html/template"
 	"io"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/crawl"
@@ -28,34 +31,72 @@ var (
 // maxText is the most characters of any one text on the page.
 const maxText = 400
 
-// Write writes the page for the run or crawl that was given dir as its output. Of a
-// crawl it also returns the Status, whose Verdict is for the caller to give.
-func Write(ctx context.Context, w io.Writer, s store.Store, dir string) (crawled *crawl.Status, err error) {
-	var p *page
+// A Report describes a directory as it was when it was read. It is safe for concurrent use.
+type Report struct {
+	// One of Run and Crawl is set.
+	Run   *rundir.Status
+	Crawl *crawl.Status
+
+	page *page
+}
+
+// Read describes the run or crawl that was given dir as its output.
+func Read(ctx context.Context, s store.Store, dir string) (_ *Report, err error) {
+	r := new(Report)
 	if crawldir.IsCrawl(dir) {
-		p, crawled, err = ofCrawl(dir)
+		r.page, r.Crawl, err = ofCrawl(dir)
 	} else {
-		p, err = ofRun(ctx, rundir.At(s, dir))
+		r.page, r.Run, err = ofRun(ctx, rundir.At(s, dir))
 	}
 	if err != nil {
 		return nil, err
 	}
-	p.Dir, p.Written = store.Redact(dir), moment(time.Now())
-	return crawled, p.write(w)
+	r.page.Dir, r.page.Written = store.Redact(dir), moment(time.Now())
+	return r, nil
 }
 
-func (p *page) write(w io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
+// Write writes the whole page for dir. Of a crawl it also returns the Status, whose
+// Verdict is for the caller to give.
+func Write(ctx context.Context, w io.Writer, s store.Store, dir string) (crawled *crawl.Status, err error) {
+	r, err := Read(ctx, s, dir)
+	if err != nil {
+		return nil, err
+	}
+	return r.Crawl, r.page.write(w)
+}
+
+// Title says what was run or crawled.
+func (r *Report) Title() string { return r.page.Title }
+
+// Verdict says in a few words how complete the work is.
+func (r *Report) Verdict() string { return r.page.Verdict }
+
+// Tone is the class that gives the Verdict its colour.
+func (r *Report) Tone() string { return string(r.page.Tone) }
+
+// Sections returns the body of the report, for a page that has the [Style].
+func (r *Report) Sections() (template.HTML, error) {
+	var markup strings.Builder
+	err := templates().ExecuteTemplate(&markup, "sections", r.page)
+	return template.HTML(markup.String()), err
+}
+
+// MarshalJSON gives the words and tables of the page, without its drawings.
+func (r *Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.page) }
+
+// Style returns the style sheet.
+func Style() string { return style }
+
+func (p *page) write(w io.Writer) error { return templates().Execute(w, p) }
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
 		// The template escapes markup; this adds control characters and length.
 		"text":   func(s string) string { return safetext.Short(s, maxText) },
 		"style":  func() template.CSS { return template.CSS(style) },
 		"policy": policy,
-	}).Parse(pageSource)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, p)
-}
+	}).Parse(pageSource))
+})
 
 // policy lets a browser apply our style sheet and nothing else, should markup
 // ever get past the template.

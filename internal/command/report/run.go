@@ -19,17 +19,18 @@ import (
 	"github.com/warcmill/warcmill/internal/run/rundir"
 )
 
-func ofRun(ctx context.Context, dir *rundir.Dir) (*page, error) {
+// ofRun also returns the Status that the page shows.
+func ofRun(ctx context.Context, dir *rundir.Dir) (*page, *rundir.Status, error) {
 	s, err := dir.Status(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// The commits serve only the chart, which a complete run can do without.
 	commits, err := dir.Commits(ctx, 0)
 	if _, damaged := errors.AsType[*rundir.DamageError](err); err != nil && !damaged {
-		return nil, err
+		return nil, nil, err
 	}
-	return describeRun(&s, commits), nil
+	return describeRun(&s, commits), &s, nil
 }
 
 // describeRun takes the commits of the stage that reads the input.
