@@ -59,7 +59,7 @@ func (s *server) historyInCrawl(ctx context.Context, c *call, id int64) (_ *hist
 		return nil, err
 	}
 	if len(h.captures) == 0 && len(h.warnings) > 0 {
-		return nil, errors.New("the page is not in the crawl's index, but that is not whole: " + h.warnings[0])
+		return nil, notFound("That page is not listed", "The crawl may have it all the same, since its index is not whole: %s", h.warnings[0])
 	}
 	return h, h.choose(c, id)
 }

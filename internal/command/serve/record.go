@@ -17,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/command/serve/confine"
 	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/table/rowset"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -33,9 +34,10 @@ const (
 // the call. It returns the error of use, or else a *problem that says how to get at the record.
 func (s *server) useRecord(ctx context.Context, h *history, use func(*warc.Header, *page.Page) error) (err error) {
 	listed := h.current()
-	if listed.File == "" {
+	// Rows that name no archive have their own file as their location.
+	if listed.File == "" || listed.File == account.Stdin || rowset.IsNamedLikeRows(listed.File) {
 		return newProblem(http.StatusNotFound, "no-archive", "This page has no archive",
-			"The index was made of rows that do not say where their records are. Index the archives, or rows with the columns file, offset and length.")
+			"The index does not say where its record is. For headers and HTML, index files of archives, or rows with the columns file, offset and length.")
 	}
 	if listed.Length > maxRecord {
 		p := newProblem(http.StatusUnprocessableEntity, "too-large", "This record is too large to show", "It has %s. This command prints it:", account.Bytes(listed.Length))
