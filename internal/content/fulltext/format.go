@@ -28,13 +28,13 @@ const (
 	checksumSize = 4
 )
 
-// The FTS5 tables are given tokens between spaces, so that any SQLite can query them.
+// The FTS5 tables name a tokenizer that leaves every token as it is, so that any SQLite can query them.
 const schema = `
 CREATE TABLE totals(pages INTEGER, tokens INTEGER, anchored INTEGER);
 CREATE TABLE languages(language TEXT PRIMARY KEY, pages INTEGER) WITHOUT ROWID;
 CREATE TABLE lengths(tokens BLOB);
 CREATE TABLE pages(id INTEGER PRIMARY KEY, url TEXT, date TEXT, language TEXT, title TEXT, file TEXT, offset INTEGER, length INTEGER);
-CREATE TABLE texts(id INTEGER PRIMARY KEY, zstd BLOB);
+CREATE TABLE texts(first_page INTEGER PRIMARY KEY, zstd BLOB);
 CREATE VIRTUAL TABLE words USING fts5(text, title, url, keys, content='', columnsize=0, tokenize=ascii);
 CREATE VIRTUAL TABLE anchors USING fts5(text, content='', columnsize=0, tokenize=ascii);
 `
@@ -44,6 +44,7 @@ const (
 	textColumn = iota
 	titleColumn
 	urlColumn
+	keysColumn
 )
 
 // Page is what an index knows of a capture, but for its text.

@@ -85,7 +85,7 @@ func (r *Reader) prepare() error {
 	}
 	statements := []statement{
 		{&r.page, `SELECT url, date, language, title, file, offset, length FROM pages WHERE id = ?`},
-		{&r.text, `SELECT zstd FROM texts WHERE id = ?`},
+		{&r.text, `SELECT first_page, zstd FROM texts WHERE first_page <= ? ORDER BY first_page DESC LIMIT 1`},
 		{&r.words, `SELECT 1 FROM words WHERE words MATCH ? AND visit(words)`},
 	}
 	if t.Anchored > 0 {
@@ -152,7 +152,7 @@ func (r *Reader) Page(ctx context.Context, id int) (p Page, err error) {
 }
 
 var unpacker = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(MaxText))
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(2*MaxText))
 })
 
 // Text returns the whole text of a page.
@@ -161,12 +161,24 @@ func (r *Reader) Text(ctx context.Context, id int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var text []byte
+	var first int
+	var frame []byte
 	err = r.lookUp(ctx, r.text, id, func() (err error) {
-		text, err = decoder.DecodeAll(r.text.ColumnRawBlob(0), nil)
+		first = r.text.ColumnInt(0)
+		frame, err = decoder.DecodeAll(r.text.ColumnRawBlob(1), nil)
 		return err
 	})
-	return string(text), err
+	if err != nil {
+		return "", err
+	}
+	text, rest, ok := cutSized(frame)
+	for ; ok && first < id; first++ {
+		text, rest, ok = cutSized(rest)
+	}
+	if !ok {
+		return "", fmt.Errorf("%w: it lacks the text of page %d", ErrDamaged, id)
+	}
+	return string(text), nil
 }
 
 // Lengths returns the number of tokens in the text of each page.

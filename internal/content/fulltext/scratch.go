@@ -53,17 +53,25 @@ func (s *scratch) close() (err error) {
 	return err
 }
 
-func (s *scratch) Open(name string, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
+func (s *scratch) create(name string) (*scratchFile, error) {
 	file, err := os.CreateTemp(s.dir, "warcmill-index-")
 	if err != nil {
-		return nil, flags, s.note(err)
+		return nil, s.note(err)
 	}
 	if name == "" || s.files[name] != nil {
 		name = fmt.Sprint(len(s.files))
 	}
 	err = os.Remove(file.Name())
 	s.files[name] = &scratchFile{File: file, scratch: s, hasName: err != nil}
-	return s.files[name], flags, nil
+	return s.files[name], nil
+}
+
+func (s *scratch) Open(name string, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
+	file, err := s.create(name)
+	if err != nil {
+		return nil, flags, err
+	}
+	return file, flags, nil
 }
 
 func (*scratch) Delete(string, bool) error                   { return nil }

@@ -3,6 +3,7 @@ package fulltext
 import (
 	"iter"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -28,6 +29,11 @@ func Tokens(text string) iter.Seq[Token] {
 				at = t.addPlain(text, at)
 				continue
 			}
+			if text[at] < utf8.RuneSelf {
+				t.finish()
+				at++
+				continue
+			}
 			r, size := utf8.DecodeRuneInString(text[at:])
 			pieces := piecesOf(r)
 			for _, p := range pieces {
@@ -42,8 +48,16 @@ func Tokens(text string) iter.Seq[Token] {
 	}
 }
 
-// isPlain is true of the letters and digits of ASCII.
-func isPlain(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 }
+// plainBytes has the letters and digits of ASCII in lower case, and 0 for any other byte.
+var plainBytes = func() (table [256]byte) {
+	for _, b := range []byte("0123456789abcdefghijklmnopqrstuvwxyz") {
+		table[b] = b
+		table[unicode.ToUpper(rune(b))] = b
+	}
+	return table
+}()
+
+func isPlain(b byte) bool { return plainBytes[b] != 0 }
 
 type tokenizer struct {
 	yield   func(Token) bool
@@ -63,7 +77,7 @@ func (t *tokenizer) addPlain(text string, at int) int {
 	word := t.word
 	for ; at < len(text) && isPlain(text[at]); at++ {
 		if len(word) < maxToken {
-			word = append(word, text[at]|0x20)
+			word = append(word, plainBytes[text[at]])
 		}
 	}
 	t.word = word
@@ -110,16 +124,6 @@ func (t *tokenizer) emit(token Token) {
 	if !t.stopped {
 		t.stopped = !t.yield(token)
 	}
-}
-
-// appendTokens puts a space after each token, and counts them.
-func appendTokens(dst []byte, text string) (_ []byte, count int) {
-	for token := range Tokens(text) {
-		dst = append(dst, token.Text...)
-		dst = append(dst, ' ')
-		count++
-	}
-	return dst, count
 }
 
 // A Phrase is tokens that follow each other, with a space between each two.

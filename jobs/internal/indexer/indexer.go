@@ -97,7 +97,7 @@ func openPart(ctx context.Context, part mapreduce.Part) (mapreduce.PartWriter[ro
 
 func (w partWriter) Add(r row) error {
 	page := fulltext.Page{URL: r.URL, Title: r.Title, Language: r.Language, Date: r.Date, File: r.File, Offset: r.Offset, Length: r.Length}
-	if err := w.index.Add(&page, string(r.Text)); err != nil || len(r.Anchors) == 0 {
+	if err := w.index.Add(&page, r.Text); err != nil || len(r.Anchors) == 0 {
 		return err
 	}
 	return w.index.AddAnchors(r.Anchors)
