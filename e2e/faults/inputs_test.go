@@ -42,6 +42,7 @@ var (
 	graph          = &input{files: graphFiles, arguments: plainly, cutCode: 1, single: true}
 	listing        = &input{files: listingFiles, arguments: asDataURL, cutCode: 1, single: true}
 	runDirectory   = &input{files: planFiles, arguments: asRunDirectory, cutCode: 1, single: true, localOnly: true}
+	fulltextIndex  = &input{files: fulltextFiles, arguments: asIndexDirectory, cutCode: 1, single: true}
 	locationLists  = &input{files: locationFiles, arguments: eachAfter("--locations"), cutCode: 2}
 	patternLists   = &input{files: patternFiles, arguments: asPatterns, cutCode: 2}
 	seedLists      = &input{files: seedFiles, arguments: plainly, cutCode: 2, localOnly: true}
@@ -151,6 +152,12 @@ func planFiles(w *world) []file {
 	return []file{{name: name, items: [][]byte{[]byte(w.Read(name))}}}
 }
 
+func fulltextFiles(w *world) []file {
+	w.Run(0, append([]string{"run", "fulltext", "-o", "in/index"}, w.writeAll(archiveFiles(w))...)...)
+	const name = "in/index/part-00000.sqlite"
+	return []file{{name: name, items: [][]byte{[]byte(w.Read(name))}}}
+}
+
 func locationFiles(w *world) []file {
 	var files []file
 	for number, archive := range archiveFiles(w) {
@@ -222,6 +229,10 @@ func asDataURL(_ *world, names []string) []string {
 
 func asRunDirectory(_ *world, names []string) []string {
 	return []string{strings.TrimSuffix(names[0], "/_run/plan.json")}
+}
+
+func asIndexDirectory(_ *world, names []string) []string {
+	return []string{strings.TrimSuffix(names[0], "/part-00000.sqlite")}
 }
 
 func throughIndex(w *world, names []string) []string {

@@ -117,6 +117,8 @@ var commands = []command{
 	{name: "query to file", line: "query * INPUT -o out/rows.jsonl", reads: indexes},
 	{name: "rank", line: "rank INPUT", reads: graph},
 	{name: "rank to file", line: "rank INPUT -o out/ranks.csv", reads: graph},
+	{name: "search", line: "search INPUT site:test", reads: fulltextIndex},
+	{name: "search to file", line: "search INPUT site:test -o out/hits.csv", reads: fulltextIndex},
 	{name: "export", line: "export INPUT", reads: rowFiles, stopsAtFirstFailure: oneTable},
 	{name: "export to file", line: "export INPUT -o out/rows.csv", reads: rowFiles, stopsAtFirstFailure: oneTable},
 	{name: "export to parts", line: "export INPUT -o out/parts --part-size 1MB", reads: rowFiles, stopsAtFirstFailure: oneTable},
@@ -169,6 +171,10 @@ var exemptByInput = map[*input]reasons{
 	runDirectory: {
 		manyMissingFiles: notOverHTTP, deadServer: notOverHTTP, interruption: notOverHTTP,
 		standardInput: "it takes a directory", strict: noStrict, lang: noLang, langWithoutLabels: noLang,
+	},
+	fulltextIndex: {
+		manyMissingFiles: stopsAnyway, deadServer: stopsAnyway, standardInput: "it takes a directory",
+		strict: noStrict, langWithoutLabels: noRows,
 	},
 	locationLists: {manyMissingFiles: stopsAnyway, strict: listIsStrict, lang: notOfLists, langWithoutLabels: notOfLists},
 	patternLists:  {manyMissingFiles: stopsAnyway, strict: listIsStrict, lang: notOfLists, langWithoutLabels: notOfLists},

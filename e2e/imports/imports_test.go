@@ -113,3 +113,11 @@ func TestOnlyDocumentsLinkPDFium(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyJobsLinkSQLite(t *testing.T) {
+	for pkg, want := range map[string]bool{"jobs": true, "mapreduce": false, "document": false, "cdxindex": false} {
+		if got := slices.ContainsFunc(list(t, "Deps", pkg), func(dep string) bool { return strings.Contains(dep, "sqlite") }); got != want {
+			t.Errorf("%s links SQLite: %v", pkg, got)
+		}
+	}
+}

@@ -164,11 +164,11 @@ func joinRanges(found []occurrence) (ranges []Range) {
 
 // wordStart returns the start of a line or word between from and to, or else of a character.
 func wordStart(text string, from, to int) int {
-	if line := strings.LastIndexByte(text[max(from, 0):to], '\n'); line >= 0 {
-		return max(from, 0) + line + 1
-	}
-	if from <= 0 {
+	if from <= 0 || len(text) <= snippetSize {
 		return 0
+	}
+	if line := strings.LastIndexByte(text[from:to], '\n'); line >= 0 {
+		return from + line + 1
 	}
 	if space := strings.IndexByte(text[from:to], ' '); space >= 0 {
 		return from + space + 1

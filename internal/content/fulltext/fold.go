@@ -28,23 +28,26 @@ type piece struct {
 	class class
 }
 
-// A foldTable holds the pieces of a stretch of characters. An accent has none.
-type foldTable [128][]piece
+// A foldTable holds the pieces of a stretch of characters.
+type foldTable [128]atomic.Pointer[[]piece]
 
 // foldTables are filled in as characters are met, so that a process starts without work.
 var foldTables [(unicode.MaxRune + 1) / len(foldTable{})]atomic.Pointer[foldTable]
 
+// piecesOf returns none for an accent.
 func piecesOf(r rune) []piece {
 	const size = rune(len(foldTable{}))
 	table := foldTables[r/size].Load()
 	if table == nil {
 		table = new(foldTable)
-		for i := range size {
-			table[i] = fold(r - r%size + i)
-		}
 		foldTables[r/size].Store(table)
 	}
-	return table[r%size]
+	pieces := table[r%size].Load()
+	if pieces == nil {
+		pieces = new(fold(r))
+		table[r%size].Store(pieces)
+	}
+	return *pieces
 }
 
 var onlySeparator = []piece{{class: separator}}

@@ -143,7 +143,6 @@ func (v *inverter) sortPlaces() []uint32 {
 
 // appendPositions appends the places in the first page as FTS5's position list, and returns the rest.
 func (v *inverter) appendPositions(dst []byte, places []place) (_ []byte, rest []place) {
-	const newColumn, positionBias = 1, 2
 	id := v.fields[places[0].field].id
 	for len(places) > 0 && v.fields[places[0].field].id == id {
 		at := places[0].field

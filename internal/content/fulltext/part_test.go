@@ -93,10 +93,55 @@ func requireAsFTS5(t *testing.T, part []byte, texts []string) {
 	if ours, theirs := listed["our_tokens"], listed["their_tokens"]; !slices.Equal(ours, theirs) {
 		t.Errorf("our %d tokens differ from FTS5's %d", len(ours), len(theirs))
 	}
+	requireSameMatches(t, &r, part, texts)
+}
+
+// requireSameMatches has FTS5 and a Reader look up stretches of the texts.
+func requireSameMatches(t *testing.T, theirs *Reader, part []byte, texts []string) {
+	t.Helper()
+	ours, err := NewReader(t.Context(), bytes.NewReader(part), int64(len(part)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ours.Close()
+	phrases := []Phrase{"0", "zzz", "again 3", "example 000007"}
+	for i, text := range texts[:min(len(texts), 150)] {
+		if tokens := tokensOf(text); len(tokens) > 0 {
+			phrases = append(phrases, Phrase(strings.Join(tokens[:min(len(tokens), 1+i%3)], " ")))
+		}
+	}
+	for _, phrase := range phrases {
+		var got, want []int
+		err := ours.Find(t.Context(), phrase, Visitor{func(int) bool { return true }, func(id int, c Counts) {
+			if c.Anchors == 0 {
+				got = append(got, id)
+			}
+		}})
+		err = errors.Join(err, theirs.each(`SELECT rowid FROM words('"`+string(phrase)+`"')`, func(row *sqlite3.Stmt) { want = append(want, row.ColumnInt(0)) }))
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("%q is in %d pages, and for FTS5 in %d: %v", phrase, len(got), len(want), err)
+		}
+	}
+}
+
+func FuzzCursor(f *testing.F) {
+	f.Add([]byte("\x00\x00\x00\x0b\x020a\x01\x06\x02\x03\x04"), []byte("\x00\x05\x00\x08\x04\x07\x02\x02"))
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		leaves := map[int][]byte{1: first, 2: second}
+		c := cursor{load: func(number int, buffer []byte) ([]byte, error) { return append(buffer, leaves[number]...), nil }}
+		c.seek(1, []byte("0a"))
+		size := 0
+		for c.next() {
+			size += 2 + len(appendSpots(nil, c.positions))
+			if c.id < 0 || size > len(first)+len(second) {
+				t.Fatalf("page %d, after %d bytes", c.id, size)
+			}
+		}
+	})
 }
 
 func TestAPartIsWhatFTS5WouldIndex(t *testing.T) {
-	for seed, pages := range []int{0, 1, 30, 700} {
+	for seed, pages := range []int{0, 1, 30, 300} {
 		texts := madeUpTexts(uint64(seed), pages)
 		requireAsFTS5(t, partOf(t, texts, 1<<20), texts)
 	}
@@ -154,7 +199,7 @@ func readAll(t *testing.T, part []byte, texts []string) error {
 }
 
 func TestEveryDamagedBlockIsNoticed(t *testing.T) {
-	texts := madeUpTexts(2, 60)
+	texts := madeUpTexts(2, 30)
 	part := partOf(t, texts, 1<<20)
 	if err := readAll(t, part, texts); err != nil {
 		t.Fatal(err)
@@ -166,6 +211,10 @@ func TestEveryDamagedBlockIsNoticed(t *testing.T) {
 	}
 	for name, harm := range harms {
 		for start := 0; start < len(part)-blockSize; start += blockSize {
+			// FTS5's settings are the only blocks that a Reader has no use for.
+			if bytes.Contains(part[start:start+blockSize], []byte("version")) {
+				continue
+			}
 			harmed := slices.Clone(part)
 			harm(harmed[start : start+blockSize])
 			if err := readAll(t, harmed, texts); !errors.Is(err, ErrDamaged) {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/ncruces/go-sqlite3/vfs/readervfs"
 )
 
@@ -29,11 +29,10 @@ type Totals struct {
 type Reader struct {
 	Totals Totals
 
-	file                        *checkedFile
-	db                          *sqlite3.Conn
-	page, text, words, anchored *sqlite3.Stmt
-	// visit is called at each match of the running statement.
-	visit func(fts5.Context) error
+	file           *checkedFile
+	db             *sqlite3.Conn
+	page, text     *sqlite3.Stmt
+	words, anchors segment
 }
 
 // NewReader reads only the blocks of src that it needs, and checks each.
@@ -56,22 +55,12 @@ func NewReader(ctx context.Context, src io.ReaderAt, size int64) (_ *Reader, err
 }
 
 func (r *Reader) prepare() error {
-	err := fts5.RegisterCustom(r.db, func(api *fts5.API) error {
-		return api.CreateFunction("visit", func(match fts5.Context, result sqlite3.Context, _ ...sqlite3.Value) {
-			if err := r.visit(match); err != nil {
-				result.ResultError(err)
-			}
-		})
-	})
-	if err != nil {
-		return err
-	}
 	if err := r.db.Exec(`PRAGMA cache_size=16; PRAGMA trusted_schema=off`); err != nil {
 		return err
 	}
 	t := &r.Totals
 	t.Languages = map[string]int64{}
-	err = r.each(`SELECT pages, tokens, anchored FROM totals`, func(row *sqlite3.Stmt) {
+	err := r.each(`SELECT pages, tokens, anchored FROM totals`, func(row *sqlite3.Stmt) {
 		t.Pages = row.ColumnInt(0)
 		t.Tokens = row.ColumnInt64(1)
 		t.Anchored = row.ColumnInt(2)
@@ -86,12 +75,8 @@ func (r *Reader) prepare() error {
 	statements := []statement{
 		{&r.page, `SELECT url, date, language, title, file, offset, length FROM pages WHERE id = ?`},
 		{&r.text, `SELECT first_page, zstd FROM texts WHERE first_page <= ? ORDER BY first_page DESC LIMIT 1`},
-		{&r.words, `SELECT 1 FROM words WHERE words MATCH ? AND visit(words)`},
 	}
-	if t.Anchored > 0 {
-		statements = append(statements, statement{&r.anchored, `SELECT 1 FROM anchors WHERE anchors MATCH ? AND visit(anchors)`})
-	}
-	return prepare(r.db, statements)
+	return prepare(r.db, slices.Concat(statements, r.words.statements("words"), r.anchors.statements("anchors")))
 }
 
 func (r *Reader) each(sql string, take func(row *sqlite3.Stmt)) error {
@@ -202,5 +187,5 @@ func (r *Reader) Lengths(ctx context.Context) (lengths []uint32, err error) {
 
 // Close leaves the source open.
 func (r *Reader) Close() error {
-	return errors.Join(r.page.Close(), r.text.Close(), r.words.Close(), r.anchored.Close(), r.db.Close())
+	return errors.Join(r.page.Close(), r.text.Close(), r.words.close(), r.anchors.close(), r.db.Close())
 }

@@ -21,6 +21,9 @@ const (
 	segmentRecords  = 1 << 37
 	// mainIndex comes before each term, to tell it from those of an index of prefixes.
 	mainIndex = '0'
+	// A list of positions has the step to each, plus positionBias, and newColumn before a column's number.
+	newColumn    = 1
+	positionBias = 2
 )
 
 // A segmentWriter writes sorted terms as the only segment of an empty FTS5 table.

@@ -28,7 +28,7 @@ const (
 	// frameSize is the least text that is compressed together. Neighbours are mostly of one site.
 	frameSize = 64 << 10
 	// maxMemory is what an inverter gets at most. With more it would only miss the processor's cache.
-	maxMemory = 48 << 20
+	maxMemory = 24 << 20
 )
 
 // A Writer makes one part. Its bytes depend only on what is added. It must be closed.
