@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
 	"unicode"
 )
@@ -18,24 +19,39 @@ import (
 // textPerRepeat makes 1 GB with the default -repeat.
 const textPerRepeat = 200e6
 
+// The queries go to the index of this case.
+const variedRows = "rows, --memory 64MiB"
+
 func init() {
 	suites["fulltext"] = func(s *suite) error {
+		cases := s.selected([]benchCase{
+			{name: variedRows, args: "--memory 64MiB"},
+			{name: "archives"},
+			{name: "archives, --main", args: "--main"},
+			{name: "archives, --anchors", args: "--anchors"},
+		})
+		if len(cases) == 0 {
+			return nil
+		}
 		pages, err := s.corpusPages()
 		if err != nil {
 			return err
 		}
-		w := s.table(&dataset{inflated: int64(s.repeat) * textPerRepeat}, "of text, one run of each", "text MB\tMB per CPU s\tindex / text\tparts\tpeak RSS MiB")
-		rows := filepath.Join(s.dir, "index")
-		err = errors.Join(
-			s.index(w, "rows, --memory 64MiB", variedText(pages), rows, "--memory 64MiB"),
-			s.index(w, "archives", corpusOnce, filepath.Join(s.dir, "archives"), ""),
-			s.index(w, "archives, --main", corpusOnce, filepath.Join(s.dir, "main"), "--main"),
-			s.index(w, "archives, --anchors", corpusOnce, filepath.Join(s.dir, "anchors"), "--anchors"))
+		fmt.Printf("\n%s: indexing, one run of each\n", s.name)
+		w := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+		fmt.Fprintln(w, "case\ttext MB\tMB per CPU s\tindex / text\tparts\tpeak RSS MiB")
+		for i, c := range cases {
+			input := corpusOnce
+			if c.name == variedRows {
+				input = variedText(pages)
+			}
+			err = errors.Join(err, s.index(w, c, input, filepath.Join(s.dir, fmt.Sprint("index-", i))))
+		}
 		w.Flush()
-		if _, missing := os.Stat(rows); err != nil || missing != nil {
+		if err != nil || cases[0].name != variedRows {
 			return err
 		}
-		return s.timeQueries(rows, pages)
+		return s.timeQueries(filepath.Join(s.dir, "index-0"), pages)
 	}
 }
 
@@ -127,15 +143,12 @@ func vary(text string, counts map[string]int, random *rand.Rand) string {
 }
 
 // index leaves its result in dir.
-func (s *suite) index(w io.Writer, name string, input source, dir, flags string) error {
-	if !s.wants(name) {
-		return nil
-	}
+func (s *suite) index(w io.Writer, c benchCase, input source, dir string) error {
 	d, err := input(s.session)
 	if err != nil {
 		return err
 	}
-	u, peak, err := s.runWithPeak(d, benchCase{program: warcmill, args: "run fulltext FILES --workers 1 --quiet -o " + dir + " " + flags}, nil)
+	u, peak, err := s.runWithPeak(d, benchCase{program: warcmill, args: "run fulltext FILES --workers 1 --quiet -o " + dir + " " + c.args}, nil)
 	if err != nil {
 		return err
 	}
@@ -155,7 +168,7 @@ func (s *suite) index(w io.Writer, name string, input source, dir, flags string)
 		size += part.Size
 	}
 	text := manifest.Counters.Job["text-bytes"]
-	fmt.Fprintf(w, "%s\t%.0f\t%.1f\t%.2f\t%d\t%.0f\n", name, text/1e6, text/1e6/u.cpu.Seconds(), size/text, len(manifest.Parts), float64(peak)/(1<<20))
+	fmt.Fprintf(w, "%s\t%.0f\t%.1f\t%.2f\t%d\t%.0f\n", c.name, text/1e6, text/1e6/u.cpu.Seconds(), size/text, len(manifest.Parts), float64(peak)/(1<<20))
 	return nil
 }
 

@@ -114,7 +114,7 @@ func TestSmallFilesShareAPart(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	sh := withBakery(t)
 	for flags, says := range map[string]string{
-		"":                  "needs --output",
+		"":                  "needs -o",
 		"-o x.jsonl":        "x.jsonl is named like a file",
 		"-o x.sqlite":       "x.sqlite is named like a file",
 		"-o x --format csv": "--format does not apply",

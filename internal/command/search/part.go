@@ -42,7 +42,7 @@ func (p *part) use(ctx context.Context, do func(*fulltext.Reader) error) error {
 	if err == nil {
 		return nil
 	}
-	// FTS5 may remember a read that failed.
+	// The next call starts afresh, whatever SQLite has made of the failure.
 	_ = p.closeReader()
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -3,11 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strconv"
-	"time"
 
-	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/fulltext"
 	"github.com/warcmill/warcmill/internal/input/filter"
 )
@@ -39,19 +35,6 @@ type Results struct {
 	// Total counts the hits before Offset and Limit.
 	Total int64
 	Hits  []Hit
-}
-
-// FilterColumns are what a filter can ask about a document.
-var FilterColumns = []filter.Column{
-	{Name: "url", Type: "string"}, {Name: "title", Type: "string"}, {Name: "date", Type: "time"}, {Name: "language", Type: "string"},
-	{Name: "file", Type: "string"}, {Name: "offset", Type: "int"}, {Name: "length", Type: "int"},
-}
-
-// CompileFilter takes domains in normal form, as input.ParseDomains gives them, languages,
-// dates and an expression. It reads no file. Its errors are wrong usage.
-func CompileFilter(spec filter.Spec) (*filter.Filter, error) {
-	f, err := filter.CompileForRows(spec, FilterColumns)
-	return f, account.Usage(err)
 }
 
 // Search returns the hits from q.Offset on.
@@ -110,7 +93,10 @@ func (q *Query) rank(ctx context.Context, r *fulltext.Reader, s scorer, m *match
 		return nil, err
 	}
 	scores := s.scores(m, lengths)
-	best := make([]scored, 0, count)
+	best := shortlist{size: count}
+	if offset := max(q.Offset, 0); q.Limit > 0 && q.Limit < count-offset {
+		best.size = offset + q.Limit
+	}
 	for id := range m.pages.all() {
 		if q.Ranks != nil {
 			page, err := r.Page(ctx, id)
@@ -120,59 +106,8 @@ func (q *Query) rank(ctx context.Context, r *fulltext.Reader, s scorer, m *match
 			// Without a word to score, the ranks alone give the order.
 			scores[id] = cmp.Or(scores[id], 1) * q.Ranks.factor(page.URL)
 		}
-		best = append(best, scored{id, scores[id]})
+		best.offer(scored{id, scores[id]})
 	}
-	slices.SortFunc(best, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), a.id-b.id) })
-	if q.Limit > 0 && len(best)-max(q.Offset, 0) > q.Limit {
-		return slices.Clone(best[:max(q.Offset, 0)+q.Limit]), nil
-	}
-	return best, nil
-}
-
-// A filterError is the fault of a filter, and not of the part that it was judging.
-type filterError struct{ error }
-
-func applyFilter(ctx context.Context, r *fulltext.Reader, f *filter.Filter, pages pageSet) error {
-	if f == nil {
-		return nil
-	}
-	for id := range pages.all() {
-		page, err := r.Page(ctx, id)
-		if err != nil {
-			return err
-		}
-		reason, err := f.RejectRow(pageCells{&page})
-		if err != nil {
-			return filterError{err}
-		}
-		if reason != "" {
-			pages.remove(id)
-		}
-	}
-	return nil
-}
-
-// pageCells is a page as a row with FilterColumns.
-type pageCells struct{ *fulltext.Page }
-
-func (p pageCells) Column(name string) (text string, ok bool, err error) {
-	switch name {
-	case "url":
-		return p.URL, true, nil
-	case "title":
-		return p.Title, true, nil
-	case "language":
-		return p.Language, true, nil
-	case "date":
-		if !p.Date.IsZero() {
-			return p.Date.Format(time.RFC3339Nano), true, nil
-		}
-	case "file":
-		return p.File, true, nil
-	case "offset":
-		return strconv.FormatInt(p.Offset, 10), true, nil
-	case "length":
-		return strconv.FormatInt(p.Length, 10), true, nil
-	}
-	return "", false, nil
+	best.trim()
+	return best.pages, nil
 }

@@ -33,6 +33,8 @@ type Reader struct {
 	db             *sqlite3.Conn
 	page, text     *sqlite3.Stmt
 	words, anchors segment
+	// frame is kept for its memory, unless it is large.
+	frame []byte
 }
 
 // NewReader reads only the blocks of src that it needs, and checks each.
@@ -147,16 +149,15 @@ func (r *Reader) Text(ctx context.Context, id int) (string, error) {
 		return "", err
 	}
 	var first int
-	var frame []byte
 	err = r.lookUp(ctx, r.text, id, func() (err error) {
 		first = r.text.ColumnInt(0)
-		frame, err = decoder.DecodeAll(r.text.ColumnRawBlob(1), nil)
+		r.frame, err = decoder.DecodeAll(r.text.ColumnRawBlob(1), r.frame[:0])
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	text, rest, ok := cutSized(frame)
+	text, rest, ok := cutSizedr.frame
 	for ; ok && first < id; first++ {
 		text, rest, ok = cutSized(rest)
 	}
