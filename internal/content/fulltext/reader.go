@@ -157,7 +157,10 @@ func (r *Reader) Text(ctx context.Context, id int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, rest, ok := cutSizedr.frame
+	text, rest, ok := cutSized(r.frame)
+	if cap(r.frame) > 4*frameSize {
+		r.frame = nil
+	}
 	for ; ok && first < id; first++ {
 		text, rest, ok = cutSized(rest)
 	}
