@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/ncruces/go-sqlite3/vfs/readervfs"
 )
 
@@ -29,11 +29,12 @@ type Totals struct {
 type Reader struct {
 	Totals Totals
 
-	file                        *checkedFile
-	db                          *sqlite3.Conn
-	page, text, words, anchored *sqlite3.Stmt
-	// visit is called at each match of the running statement.
-	visit func(fts5.Context) error
+	file           *checkedFile
+	db             *sqlite3.Conn
+	page, text     *sqlite3.Stmt
+	words, anchors segment
+	// frame is kept for its memory, unless it is large.
+	frame []byte
 }
 
 // NewReader reads only the blocks of src that it needs, and checks each.
@@ -56,22 +57,12 @@ func NewReader(ctx context.Context, src io.ReaderAt, size int64) (_ *Reader, err
 }
 
 func (r *Reader) prepare() error {
-	err := fts5.RegisterCustom(r.db, func(api *fts5.API) error {
-		return api.CreateFunction("visit", func(match fts5.Context, result sqlite3.Context, _ ...sqlite3.Value) {
-			if err := r.visit(match); err != nil {
-				result.ResultError(err)
-			}
-		})
-	})
-	if err != nil {
-		return err
-	}
 	if err := r.db.Exec(`PRAGMA cache_size=16; PRAGMA trusted_schema=off`); err != nil {
 		return err
 	}
 	t := &r.Totals
 	t.Languages = map[string]int64{}
-	err = r.each(`SELECT pages, tokens, anchored FROM totals`, func(row *sqlite3.Stmt) {
+	err := r.each(`SELECT pages, tokens, anchored FROM totals`, func(row *sqlite3.Stmt) {
 		t.Pages = row.ColumnInt(0)
 		t.Tokens = row.ColumnInt64(1)
 		t.Anchored = row.ColumnInt(2)
@@ -85,13 +76,9 @@ func (r *Reader) prepare() error {
 	}
 	statements := []statement{
 		{&r.page, `SELECT url, date, language, title, file, offset, length FROM pages WHERE id = ?`},
-		{&r.text, `SELECT zstd FROM texts WHERE id = ?`},
-		{&r.words, `SELECT 1 FROM words WHERE words MATCH ? AND visit(words)`},
+		{&r.text, `SELECT first_page, zstd FROM texts WHERE first_page <= ? ORDER BY first_page DESC LIMIT 1`},
 	}
-	if t.Anchored > 0 {
-		statements = append(statements, statement{&r.anchored, `SELECT 1 FROM anchors WHERE anchors MATCH ? AND visit(anchors)`})
-	}
-	return prepare(r.db, statements)
+	return prepare(r.db, slices.Concat(statements, r.words.statements("words"), r.anchors.statements("anchors")))
 }
 
 func (r *Reader) each(sql string, take func(row *sqlite3.Stmt)) error {
@@ -152,7 +139,7 @@ func (r *Reader) Page(ctx context.Context, id int) (p Page, err error) {
 }
 
 var unpacker = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(MaxText))
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(2*MaxText))
 })
 
 // Text returns the whole text of a page.
@@ -161,12 +148,26 @@ func (r *Reader) Text(ctx context.Context, id int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var text []byte
+	var first int
 	err = r.lookUp(ctx, r.text, id, func() (err error) {
-		text, err = decoder.DecodeAll(r.text.ColumnRawBlob(0), nil)
+		first = r.text.ColumnInt(0)
+		r.frame, err = decoder.DecodeAll(r.text.ColumnRawBlob(1), r.frame[:0])
 		return err
 	})
-	return string(text), err
+	if err != nil {
+		return "", err
+	}
+	text, rest, ok := cutSized(r.frame)
+	if cap(r.frame) > 4*frameSize {
+		r.frame = nil
+	}
+	for ; ok && first < id; first++ {
+		text, rest, ok = cutSized(rest)
+	}
+	if !ok {
+		return "", fmt.Errorf("%w: it lacks the text of page %d", ErrDamaged, id)
+	}
+	return string(text), nil
 }
 
 // Lengths returns the number of tokens in the text of each page.
@@ -190,5 +191,5 @@ func (r *Reader) Lengths(ctx context.Context) (lengths []uint32, err error) {
 
 // Close leaves the source open.
 func (r *Reader) Close() error {
-	return errors.Join(r.page.Close(), r.text.Close(), r.words.Close(), r.anchored.Close(), r.db.Close())
+	return errors.Join(r.page.Close(), r.text.Close(), r.words.close(), r.anchors.close(), r.db.Close())
 }
