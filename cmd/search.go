@@ -63,6 +63,7 @@ warcmill search index/ sourdough --limit 0 | warcmill fetch --locations - -o hit
 	// An index has neither. They are refused with that reason, and not as unknown.
 	c.Flags().Lookup("status").Hidden = true
 	c.Flags().Lookup("mime").Hidden = true
+	c.Flags().Lookup("where").Usage = "only captures for which `EXPR` holds, such as 'title contains \"bread\"'"
 	return c
 }
 
