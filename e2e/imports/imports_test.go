@@ -70,7 +70,7 @@ func TestReadersStayLight(t *testing.T) {
 // on what a Page's public methods return, as a library of a user's choice could.
 var parsers = []string{
 	"account", "safetext", "decode/fieldvalue", "decode/inflate", "decode/sniff", "decode/unpack", "content/extract", "content/htmlscan",
-	"content/fasttext", "content/langid", "content/langid/grams",
+	"content/fasttext", "content/fulltext", "content/langid", "content/langid/grams",
 	"content/imageref", "content/jsonld", "content/langcode", "content/robots", "content/weburl", "input/filter", "input/sitelist", "input/stringset", "input/userlist",
 }
 
@@ -110,6 +110,14 @@ func TestOnlyDocumentsLinkPDFium(t *testing.T) {
 	for pkg, want := range map[string]bool{"document": true, "page": false, "cdxindex": false, "mapreduce": false} {
 		if got := slices.ContainsFunc(list(t, "Deps", pkg), func(dep string) bool { return strings.Contains(dep, "pdfium") }); got != want {
 			t.Errorf("%s links PDFium: %v", pkg, got)
+		}
+	}
+}
+
+func TestOnlyJobsLinkSQLite(t *testing.T) {
+	for pkg, want := range map[string]bool{"jobs": true, "mapreduce": false, "document": false, "cdxindex": false} {
+		if got := slices.ContainsFunc(list(t, "Deps", pkg), func(dep string) bool { return strings.Contains(dep, "sqlite") }); got != want {
+			t.Errorf("%s links SQLite: %v", pkg, got)
 		}
 	}
 }

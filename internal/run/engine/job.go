@@ -107,6 +107,8 @@ type Pipeline struct {
 	ForSpreadsheets bool
 	// Steps are those of the job's funnel, if it has one.
 	Steps []string
+	// OwnParts, if set, takes the rows in place of a format.
+	OwnParts *OwnParts
 }
 
 func (p *Pipeline) findsLanguages() bool { return p.Languages != nil && !p.KeepsLabels }
