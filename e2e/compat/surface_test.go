@@ -108,7 +108,7 @@ func printedColumns(t *testing.T, sh *clitest.Shell) (lines []string) {
 	sh.Write("crawl-data/CC-MAIN-2025-05/warc.paths.gz", []byte("crawl-data/CC-MAIN-2025-05/segments/1.2/warc/a.warc.gz\n"))
 	sh.Env = append(sh.Env, "WARCMILL_DATA_URL="+sh.Dir, "WARCMILL_INDEX_URL="+sh.Dir)
 	for _, command := range []string{
-		"index in.warc.gz -o in.cdxj", "run hostgraph in.warc.gz -o graph", "plan anchors in.warc.gz -o planned",
+		"index in.warc.gz -o in.cdxj", "run hostgraph in.warc.gz -o graph", "run fulltext in.warc.gz -o fulltext", "plan anchors in.warc.gz -o planned",
 		"fill https://mill.example/ --index in.cdxj -o filled --contact me@example.com --resolve *=127.0.0.1",
 	} {
 		sh.Run(0, strings.Fields(command)...)
@@ -125,6 +125,7 @@ func printedColumns(t *testing.T, sh *clitest.Shell) (lines []string) {
 		{"run anchors --by-target", "in.warc.gz"},
 		{"run contacts --per-page", "in.warc.gz"},
 		{"run count --by host --distinct url", "in.warc.gz"},
+		{"search", "fulltext rye"},
 		{"status RUN", "planned"},
 		{"status CRAWL", "filled"},
 		{"status CRAWL --by-host", "filled"},
