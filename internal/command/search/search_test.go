@@ -46,7 +46,7 @@ func TestScoresAreBM25(t *testing.T) {
 	results, err := openSome(t).Search(t.Context(), Query{Text: "oat", Limit: 1})
 	must(t, err)
 	// Two of four pages have the word, and the best has it 4 times in 4 words, where the mean is 13/4.
-	want := math.Log(1+2.5/2.5) * 4 * 2.2 / (4 + 1.2*(0.25+0.75*4/3.25))
+	want := math.Log(1+(4-2+0.5)/(2+0.5)) * 4 * 2.2 / (4 + 1.2*(0.25+0.75*4/3.25))
 	if results.Total != 2 || len(results.Hits) != 1 || math.Abs(results.Hits[0].Score-want) > 1e-9 {
 		t.Errorf("got %+v, want the score %v", results, want)
 	}
