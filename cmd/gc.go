@@ -3,18 +3,9 @@ package cmd
 import (
 	"os"
 	"runtime/debug"
+
+	_ "github.com/warcmill/warcmill/cmd/internal/ballast" // It sets the least size of the heap.
 )
-
-// ballast is never touched, so it takes no real memory.
-var ballast []byte //nolint:unused // being reachable is its use
-
-// tuneGarbageCollector keeps a job that holds a few megabytes from being
-// collected hundreds of times a second. The runtime has no least heap size.
-func tuneGarbageCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 16<<20)
-	}
-}
 
 // collectSooner lets the heap grow by only percent between collections, unless
 // GOGC is set. That costs little where the heap is large buffers without pointers.

@@ -22,7 +22,6 @@ import (
 func Main(extra ...*mapreduce.Job) {
 	// With a handler, a closed pipe is a failed write and not the end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	tuneGarbageCollector()
 	a := newApp(os.Stdin, os.Stdout, os.Stderr, extra)
 	os.Exit(a.execute(a.stopper.Listen(), os.Args[1:]))
 }
