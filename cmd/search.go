@@ -49,6 +49,9 @@ warcmill search index/ sourdough --limit 0 | warcmill fetch --locations - -o hit
 			if err == nil {
 				env.Inform(describeHits(total, int64(options.Limit), started))
 			}
+			if hint := hintOnQuery(args[1:]); err == nil && total == 0 && hint != "" {
+				env.Inform(hint)
+			}
 			return err
 		}),
 	}
@@ -72,6 +75,21 @@ func describeHits(total, limit int64, started time.Time) string {
 		return fmt.Sprintf("the best %d of %s%s; --limit 0 gives all", limit, account.Count(total, "hit"), since(started))
 	}
 	return account.Count(total, "hit") + since(started)
+}
+
+// hintOnQuery names what was perhaps meant otherwise in a query without hits.
+func hintOnQuery(args []string) string {
+	for word := range strings.FieldsSeq(strings.Join(args, " ")) {
+		switch {
+		case word == "AND", word == "NOT":
+			return word + " was taken for a word: a page must have all words anyway, and -word leaves one out"
+		case strings.HasSuffix(word, "*"):
+			return "* is no wildcard: only whole words match"
+		case slices.Contains([]string{"-limit", "-lang", "-domain", "-since", "-until", "-ranks", "-format", "-fields", "-where"}, word):
+			return word + " was taken for a word to leave out; the flag is -" + word
+		}
+	}
+	return ""
 }
 
 // withQueryLast puts the arguments of search after "--", so that -orange is a word to

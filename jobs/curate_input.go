@@ -40,6 +40,15 @@ func (c rowColumns) source(spec mapreduce.Spec, need page.Need) mapreduce.Source
 	return mapreduce.PagesWithColumns(need, slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
 }
 
+// skipsRejected counts a row that curate has dropped as passed over, and reports that it did.
+func (c rowColumns) skipsRejected(t *mapreduce.Task, p *page.Page) bool {
+	isRejected := cellOf(p, c.reason) != ""
+	if isRejected {
+		t.Skip("rejected-before")
+	}
+	return isRejected
+}
+
 // inputLacks reports whether the input is rows that cannot have such a value.
 func (c *curator) inputLacks(spec mapreduce.Spec, column string) bool {
 	return len(spec.InputColumns) > 0 && len(present(spec, column)) == 0 && c.columns.metadata == ""

@@ -110,8 +110,7 @@ func (c *curator) curate(t *mapreduce.Task, p *page.Page) (*CurateDocument, *cur
 	if skipped, err := c.source.skips(t, p); skipped {
 		return nil, nil, err
 	}
-	if cellOf(p, c.columns.reason) != "" {
-		t.Skip("rejected-before")
+	if c.columns.skipsRejected(t, p) {
 		return nil, nil, nil
 	}
 	d, err := c.newDocument(t, p)

@@ -40,7 +40,14 @@ func buildFulltext(spec mapreduce.Spec, o FulltextOptions) (*mapreduce.Job, erro
 	source := newTextSource(o.Documents)
 	readers := perWorker(textReader{options: asText})
 	pages := source.judgedPages(&spec, need, language.Policy{}, readers)
+	curated := rowColumns{reason: rowColumnsOf(spec).reason}
+	if curated.reason != "" {
+		pages = curated.source(spec, need)
+	}
 	entries := mapreduce.Grouped(pages, func(t *mapreduce.Task, p *page.Page, emit func(string, indexer.Entry)) error {
+		if curated.skipsRejected(t, p) {
+			return nil
+		}
 		if skips, err := source.skips(t, p); skips {
 			return err
 		}

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -109,4 +110,25 @@ func TestCrawlAddsUpTheRanksOfPages(t *testing.T) {
 			t.Errorf("%s gives %v, %v", name, weights, err)
 		}
 	}
+}
+
+func TestSearchReadsWhatRankWrites(t *testing.T) {
+	sh := awkwardSite(t)
+	sh.Run(0, "run", "fulltext", "in.warc.gz", "-o", "index")
+	sh.Run(0, "run", "hostgraph", "in.warc.gz", "-o", "hosts.csv")
+	plain := sh.Run(0, "search", "index", "test").Stdout
+	for _, graph := range []string{"one.csv", "hosts.csv"} {
+		var want string
+		for _, name := range []string{"ranks.jsonl", "ranks.csv", "ranks.tsv", "ranks.parquet"} {
+			sh.Run(0, "rank", graph, "--communities", "-o", name, "--overwrite")
+			got := sh.Run(0, "search", "index", "test", "--ranks", name)
+			want = cmp.Or(want, got.Stdout)
+			if got.Stdout != want || want == plain || strings.Contains(got.Stderr, "another address") {
+				t.Errorf("%s of %s gives %s%s", name, graph, got.Stdout, got.Stderr)
+			}
+		}
+	}
+	sh.Write("others.csv", []byte("host,pagerank\nc.test,0.5\n"))
+	sh.Run(0, "search", "index", "test", "--ranks", "others.csv").Prints(plain).Says("none of these hits")
+	sh.Run(0, "search", "index", "test", "-limit", "987").Says("0 hits", "the flag is --limit")
 }

@@ -152,6 +152,8 @@ func TestWhatWasRejectedStaysOut(t *testing.T) {
 	curate(t, sh, "CC-MAIN-2026-04 --skip-steps dedup --keep-rejected -o judged")
 	mustBe(t, curate(t, sh, "judged --steps dedup"), "good german")
 	sh.Run(0, "run", "curate", "judged", "--steps", "pii").Says("5 rejected-before")
+	sh.Run(0, "run", "fulltext", "judged", "-o", "index").Says("5 rejected-before")
+	sh.Run(0, "search", "index", "miller").Says("2 hits")
 }
 
 func TestWETServesWithoutTheStepText(t *testing.T) {

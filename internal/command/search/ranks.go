@@ -32,7 +32,7 @@ func ReadRanks(ctx context.Context, env *input.Env, name string) (*Ranks, error)
 		return nil, input.ListError(err)
 	}
 	defer list.Close()
-	node := userlist.Column{Name: "host", Aliases: []string{"url", "domain"}, Kind: userlist.Address, Clean: cleanNode}
+	node := userlist.Column{Name: "host", Aliases: []string{"url", "domain"}, Clean: cleanNode}
 	weight := userlist.Column{Name: "pagerank", Aliases: []string{"weight", "priority", "score"}, Clean: cleanRank}
 	r := &Ranks{byName: map[uint64]float64{}, least: math.Inf(1)}
 	for row, err := range env.Lists.Rows(file.Describe(), list, node, weight) {
@@ -48,10 +48,13 @@ func ReadRanks(ctx context.Context, env *input.Env, name string) (*Ranks, error)
 	return r, nil
 }
 
+// cleanDomain refuses a bare word, and so tells a heading from a row.
+var cleanDomain = userlist.DomainColumn().Clean
+
 // cleanNode returns a URL's key, which has a slash, or else a domain.
 func cleanNode(cell string) (string, error) {
 	if !strings.Contains(cell, "/") {
-		return userlist.Domain(cell)
+		return cleanDomain(cell)
 	}
 	url, err := userlist.URL(cell)
 	return fulltext.Key(url), err

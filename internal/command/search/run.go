@@ -50,17 +50,26 @@ func Run(ctx context.Context, env *input.Env, dir string, request input.Request,
 		env.Warn(warning)
 	}
 	inputs := append(x.files(), o.Ranks)
+	each := func(write func(Hit) error) (err error) {
+		anyRanked := false
+		total, err = x.Each(ctx, q, func(h Hit) error {
+			anyRanked = anyRanked || q.Ranks != nil && q.Ranks.of(h.URL) > 0
+			return write(h)
+		})
+		if err == nil && total > 0 && q.Ranks != nil && !anyRanked {
+			env.Warn(account.Errorf("none of these hits is among the hosts or URLs of {ranks}"))
+		}
+		return err
+	}
 	if target.IsTerminal() && target.Format == "" && len(target.Fields) == 0 {
-		err = target.Write(ctx, env.Store, inputs, func(dst io.Writer) (err error) {
+		err = target.Write(ctx, env.Store, inputs, func(dst io.Writer) error {
 			list := listing{dst: dst, width: target.Width, bold: o.Bold}
-			total, err = x.Each(ctx, q, list.write)
-			return err
+			return each(list.write)
 		})
 		return total, err
 	}
-	err = target.WriteRows(ctx, env.Store, inputs, Columns, func(w table.Writer) (err error) {
-		total, err = x.Each(ctx, q, func(h Hit) error { return w.Write(rowOf(&h)) })
-		return err
+	err = target.WriteRows(ctx, env.Store, inputs, Columns, func(w table.Writer) error {
+		return each(func(h Hit) error { return w.Write(rowOf(&h)) })
 	})
 	return total, err
 }
@@ -98,7 +107,7 @@ func rowOf(h *Hit) []table.Cell {
 	// Further digits would differ between processors.
 	const precision = 1e6
 	return []table.Cell{
-		{Text: []byte(h.URL)}, {Text: []byte(h.Title)}, {Time: h.Date}, {Float: math.Round(h.Score*precision) / precision},
+		{Text: []byte(h.URL), Null: h.URL == ""}, {Text: []byte(h.Title)}, {Time: h.Date}, {Float: math.Round(h.Score*precision) / precision},
 		{Text: []byte(h.Snippet.Text)}, {Text: []byte(h.File)}, {Int: h.Offset}, {Int: h.Length},
 	}
 }
