@@ -17,7 +17,7 @@ try {
   await inTab({}, readActiveMarkup);
   await inTab({}, comeFromOtherSite);
   await inTab({ viewport: { width: 320, height: 600 }, colorScheme: "dark" }, fitPhone);
-  await inTab({ viewport: { width: 800, height: 300 } }, watchRun);
+  await inTab({ viewport: { width: 800, height: 150 } }, watchRun);
 } finally {
   await browser.close();
 }
@@ -135,7 +135,7 @@ async function fitPhone(tab) {
   for (const address of [...panels, ...lists]) {
     assert.ok((await tab.goto(address)).ok(), address);
     const excess = await tab.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
-    assert.ok(excess <= 0, `${address.slice(0, 80)} is ${excess} pixels too wide`);
+    assert.ok(excess <= 0, `${address.slice(0, 40)}…${address.slice(-20)} is ${excess} pixels too wide`);
   }
 }
 
@@ -151,7 +151,8 @@ async function watchRun(tab) {
   await tab.locator("body:not([data-live]) #top").waitFor();
   assert.equal(await tab.innerText("#completeness h2"), "Complete");
   assert.equal(await tab.evaluate(() => document.activeElement.textContent), "Rows");
-  assert.ok(Math.abs((await place()) - before) < 40, "the reader has lost the place");
+  const moved = (await place()) - before;
+  assert.ok(Math.abs(moved) <= 2, `the reader's place has moved by ${moved} pixels, from ${before}`);
 
   let requests = 0;
   tab.on("request", () => requests++);

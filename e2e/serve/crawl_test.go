@@ -82,7 +82,7 @@ func TestACrawlFromItsStartToItsRevisits(t *testing.T) {
 	a.refuses("/dirs/may/page", 400, "bad-parameter")
 
 	sh.Run(0, crawl(url, "-o june --previous may")...)
-	sh.Run(0, words("run fulltext may -o index")...)
+	sh.Run(0, words("run fulltext --index may --index june --url * -o index")...)
 	revisit := "/dirs/june/page?url=" + url + "/docs/a"
 	if got := serve(t, sh, "june").ask(revisit); !got.Revisit || got.HTMLError.Code != "no-html" {
 		t.Errorf("a revisit without its original has %+v", got)
@@ -91,7 +91,11 @@ func TestACrawlFromItsStartToItsRevisits(t *testing.T) {
 	if got := all.ask(revisit); got.Text != "Rye flour at /docs/a" || !slices.Contains(got.WARCHeaders, field{"WARC-Type", "revisit"}) {
 		t.Errorf("a revisit with its original has %+v", got)
 	}
-	all.hasRecord(all.ask("/dirs/index/search?q=rye").Hits[0].Link)
+	captures := all.ask("/dirs/index/page?url=" + url + "/docs/a").Captures
+	all.hasRecord(captures[0].Link)
+	if got := all.ask(captures[1].Link); !got.Revisit || !strings.Contains(all.decode(all.get(200, got.HTML)).HTML, "Rye flour") {
+		t.Errorf("a revisit in an index has %+v", got)
+	}
 
 	index := sh.Read("may/index.cdxj")
 	sh.Write("may/index.cdxj", []byte(index[:len(index)-20]))

@@ -122,23 +122,24 @@ type capture struct {
 // answer has the fields of every view that the tests look at.
 type answer struct {
 	capture
-	Error              problem
-	Total, Pages       int
-	Next               string
-	Hits, Captures     []capture
-	Text, HTML         string
-	HTTPHeaders        []field `json:"http_headers"`
-	WARCHeaders        []field `json:"warc_headers"`
-	RecordError        problem `json:"record_error"`
-	HTMLError          problem `json:"html_error"`
-	Name, Kind, State  string
-	Live               bool
-	Dirs               []answer
-	Report             struct{ Verdict string }
-	Columns            []struct{ Name string }
-	Cells              []json.RawMessage
-	Warnings, Cut      []string
-	RowsOrNumberOfRows json.RawMessage `json:"rows"`
+	Error             problem
+	Total, Pages      int
+	Next              string
+	Hits, Captures    []capture
+	Text, HTML        string
+	HTTPHeaders       []field `json:"http_headers"`
+	WARCHeaders       []field `json:"warc_headers"`
+	RecordError       problem `json:"record_error"`
+	HTMLError         problem `json:"html_error"`
+	Name, Kind, State string
+	Live              bool
+	Dirs              []answer
+	Report            struct{ Verdict string }
+	Columns           []struct{ Name string }
+	Cells             []json.RawMessage
+	Warnings, Cut     []string
+	// Rows is a list, or in a summary their number.
+	Rows json.RawMessage
 }
 
 func (a app) decode(body string) (got answer) {

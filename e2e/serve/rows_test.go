@@ -14,7 +14,7 @@ import (
 
 func (a app) rowsOf(list answer) (rows []answer) {
 	a.t.Helper()
-	must(a.t, json.Unmarshal(list.RowsOrNumberOfRows, &rows))
+	must(a.t, json.Unmarshal(list.Rows, &rows))
 	return rows
 }
 

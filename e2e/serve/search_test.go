@@ -89,7 +89,7 @@ func TestFiltersAndWrongParameters(t *testing.T) {
 	}
 	for params, want := range map[string]string{
 		"since=May": "since", "until=2024-13": "until", "since=2025&until=2024": "until", "lang=no+such": "lang", "site=a+b": "site",
-		"page=0": "page", "page=99999999999999999999": "page", "limit=100000": "limit",
+		"page=0": "page", "page=99999999999999999999": "page", "limit=100000": "limit", "site=%zz": "",
 	} {
 		if got := a.refuses(search+params, 400, "bad-parameter").Parameter; got != want {
 			t.Errorf("%s blames %q", params, got)

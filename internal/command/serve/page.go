@@ -106,6 +106,7 @@ func (v *pageView) takeHistory(h *history) {
 func (v *pageView) takeRecord(header *warc.Header, p *page.Page) {
 	v.WARCHeader = fieldsOf(header)
 	v.HTTPHeader = fieldsOf(p.Header())
+	v.IsRevisit = warc.Type(header.Get("WARC-Type")) == warc.TypeRevisit
 	v.Status = p.Status()
 	v.MediaType = p.MediaType()
 	v.IsTruncated = p.Truncated()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -55,6 +56,11 @@ func (s *server) answering(answer route) http.HandlerFunc {
 				return
 			}
 			c.dir = s.dirs[at]
+		}
+		// A filter that cannot be parsed must not count as absent.
+		if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
+			c.fail(badParameter("", "That address is malformed", err)).send(w)
+			return
 		}
 		s.inTurn(r.Context(), c, answer).send(w)
 	}

@@ -45,25 +45,25 @@ func (s *Store) resolve(name string) (resolved string, err error) {
 }
 
 func (s *Store) resolvePath(path string) (string, error) {
-	var named, real []string
+	var named, resolved []string
 	for _, root := range s.roots {
 		if !store.IsLocal(root) {
 			continue
 		}
 		named = append(named, root)
 		if target, err := filepath.EvalSymlinks(store.Abs(root)); err == nil {
-			real = append(real, target)
+			resolved = append(resolved, target)
 		}
 	}
 	// Whether a file exists elsewhere is not even looked up.
-	if !isBelow(named, path) && !isBelow(real, path) {
+	if !isBelow(named, path) && !isBelow(resolved, path) {
 		return "", ErrOutside
 	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", withoutPath(err)
 	}
-	if !isBelow(real, target) {
+	if !isBelow(resolved, target) {
 		return "", ErrOutside
 	}
 	info, err := os.Stat(target)

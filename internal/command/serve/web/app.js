@@ -67,6 +67,16 @@ function removeUpTo(first, end) {
   }
 }
 
+// keepingPlace holds the topmost visible section still, while others come and go above it.
+function keepingPlace(change) {
+  const section = [...document.querySelectorAll("section")].find((s) => s.getBoundingClientRect().bottom > 0);
+  const top = section?.getBoundingClientRect().top;
+  change();
+  if (scrollY > 0 && section?.isConnected) {
+    scrollBy(0, section.getBoundingClientRect().top - top);
+  }
+}
+
 // refresh reports whether the server has answered.
 async function refresh() {
   try {
@@ -77,7 +87,7 @@ async function refresh() {
     }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     document.title = page.title;
-    update(document.body, page.body);
+    keepingPlace(() => update(document.body, page.body));
     return true;
   } catch {
     return false;
