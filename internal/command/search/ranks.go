@@ -57,8 +57,11 @@ func cleanNode(cell string) (string, error) {
 		return cleanDomain(cell)
 	}
 	url, err := userlist.URL(cell)
-	return fulltext.Key(url), err
+	return keyOf(url), err
 }
+
+// keyOf leaves out backslashes, which TSV doubles.
+func keyOf(url string) string { return strings.ReplaceAll(fulltext.Key(url), `\`, "") }
 
 func cleanRank(cell string) (string, error) {
 	number, err := userlist.Number(cell)
@@ -82,7 +85,7 @@ func (r *Ranks) add(name string, rank float64) {
 // of returns the rank of a URL, or else that of the longest listed suffix of its host.
 func (r *Ranks) of(url string) float64 {
 	if r.hasURLs {
-		if rank, ok := r.byName[xxhash.Sum64String(fulltext.Key(url))]; ok {
+		if rank, ok := r.byName[xxhash.Sum64String(keyOf(url))]; ok {
 			return rank
 		}
 	}
