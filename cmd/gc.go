@@ -15,6 +15,15 @@ func collectSooner(percent int) {
 	}
 }
 
+// fitInto keeps garbage small beside a small --memory. The usual setting doubles the ballast
+// and all tables too, which matters little beside a large one.
+func fitInto(memory int64) {
+	const small, percent = 256 << 20, 35
+	if memory > 0 && memory <= small {
+		collectSooner(percent)
+	}
+}
+
 // allowForLists keeps the garbage of a command from growing with its lists, which
 // stay to the end and cost the collector nothing.
 func allowForLists(bytes int64) {

@@ -90,6 +90,7 @@ func (a *app) startJobs(ctx context.Context, env *input.Env, kind jobCommandKind
 	if f.fleet.drain.Spot && members[0].Config.Output.Name == "" {
 		return account.Usagef("--spot needs -o, where finished work can be kept")
 	}
+	fitInto(f.config.Memory)
 	runs, err := engine.NewGroup(ctx, env, members)
 	if err != nil {
 		return err

@@ -90,6 +90,7 @@ func (a *app) work(ctx context.Context, env *input.Env, dirs []string, f *workFl
 	if err := fleet.Stagger(ctx, shard, f.stagger); err != nil {
 		return err
 	}
+	fitInto(f.config.Memory)
 	worker := fleet.Worker{Env: env, Shard: shard, Jobs: a.jobs, Memory: f.config.Memory}
 	named, err := worker.Join(ctx, dirs)
 	if err != nil {

@@ -96,7 +96,7 @@ func (c *curator) extractText(_ *mapreduce.Task, d *CurateDocument) (string, err
 
 func (c *curator) languageStep() (stepFunc, error) {
 	o := &c.options
-	policy := language.Policy{Always: true}
+	policy := language.Policy{Always: true, Estimates: true}
 	if isGiven(o.LanguageModel) {
 		if err := policy.UseModel(o.LanguageModel.Name, o.LanguageModel.Data); err != nil {
 			return nil, fmt.Errorf("--language-model: %w", err)

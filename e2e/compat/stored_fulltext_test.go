@@ -13,6 +13,7 @@ func makeFulltext(_ *testing.T, sh *clitest.Shell) {
 		fixture.Page{URL: "https://mill.example/", Body: "<title>Mühle</title><p>Straße 東京、都 ข้าว रोटी 한글 ｶﾞ"},
 		fixture.Page{URL: "https://shop.example/", Body: `<a href="https://mill.example/">Roggen</a>`}))
 	sh.Run(0, strings.Fields("run fulltext in.warc.gz --anchors -o index")...)
+	makeMovable(sh, "index")
 }
 
 func TestStoredIndexesAreSearched(t *testing.T) {

@@ -19,9 +19,19 @@ var builtinTable = sync.OnceValue(func() *grams.Table { return grams.NewTable(bu
 // builtin is a naive Bayes model of words and n-grams. It counts in integers, so
 // that every machine gives the same score.
 type builtin struct {
-	sampler sampler
-	grams   []grams.Gram
+	sampler     sampler
+	grams, some []grams.Gram
+	// estimates lets a share of the grams decide where that leaves no doubt.
+	estimates bool
 }
+
+const (
+	// An estimate takes every so many grams of a text that has at least estimateFrom.
+	estimateStride = 6
+	estimateFrom   = 900
+	// plainScore is the least that an estimate must reach.
+	plainScore = 0.9
+)
 
 func (b *builtin) knows(language string) bool {
 	return slices.ContainsFunc(builtinTable().Classes, func(c grams.Class) bool { return c.Language == language })
@@ -34,9 +44,25 @@ func (b *builtin) detect(text []byte) Result {
 		return Result{}
 	}
 	b.grams = grams.Append(b.grams[:0], sample, script)
+	likeProse := prose(sample)
+	if b.estimates && len(b.grams) >= estimateFrom {
+		b.some = b.some[:0]
+		for i := 0; i < len(b.grams); i += estimateStride {
+			gram := b.grams[i]
+			gram.Votes *= estimateStride
+			b.some = append(b.some, gram)
+		}
+		if estimate := judge(b.some, script, likeProse); estimate.Score >= plainScore && !hasKin(estimate.Language) {
+			return estimate
+		}
+	}
+	return judge(b.grams, script, likeProse)
+}
+
+func judge(found []grams.Gram, script grams.Script, likeProse int) Result {
 	table := builtinTable()
 	var sums grams.Sums
-	table.Add(&sums, b.grams)
+	table.Add(&sums, found)
 
 	best, bestSum := leader(table, &sums, script, "")
 	if bestSum == 0 {
@@ -44,7 +70,7 @@ func (b *builtin) detect(text []byte) Result {
 	}
 	second, secondSum := leader(table, &sums, script, best.Language)
 	margin := bestSum + best.Prior - secondSum - second.Prior
-	score := fit(bestSum, b.grams, best) * lead(margin) * prose(sample) / whole / whole
+	score := fit(bestSum, found, best) * lead(margin) * likeProse / whole / whole
 	if score == 0 {
 		return Result{Script: script.Code()}
 	}

@@ -36,6 +36,12 @@ func New() *Detector {
 	return &Detector{model: &builtin{}}
 }
 
+// NewEstimating is [New] for one who detects every text. Where a sixth of its sample leaves
+// no doubt, the rest is not looked at, so a score above 0.9 is less exact.
+func NewEstimating() *Detector {
+	return &Detector{model: &builtin{estimates: true}}
+}
+
 // Detect returns the main language of a text in UTF-8, of which it reads up to 1 MiB.
 // The built-in model samples long lines, so a page should have a line for each block.
 func (d *Detector) Detect(text []byte) Result {
@@ -67,6 +73,12 @@ func (d *Detector) Overrules(found Result, declared string) bool {
 
 // Knows reports whether the model can find a language, given as a code of langcode.
 func (d *Detector) Knows(language string) bool { return d.model.knows(language) }
+
+// hasKin reports whether a language is too like another to tell from a few words. English
+// is let off, since it is half of the web and Scots is rare.
+func hasKin(language string) bool {
+	return language != "eng" && slices.ContainsFunc(kin, func(family []string) bool { return slices.Contains(family, language) })
+}
 
 // kin are languages that models confuse, or that pages declare by one code.
 var kin = [][]string{

@@ -32,7 +32,9 @@ type Policy struct {
 	// Always ignores what the crawl and the page say.
 	Always bool
 	Scored bool
-	model  *fasttext.Model
+	// Estimates trades the last digits of high scores for speed.
+	Estimates bool
+	model     *fasttext.Model
 }
 
 // UseModel replaces the built-in model. The policy keeps data, which must not change.
@@ -124,6 +126,8 @@ func (j *Judge) ready() *langid.Detector {
 	case j.detector != nil:
 	case j.Policy.model != nil:
 		j.detector = langid.NewFromModel(j.Policy.model)
+	case j.Policy.Estimates:
+		j.detector = langid.NewEstimating()
 	default:
 		j.detector = langid.New()
 	}
