@@ -9,11 +9,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 	"time"
 	"unicode"
+
+	"github.com/warcmill/warcmill/internal/command/search"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
 // textPerRepeat makes 1 GB with the default -repeat.
@@ -195,27 +200,60 @@ func (k queryKind) draw(pages []textPage, random *rand.Rand) string {
 	return query
 }
 
-// timeQueries runs each query as a process of its own, on one core.
+// timeQueries runs each query on one core: as a process of its own, and then on the open index, as serve does.
 func (s *suite) timeQueries(index string, pages []textPage) error {
 	const perKind = 35
 	random := rand.New(rand.NewPCG(3, 4))
 	w := s.table(&dataset{inflated: int64(s.repeat) * textPerRepeat}, "of text, the best 10 hits with snippets", "median CPU ms\t95th\tmedian wall ms\t95th")
 	defer w.Flush()
-	var all []usage
+	var queries []string
+	var all, starts []usage
 	for _, kind := range queryKinds {
 		var runs []usage
 		for range perKind {
-			u, err := s.runOnce(&dataset{files: []string{index, kind.draw(pages, random)}}, benchCase{program: warcmill, args: "search FILES --quiet"}, nil)
-			if err != nil {
+			query := kind.draw(pages, random)
+			u, err := s.runOnce(&dataset{files: []string{index, query}}, benchCase{program: warcmill, args: "search FILES --quiet"}, nil)
+			start, startErr := s.runOnce(&dataset{}, benchCase{program: warcmill, args: "version"}, nil)
+			if err := errors.Join(err, startErr); err != nil {
 				return err
 			}
+			queries = append(queries, query)
 			runs = append(runs, u)
+			starts = append(starts, start)
 		}
 		printPercentiles(w, kind.name, runs)
 		all = append(all, runs...)
 	}
 	printPercentiles(w, fmt.Sprint("all ", len(all)), all)
-	return nil
+	printPercentiles(w, "starting alone", starts)
+	open, err := s.askOpenIndex(index, queries)
+	if err == nil {
+		printPercentiles(w, "all, on the open index", open)
+	}
+	return err
+}
+
+func (s *suite) askOpenIndex(dir string, queries []string) (runs []usage, err error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	index, err := search.Open(s.ctx, store.New(store.Options{}), dir)
+	if err != nil {
+		return nil, err
+	}
+	defer index.Close()
+	for _, query := range queries {
+		started, before := time.Now(), ownCPUTime()
+		if _, err := index.Search(s.ctx, search.Query{Text: query, Limit: 10}); err != nil {
+			return nil, err
+		}
+		runs = append(runs, usage{ownCPUTime() - before, time.Since(started)})
+	}
+	return runs, nil
+}
+
+func ownCPUTime() time.Duration {
+	var u syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // It cannot fail for this process.
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
 }
 
 func printPercentiles(w io.Writer, name string, runs []usage) {

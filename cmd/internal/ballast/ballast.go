@@ -5,13 +5,16 @@
 // which would run while other packages build their tables.
 package ballast
 
-import "os"
+import (
+	"os"
+	"strings"
+)
 
-// ballast is never touched, so it takes no real memory.
-var ballast []byte //nolint:unused // being reachable is its use
+// ballast is never touched, so it takes no real memory. Unlike make, a Builder never zeroes it.
+var ballast strings.Builder
 
 func init() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 16<<20)
+		ballast.Grow(16 << 20)
 	}
 }
