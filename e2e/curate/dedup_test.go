@@ -132,7 +132,7 @@ func TestAgainstEarlierCorpora(t *testing.T) {
 	sh.Run(0, strings.Fields("run curate new.warc.gz --against older -o new")...).Says("already complete")
 	sh.Run(2, strings.Fields("run curate new.warc.gz --against old -o new")...).Says("--against was")
 	sh.Run(2, strings.Fields("run curate new.warc.gz --against older -o older --overwrite")...).Says("never overwritten")
-	sh.Write("older/part-00000.csv", []byte(strings.Replace(sh.Read("older/part-00000.csv"), "The", "Teh", 1)))
+	sh.Write("older/part-00000.csv", []byte(strings.Replace(sh.Read("older/part-00000.csv"), "The", "Our", 1)))
 	sh.Run(1, strings.Fields("run curate new.warc.gz --against older")...).Says("--against", "part-00000.csv", "changed")
 }
 

@@ -10,7 +10,7 @@ import (
 const (
 	// RunWords neighbouring words of a text give it away.
 	RunWords = 13
-	// A shorter text must be there whole. One of fewer than LeastWords is too common to look for.
+	// LeastWords is the length below which a text is too common to look for. Between the two, it must be there whole.
 	LeastWords = 8
 
 	runWeight   = RunWords * shingle.WordWeight
