@@ -10,7 +10,7 @@ import (
 
 func TestEveryCommandIsInTheTable(t *testing.T) {
 	t.Parallel()
-	known := slices.Clone(readNoInput)
+	known := slices.Concat(readNoInput, neverEnd)
 	for _, c := range commands {
 		for step := range strings.SplitSeq(c.line, "&&") {
 			known = append(known, strings.Fields(step)[0])

@@ -183,6 +183,9 @@ var exemptByInput = map[*input]reasons{
 
 var readNoInput = []string{"completion", "help", "jobs", "version"}
 
+// neverEnd have no exit code for a fault. Their own packages test what they answer.
+var neverEnd = []string{"serve"}
+
 // has reports whether a fault applies to the command.
 func (c command) has(f fault) bool {
 	if f == skipUnreadable {
