@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/warcmill/warcmill/commoncrawl"
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/input/commoncrawl"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/table"
 )
@@ -27,7 +27,7 @@ warcmill catalog latest --kind wet --segments 0-9
 warcmill catalog CC-MAIN-2025-05 --sample 0.1% --paths > sample.paths`),
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
-			return a.catalog(ctx, env, &f, paths, args)
+			return a.catalog(forLibrary(ctx, env), &f, paths, args)
 		}),
 	}
 	addFlags(c,
@@ -37,8 +37,8 @@ warcmill catalog CC-MAIN-2025-05 --sample 0.1% --paths > sample.paths`),
 	return c
 }
 
-func (a *app) catalog(ctx context.Context, env *input.Env, f *commonFlags, paths bool, args []string) error {
-	selection := f.request.Files
+func (a *app) catalog(ctx context.Context, f *commonFlags, paths bool, args []string) error {
+	selection := f.files
 	switch {
 	case len(args) > 0 && selection.Crawl != "":
 		return account.Usagef("give either CRAWL or --crawl, not both")
@@ -49,32 +49,33 @@ func (a *app) catalog(ctx context.Context, env *input.Env, f *commonFlags, paths
 	case len(args) > 0:
 		selection.Crawl = args[0]
 	}
-	if !selection.HasSource() && (paths || len(args) > 0 || selection != commoncrawl.FileSpec{}) {
+	listsCrawls := selection.Crawl == "" && selection.News == ""
+	if listsCrawls && (paths || len(args) > 0 || selection != commoncrawl.Files{}) {
 		return account.Usagef("name a crawl, or a period with --news, to list its files")
 	}
 	if _, _, err := f.target.RowFormat(); err != nil {
 		return err
 	}
-	if !selection.HasSource() {
-		return listCrawls(ctx, env.Crawls, f)
+	if listsCrawls {
+		return listCrawls(ctx, f)
 	}
-	result, err := env.Crawls.Resolve(ctx, selection)
+	files, err := f.client.Files(ctx, selection)
 	if err != nil {
 		return err
 	}
 	if !paths {
-		return listFiles(ctx, result, f)
+		return listFiles(ctx, files, f)
 	}
 	var lines []byte
-	for _, file := range result.Files {
+	for _, file := range files {
 		lines = appendLine(lines, store.Redact(file))
 	}
 	_, err = a.stdout.Write(lines)
 	return err
 }
 
-func listCrawls(ctx context.Context, source *commoncrawl.Client, f *commonFlags) error {
-	crawls, err := source.Crawls(ctx)
+func listCrawls(ctx context.Context, f *commonFlags) error {
+	crawls, err := f.client.Crawls(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,12 +91,12 @@ func listCrawls(ctx context.Context, source *commoncrawl.Client, f *commonFlags)
 	})
 }
 
-func listFiles(ctx context.Context, result *commoncrawl.FileList, f *commonFlags) error {
+func listFiles(ctx context.Context, files []string, f *commonFlags) error {
 	if f.target.IsTerminal() {
 		f.target.Width = max(f.target.Width, 300) // An address is no use cut short.
 	}
 	return f.printRows(ctx, []table.Column{{Name: "file"}}, func(w table.Writer) error {
-		for _, file := range result.Files {
+		for _, file := range files {
 			if err := w.Write([]table.Cell{textCell(store.Redact(file))}); err != nil {
 				return err
 			}

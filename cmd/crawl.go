@@ -2,14 +2,9 @@ package cmd
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/warcmill/warcmill/internal/account"
-	"github.com/warcmill/warcmill/internal/crawl"
-	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/input"
 )
 
@@ -32,7 +27,7 @@ warcmill crawl seeds.csv -o shops --scope domain --max-domain-pages 200 --contac
 warcmill crawl example.com -o mirror --requisites --contact me@example.com
 warcmill crawl example.com -o news --refresh 15m --follow --contact me@example.com`),
 		RunE: a.action(&f.common, func(ctx context.Context, env *input.Env, args []string) error {
-			return runCrawl(ctx, env, f.Config, args)
+			return a.crawl(ctx, env, f, args)
 		}),
 	}
 	addFlags(c, group("Output", f.registerOutput), group("Lists", f.common.lists), group("Scope", f.registerScope), group("Crawling again", f.registerRecrawl),
@@ -43,29 +38,11 @@ warcmill crawl example.com -o news --refresh 15m --follow --contact me@example.c
 // crawlHeapGrowth is in per cent, for collectSooner.
 const crawlHeapGrowth = 40
 
-func runCrawl(ctx context.Context, env *input.Env, cfg crawl.Config, seeds []string) error {
-	collectSooner(crawlHeapGrowth)
-	started := time.Now()
-	s, err := crawl.FromSeeds(ctx, env, cfg, seeds)
-	if err != nil {
-		return err
-	}
-	env.Inform(fmt.Sprintf("%s; %s%s", s.URLs, account.Count(s.Requests, "request"), since(started)))
-	if s.Changes != nil {
-		env.Inform("this run: " + s.Changes.String())
-	}
-	for _, line := range describeStored(&s) {
-		env.Inform(line)
-	}
-	if s.URLs[frontier.Queued] > 0 {
-		env.Inform("stopped at the time limit or a page budget; repeat the command, with a larger budget, to go on")
-	}
-	if s.Entry != nil {
-		return fmt.Errorf("nothing was fetched; %s: %s (--retry-failed tries again)", s.Entry.URL, s.Entry.Reason)
-	}
-	if s.Changes != nil && s.Changes.IsOutage() {
-		return fmt.Errorf("nothing was refreshed: %s got no answer; \"status --urls\" has the reasons", account.Count(s.Changes.Unanswered, "URL"))
-	}
-	warnOfNoPage(env, &s)
-	return nil
+func (a *app) crawl(ctx context.Context, env *input.Env, f *crawlerFlags, seeds []string) error {
+	a.collectSooner(crawlHeapGrowth)
+	f.SeedLists = seeds
+	f.ListColumn = env.Lists.Columns
+	f.SkipBadRows = env.Lists.SkipBadRows
+	_, err := f.Run(forLibrary(ctx, env))
+	return err
 }

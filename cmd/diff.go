@@ -42,7 +42,7 @@ warcmill diff old.csv new.parquet --key shop,sku --compare price`),
 			return nil
 		},
 		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
-			collectSooner(25)
+			a.collectSooner(25)
 			started := time.Now()
 			f.request.Paths = args
 			s, err := diff.Run(ctx, env, f.request, options, f.target)
@@ -68,7 +68,7 @@ warcmill diff old.csv new.parquet --key shop,sku --compare price`),
 			f.overwrite(overwriteHelp), f.strict(strictRowHelp), f.quietly(quietRunHelp)),
 		group("Of indexes and crawls",
 			func(flags *pflag.FlagSet) {
-				flags.StringArrayVar(&f.request.Query.Indexes, "index", nil, "also look for the originals of revisits in the index or crawl at this `PATH`")
+				flags.StringArrayVar(&f.chosen.Indexes, "index", nil, "also look for the originals of revisits in the index or crawl at this `PATH`")
 			},
 			only(f.query, "url", "urls", "match", "via"), only(f.conditions, "domain", "exclude-domain", "exclude-url"), f.lists, f.network),
 		group("Resources", memoryFlag(&options.Memory), f.tmpDir))

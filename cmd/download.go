@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
-	"github.com/warcmill/warcmill/internal/input/commoncrawl"
 )
 
 func (a *app) downloadCommand() *cobra.Command {
@@ -42,18 +40,16 @@ func (a *app) download(ctx context.Context, env *input.Env, f *commonFlags, path
 	case f.target.Name == "" && !f.dryRun:
 		return account.Usagef("name the mirror's directory with -o")
 	}
-	f.request.Paths = paths
-	set, err := f.request.Resolve(ctx, env)
-	if err != nil {
-		return err
-	}
 	if f.dryRun {
+		f.request.Paths = paths
+		set, err := f.request.Resolve(ctx, env)
+		if err != nil {
+			return err
+		}
 		return a.dryRun(ctx, env, set)
 	}
 	started := time.Now()
-	// A crawl's own Result brings its listings along.
-	files := cmp.Or(set.Crawl, &commoncrawl.FileList{Files: input.Names(set.Files)})
-	counts, err := env.Crawls.Download(ctx, files, f.target.Name, commoncrawl.DownloadOptions{Files: env.Connections, Observer: env.Observer})
+	counts, err := f.client.Download(forLibrary(ctx, env), f.files, f.target.Name, paths...)
 	if counts.Fetched+counts.Kept > 0 {
 		env.Inform(fmt.Sprintf("%s (%s) fetched%s, %d already there", account.Count(int64(counts.Fetched), "file"), account.Bytes(counts.Bytes), since(started), counts.Kept))
 	}

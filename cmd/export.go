@@ -48,7 +48,7 @@ warcmill diff may/ june/ | warcmill export - --id url -o opensearch+http://local
 		},
 		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
 			if len(options.PartitionBy) > 0 {
-				collectSooner(25)
+				a.collectSooner(25)
 			}
 			started := time.Now()
 			f.request.Paths = args
@@ -83,7 +83,7 @@ warcmill diff may/ june/ | warcmill export - --id url -o opensearch+http://local
 			flags.StringVar(&options.Changes, "changes", "", "`HOW` --id takes the column change: apply (default for a diff), or store it like any other")
 			singleValues(flags, "table", "changes")
 		}),
-		group("Filters", whereFlag(&f.request.Filter.Where, "only rows for which `EXPR` holds, such as 'count > 10 && tld == \"de\"'")),
+		group("Filters", whereFlag(&f.chosen.Filter.Where, "only rows for which `EXPR` holds, such as 'count > 10 && tld == \"de\"'")),
 		group("Filters on the columns url, date, status, mime and language", f.filters),
 		group("Network", only(f.network, "rate", "connections")),
 		group("Resources", memoryFlag(&options.Memory), f.tmpDir))
@@ -140,7 +140,7 @@ func describeExport(s *export.Summary) string {
 		parts = append(parts, describeLoaded(s.Loaded)...)
 	}
 	if len(s.Skipped) > 0 {
-		parts = append(parts, "skipped "+describeCounts(s.Skipped))
+		parts = append(parts, "skipped "+account.Counts(s.Skipped))
 	}
 	return strings.Join(parts, ", ")
 }

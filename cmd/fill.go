@@ -47,7 +47,7 @@ warcmill fill companies.csv --sites --crawl last:3 --max-age 1y -o sites --conta
 			options.Query.Crawl = f.common.request.Files.Crawl
 			options.DryRun = f.common.dryRun
 			options.Target = f.common.target
-			return runFill(ctx, env, f.Config, options, args)
+			return a.fill(ctx, env, crawl.ConfigOf(f.Crawler), options, args)
 		}),
 	}
 	addFlags(c,
@@ -68,8 +68,8 @@ warcmill fill companies.csv --sites --crawl last:3 --max-age 1y -o sites --conta
 	return c
 }
 
-func runFill(ctx context.Context, env *input.Env, cfg crawl.Config, options fill.Options, urls []string) error {
-	collectSooner(crawlHeapGrowth)
+func (a *app) fill(ctx context.Context, env *input.Env, cfg crawl.Config, options fill.Options, urls []string) error {
+	a.collectSooner(crawlHeapGrowth)
 	tally, err := fill.Run(ctx, env, cfg, options, urls)
 	if err != nil {
 		return err
@@ -80,10 +80,10 @@ func runFill(ctx context.Context, env *input.Env, cfg crawl.Config, options fill
 	env.Inform(fmt.Sprintf("%s: %s; the archive covers %.1f%%", account.Count(tally.Sum(), "URL"),
 		tally.Describe(fill.Name), 100*float64(tally.Counts[frontier.Archived])/float64(tally.Sum())))
 	if tally.Crawl != nil {
-		for _, line := range describeStored(tally.Crawl) {
+		for _, line := range tally.Crawl.DescribeStored() {
 			env.Inform(line)
 		}
-		warnOfNoPage(env, tally.Crawl)
+		tally.Crawl.WarnOfNoPage(env.Observer)
 	}
 	if tally.Untried > 0 {
 		env.Inform(fmt.Sprintf("the time limit or a page budget left %s untried; repeat the command to go on", account.Count(tally.Untried, "URL")))

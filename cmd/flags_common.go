@@ -1,21 +1,46 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/warcmill/warcmill/commoncrawl"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/table/output"
 )
 
 // commonFlags mean the same in every command. Each command registers those that it has.
 type commonFlags struct {
+	// Servers and input are chosen in the library's types, so that it has every such flag.
+	client *commoncrawl.Client
+	files  commoncrawl.Files
+	chosen commoncrawl.Query
+	// request is what those come to, once the flags are parsed.
+	request input.Request
+
 	env           input.Options
-	request       input.Request
 	target        output.Target
 	quiet, dryRun bool
+}
+
+// servers returns the client, which the copies of f share.
+func (f *commonFlags) servers() *commoncrawl.Client {
+	f.client = cmp.Or(f.client, new(commoncrawl.Client))
+	return f.client
+}
+
+// choose fills in the request.
+func (f *commonFlags) choose() {
+	input.Choose(&f.request, f.files)
+	input.Choose(&f.request, f.chosen)
+}
+
+// forLibrary gives a call of a public package the console and the streams of env.
+func forLibrary(ctx context.Context, env *input.Env) context.Context {
+	return input.WithOptions(ctx, env.Options)
 }
 
 // action makes a command's RunE, which gets the environment that the flags describe.
@@ -30,11 +55,14 @@ func (a *app) action(f *commonFlags, do func(ctx context.Context, env *input.Env
 		f.target.Stdout = a.stdout
 		f.target.Width = a.width
 		f.target.Advise = a.console.Advise
-		f.request.OrStdin = true
+		f.choose()
+		_, lacksStdin := a.stdin.(noInput)
+		f.request.OrStdin = !lacksStdin
+		input.UseClient(&f.env, f.servers())
 		f.env.Stdin = a.stdin
 		a.console.Quiet = f.quiet
 		f.env.Observer = a.console
-		f.env.OnListLoaded = allowForLists
+		f.env.OnListLoaded = a.allowForLists
 		env, err := input.NewEnv(f.env)
 		if err == nil {
 			err = f.request.ProtectBlocklists(f.target.Name)
@@ -92,14 +120,14 @@ func (f *commonFlags) formatAmong(choices string) flagSet {
 func (f *commonFlags) wantsRows() bool { return f.target.Format != "" || len(f.target.Fields) > 0 }
 
 func (f *commonFlags) network(flags *pflag.FlagSet) {
-	flags.StringVar(&f.env.DataURL, "data-url", "", "Common Crawl's files: an HTTPS or hf:// `URL`, s3://commoncrawl or a local mirror (also WARCMILL_DATA_URL)")
-	flags.StringVar(&f.env.IndexURL, "index-url", "", "the index server's `URL` (also WARCMILL_INDEX_URL)")
-	flags.Float64Var(&f.env.Rate, "rate", 0, "at most `N` requests per second (default: polite to Common Crawl, else no limit)")
+	flags.StringVar(&f.servers().DataURL, "data-url", "", "Common Crawl's files: an HTTPS or hf:// `URL`, s3://commoncrawl or a local mirror (also WARCMILL_DATA_URL)")
+	flags.StringVar(&f.servers().IndexURL, "index-url", "", "the index server's `URL` (also WARCMILL_INDEX_URL)")
+	flags.Float64Var(&f.servers().Rate, "rate", 0, "at most `N` requests per second (default: polite to Common Crawl, else no limit)")
 	f.connections(flags)
 }
 
 func (f *commonFlags) connections(flags *pflag.FlagSet) {
-	flags.IntVar(&f.env.Connections, "connections", 0, "read `N` remote files at once (default: 4 per worker, and 10 from Common Crawl over HTTPS)")
+	flags.IntVar(&f.servers().Connections, "connections", 0, "read `N` remote files at once (default: 4 per worker, and 10 from Common Crawl over HTTPS)")
 }
 
 func (f *commonFlags) workers(flags *pflag.FlagSet) {
@@ -107,5 +135,5 @@ func (f *commonFlags) workers(flags *pflag.FlagSet) {
 }
 
 func (f *commonFlags) tmpDir(flags *pflag.FlagSet) {
-	flags.StringVar(&f.env.TmpDir, "tmp-dir", "", "put temporary files in `DIR` (default: the system's)")
+	flags.StringVar(&f.servers().TempDir, "tmp-dir", "", "put temporary files in `DIR` (default: the system's)")
 }

@@ -1,28 +1,24 @@
 package cmd
 
 import (
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/crawl"
+	crawler "github.com/warcmill/warcmill/internal/crawl"
 )
 
 // crawlerFlags are those that crawl and fill share.
 type crawlerFlags struct {
-	crawl.Config
+	*crawl.Crawler
 	common commonFlags
 }
 
-func newCrawlerFlags() *crawlerFlags {
-	f := &crawlerFlags{Config: crawl.Defaults()}
-	f.Version = strings.Fields(version())[0]
-	return f
-}
+func newCrawlerFlags() *crawlerFlags { return &crawlerFlags{Crawler: crawl.New("", "")} }
 
 func (f *crawlerFlags) registerOutput(flags *pflag.FlagSet) {
-	flags.StringVarP(&f.Dir, "output", "o", "", "the local `DIR` for WARC files, index and state")
+	flags.StringVarP(&f.Output, "output", "o", "", "the local `DIR` for WARC files, index and state")
 	flags.StringVar(&f.Upload, "upload", "", "copy each finished file to this s3:// `URL`")
 	flags.Var((*byteSize)(&f.FileSize), "file-size", "start a new WARC file at this `SIZE`")
 	flags.IntVar(&f.Level, "level", f.Level, "compress at gzip level `N`, from 1 to 9")
@@ -58,7 +54,7 @@ func (f *crawlerFlags) registerLimits(flags *pflag.FlagSet) {
 }
 
 func (f *crawlerFlags) registerRequests(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.Headers, "header", nil, "send this `HEADER` to the seeds' hosts: 'Name: value', 'HOST=Name: value' or @FILE")
+	flags.StringArrayVar(&f.Header, "header", nil, "send this `HEADER` to the seeds' hosts: 'Name: value', 'HOST=Name: value' or @FILE")
 	flags.StringVar(&f.Cookies, "cookies", "", "begin with the cookies of this `FILE`, in Netscape's format")
 	refuseRepeats(flags, "cookies")
 	flags.BoolVar(&f.NoCookies, "no-cookies", false, "keep no cookie that a site sets")
@@ -70,15 +66,14 @@ func (f *crawlerFlags) registerRequests(flags *pflag.FlagSet) {
 }
 
 func (f *crawlerFlags) registerScope(flags *pflag.FlagSet) {
-	s := &f.Scope
-	flags.IntVar(&s.Depth, "depth", s.Depth, "follow links up to `N` steps from a seed; 0 fetches only the seeds")
-	flags.StringVar(&s.Scope, "scope", s.Scope, "stay within this `SCOPE` of the seeds: host, domain or any")
-	flags.StringArrayVar(&s.Include, "include", nil, "follow only URLs that match this `REGEXP`, or another that is given")
-	flags.StringArrayVar(&s.Exclude, "exclude", nil, "follow no URL that matches this `REGEXP`")
-	flags.IntVar(&s.MaxSubdomains, "max-subdomains", s.MaxSubdomains, "follow links to `N` hosts of a registered domain; 0 is no limit")
-	flags.BoolVar(&s.NoSitemaps, "no-sitemaps", false, "follow no sitemap that robots.txt or a page names")
-	flags.BoolVar(&s.Requisites, "requisites", false, "also fetch the images, styles, scripts, fonts and media of each page, from any host")
-	flags.StringArrayVar(&s.Prefer, "prefer", nil, "fetch first the links whose URL or text matches this `REGEXP`, in any letter case")
+	flags.IntVar(&f.Depth, "depth", f.Depth, "follow links up to `N` steps from a seed; 0 fetches only the seeds")
+	flags.StringVar(&f.Scope, "scope", f.Scope, "stay within this `SCOPE` of the seeds: host, domain or any")
+	flags.StringArrayVar(&f.Include, "include", nil, "follow only URLs that match this `REGEXP`, or another that is given")
+	flags.StringArrayVar(&f.Exclude, "exclude", nil, "follow no URL that matches this `REGEXP`")
+	flags.IntVar(&f.MaxSubdomains, "max-subdomains", f.MaxSubdomains, "follow links to `N` hosts of a registered domain; 0 is no limit")
+	flags.BoolVar(&f.NoSitemaps, "no-sitemaps", false, "follow no sitemap that robots.txt or a page names")
+	flags.BoolVar(&f.Requisites, "requisites", false, "also fetch the images, styles, scripts, fonts and media of each page, from any host")
+	flags.StringArrayVar(&f.Prefer, "prefer", nil, "fetch first the links whose URL or text matches this `REGEXP`, in any letter case")
 }
 
 func (f *crawlerFlags) registerRecrawl(flags *pflag.FlagSet) {
@@ -101,7 +96,7 @@ func (a *age) String() string {
 }
 
 func (a *age) Set(text string) error {
-	value, err := crawl.ParseAge(text)
+	value, err := crawler.ParseAge(text)
 	*a = age(value)
 	return err
 }

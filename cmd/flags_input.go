@@ -2,7 +2,7 @@ package cmd
 
 import "github.com/spf13/pflag"
 
-// These flags fill in the input.Request.
+// These flags choose the input.
 
 const inputHelp = `An INPUT is a file, a directory, a glob, - for standard input, an http(s):// or
 s3:// URL, or a *.paths[.gz] listing.`
@@ -18,7 +18,7 @@ func (f *commonFlags) filters(flags *pflag.FlagSet) {
 
 // conditions fill in the filter.
 func (f *commonFlags) conditions(flags *pflag.FlagSet) {
-	spec := &f.request.Filter
+	spec := &f.chosen.Filter
 	flags.StringArrayVar(&spec.Domains, "domain", nil, "only this `LIST` of domains and their subdomains, or a file of them")
 	flags.StringArrayVar(&spec.ExcludeDomains, "exclude-domain", nil, "leave out this `LIST` of domains and their subdomains, or a file of them")
 	flags.StringArrayVar(&spec.ExcludeURLs, "exclude-url", nil, "leave out this `PATTERN`, such as example.com/about or example.com/private/*, or a file of them")
@@ -39,7 +39,7 @@ func (f *commonFlags) lists(flags *pflag.FlagSet) {
 
 // crawlFiles pick Common Crawl's files, or narrow other inputs.
 func (f *commonFlags) crawlFiles(flags *pflag.FlagSet) {
-	files := &f.request.Files
+	files := &f.files
 	flags.Var((*commaList)(&files.Crawl), "crawl", "read Common Crawl: an `ID` such as CC-MAIN-2025-05, latest, last:N, a year, or a list")
 	flags.Var((*commaList)(&files.Segments), "segments", "only this `LIST` of segments: positions such as 0-9, or names")
 	flags.StringVar(&files.Kind, "kind", "", "the `KIND` of files: warc, wat, wet, robotstxt or non200")
@@ -52,15 +52,15 @@ func (f *commonFlags) crawlFiles(flags *pflag.FlagSet) {
 
 // crawlToSearch is for a command without crawlFiles.
 func (f *commonFlags) crawlToSearch(flags *pflag.FlagSet) {
-	flags.Var((*commaList)(&f.request.Files.Crawl), "crawl", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
+	flags.Var((*commaList)(&f.chosen.Crawl), "crawl", "search the crawl with this `ID`, such as CC-MAIN-2025-05, or last:N, a year or a list (default: latest)")
 }
 
 const viaHelp = "the `SOURCE` to ask: zipnum, server, columnar, or scan to read all of an --index (default: a suitable one, with a fallback)"
 
 func (f *commonFlags) query(flags *pflag.FlagSet) {
-	q := &f.request.Query
+	q := &f.chosen
 	flags.StringArrayVar(&q.Patterns, "url", nil, "look up this `PATTERN`: example.com/about, example.com/docs/* or *.example.com")
-	flags.StringArrayVar(&f.request.URLLists, "urls", nil, "look up the URLs and patterns in this `FILE`, or - for standard input")
+	flags.StringArrayVar(&q.PatternLists, "urls", nil, "look up the URLs and patterns in this `FILE`, or - for standard input")
 	flags.StringVar(&q.Match, "match", "", "take patterns without wildcards, as this `KIND`: exact, prefix, host or domain")
 	flags.StringArrayVar(&q.Indexes, "index", nil, "search this `PATH` or URL in place of a crawl: CDX(J), ZipNum, Parquet or WACZ, or a directory of them")
 	flags.StringVar(&q.Via, "via", "", viaHelp)
@@ -73,5 +73,5 @@ func (f *commonFlags) query(flags *pflag.FlagSet) {
 }
 
 func (f *commonFlags) locations(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.request.Locations, "locations", nil, "take the records listed in this `FILE`, or - for standard input: rows with file, offset and length, CDX(J) or Athena's CSV")
+	flags.StringArrayVar(&f.chosen.Locations, "locations", nil, "take the records listed in this `FILE`, or - for standard input: rows with file, offset and length, CDX(J) or Athena's CSV")
 }

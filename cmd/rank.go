@@ -36,7 +36,7 @@ warcmill rank graph/ -o ranks.csv && warcmill crawl seeds.txt --priority ranks.c
 			return nil
 		},
 		RunE: a.action(&f, func(ctx context.Context, env *input.Env, args []string) error {
-			collectSooner(10)
+			a.collectSooner(10)
 			started := time.Now()
 			graph, err := rank.Run(ctx, env, args[0], options, f.target)
 			if err != nil {
@@ -64,7 +64,7 @@ warcmill rank graph/ -o ranks.csv && warcmill crawl seeds.txt --priority ranks.c
 			func(flags *pflag.FlagSet) { flags.IntVar(&options.Top, "top", 0, "only the `N` highest ranks") },
 			f.overwrite(overwriteHelp), f.quietly(quietHelp)),
 		group("Resources", func(flags *pflag.FlagSet) {
-			flags.StringVar(&f.env.TmpDir, "tmp-dir", "", "keep the edges in `DIR`, at 8 bytes each, or more with --communities (default: the system's)")
+			flags.StringVar(&f.servers().TempDir, "tmp-dir", "", "keep the edges in `DIR`, at 8 bytes each, or more with --communities (default: the system's)")
 		}))
 	return c
 }

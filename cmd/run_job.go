@@ -39,7 +39,7 @@ func (f *runFlags) result(flags *pflag.FlagSet) {
 	f.output("a run directory, or one file if the `PATH` ends like a format (default: standard output)")(flags)
 	f.format(flags)
 	flags.IntVar(&f.config.Top, "top", 0, "only the `N` largest rows")
-	flags.Int64Var(&f.request.Query.Limit, "limit", 0, "only the first `N` rows, for a quick look; with a query or --locations, the first N captures")
+	flags.Int64Var(&f.chosen.Limit, "limit", 0, "only the first `N` rows, for a quick look; with a query or --locations, the first N captures")
 	flags.StringVar(&f.config.TextColumn, "text-column", "", "where the input is rows, the `NAME` of the column with the text (default: text)")
 	flags.BoolVar(&f.config.Append, "append", false, "keep the map output in -o, and read only what is new when repeated with further inputs")
 }
@@ -76,6 +76,7 @@ func (k jobCommandKind) flags(f *runFlags) []flagGroup {
 
 // member returns the run that the flags describe.
 func (f *runFlags) member(job *engine.Instance, paths []string) engine.Member {
+	f.choose() // A line of --jobs may have added to the filter.
 	m := engine.Member{Job: job, Request: f.request, Config: f.config}
 	m.Request.Paths = paths
 	m.Config.Output = f.target
@@ -90,7 +91,7 @@ func (a *app) startJobs(ctx context.Context, env *input.Env, kind jobCommandKind
 	if f.fleet.drain.Spot && members[0].Config.Output.Name == "" {
 		return account.Usagef("--spot needs -o, where finished work can be kept")
 	}
-	fitInto(f.config.Memory)
+	a.fitInto(f.config.Memory)
 	runs, err := engine.NewGroup(ctx, env, members)
 	if err != nil {
 		return err

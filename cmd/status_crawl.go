@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -132,56 +129,14 @@ func withStateCells(counts frontier.Counts, cells ...table.Cell) []table.Cell {
 	return cells
 }
 
-const noPageStored = "no page was stored"
-
-func describeStatuses(statuses map[int]int64) string {
-	var parts []string
-	for _, status := range slices.Sorted(maps.Keys(statuses)) {
-		name := strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
-		parts = append(parts, fmt.Sprintf("%s (%s)", name, humanize.Comma(statuses[status])))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// describeStored is what the summaries of crawl and fill share with status.
-func describeStored(s *crawl.Status) (lines []string) {
-	if len(s.Statuses) > 0 {
-		lines = append(lines, "statuses: "+describeStatuses(s.Statuses))
-	}
-	files := account.Count(s.Files, "WARC file") + ", " + account.Bytes(s.Bytes)
-	if s.Away > 0 {
-		files += "; " + humanize.Comma(s.Away) + " of them uploaded or moved, and no longer here"
-	}
-	lines = append(lines, files)
-	if len(s.Skipped) > 0 && s.Command == "crawl" {
-		lines = append(lines, "links not followed: "+describeCounts(s.Skipped))
-	}
-	return lines
-}
-
-// warnOfNoPage also says why, since --quiet hides the summary.
-func warnOfNoPage(env *input.Env, s *crawl.Status) {
-	if !s.LacksPages() {
-		return
-	}
-	why := s.URLs.String()
-	if len(s.Statuses) > 0 {
-		why = "the only answers were " + describeStatuses(s.Statuses)
-	}
-	if s.Statuses[http.StatusUnauthorized]+s.Statuses[http.StatusForbidden] > 0 {
-		why += "; to log in, give the seed with its scheme, and add --retry-failed"
-	}
-	env.Warn(errors.New(noPageStored + ": " + why))
-}
-
 func describeCrawl(s *crawl.Status) (text []byte) {
 	text = appendLine(text, fmt.Sprintf("%s of %s: %s", cmp.Or(s.Command, "crawl"), account.Count(s.HostCount, "host"), s.State()))
 	text = appendLine(text, s.URLs.String())
-	for _, line := range describeStored(s) {
+	for _, line := range s.DescribeStored() {
 		text = appendLine(text, line)
 	}
 	if !s.Running && s.LacksPages() {
-		text = appendLine(text, noPageStored)
+		text = appendLine(text, crawl.NoPageStored)
 	}
 	for _, host := range s.Hosts {
 		text = appendLine(text, "  "+host.Name+": "+host.URLs.String())

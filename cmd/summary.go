@@ -2,12 +2,8 @@ package cmd
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/safetext"
@@ -34,23 +30,15 @@ func describeCounters(c *account.Counters) []string {
 	}
 	lines := []string{strings.Join(append(totals, account.Count(c.Rows, "row"), describeDamaged(c)), ", ")}
 	if len(c.Skipped) > 0 {
-		lines = append(lines, "skipped: "+describeCounts(c.Skipped))
+		lines = append(lines, "skipped: "+account.Counts(c.Skipped))
 	}
 	if len(c.Job) > 0 {
-		lines = append(lines, "counted: "+describeCounts(c.Job))
+		lines = append(lines, "counted: "+account.Counts(c.Job))
 	}
 	if n := c.Job["documents-not-read"]; n > 0 {
 		lines = append(lines, "--documents would read "+account.Count(n, "PDF, Office or EPUB file"))
 	}
 	return append(lines, describeFunnel(&c.Funnel)...)
-}
-
-func describeCounts(counts map[string]int64) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, humanize.Comma(counts[name])+" "+name)
-	}
-	return strings.Join(parts, ", ")
 }
 
 // describeEnding follows the counts of a command that can resume.

@@ -34,7 +34,7 @@ func (f *workFlags) registerStep(flags *pflag.FlagSet) {
 }
 
 func (f *workFlags) registerPace(flags *pflag.FlagSet) {
-	flags.Float64Var(&f.env.Rate, "rate", 0, "at most `N` requests per second for input, of all shards together (default: as planned)")
+	flags.Float64Var(&f.servers().Rate, "rate", 0, "at most `N` requests per second for input, of all shards together (default: as planned)")
 	flags.Var(optionalDuration{&f.stagger}, "stagger", "spread the starts of the shards over this `TIME` (default: 20ms each, up to 10s)")
 }
 
@@ -90,7 +90,7 @@ func (a *app) work(ctx context.Context, env *input.Env, dirs []string, f *workFl
 	if err := fleet.Stagger(ctx, shard, f.stagger); err != nil {
 		return err
 	}
-	fitInto(f.config.Memory)
+	a.fitInto(f.config.Memory)
 	worker := fleet.Worker{Env: env, Shard: shard, Jobs: a.jobs, Memory: f.config.Memory}
 	named, err := worker.Join(ctx, dirs)
 	if err != nil {

@@ -67,3 +67,16 @@ func ExampleWithOptions() {
 	fmt.Println(result.Rows, "found,", result.Skipped["other-title"], "passed over")
 	// Output: 1 found, 8 passed over
 }
+
+func ExampleCollect() {
+	pagesByHost := mapreduce.Aggregate(mapreduce.Spec{Name: "hosts"}, mapreduce.Pages(0),
+		func(_ *mapreduce.Task, p *page.Page, emit func(string, int)) error {
+			emit(p.Host(), 1)
+			return nil
+		},
+		mapreduce.Sum)
+	config := mapreduce.Config{Inputs: []string{"../examples/sample.warc.gz"}, Top: 2, Strict: true}
+	rows, _, err := mapreduce.Collect[mapreduce.Pair[string, int]](context.Background(), pagesByHost, config)
+	fmt.Println(rows, err)
+	// Output: [{mill.example 4} {bakery.example 3}] <nil>
+}

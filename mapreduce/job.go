@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/table/codec"
@@ -16,6 +18,35 @@ import (
 // for a command line. A fault in its definition is reported when it is run.
 type Job struct {
 	handle
+}
+
+// Name returns that of the job's Spec.
+func (j *Job) Name() string { return engine.JobOf(j).Describe().Name }
+
+// Doc returns the help text of the job's Spec.
+func (j *Job) Doc() string { return engine.JobOf(j).Describe().Doc }
+
+// Columns returns those of the job's rows, with the options that it was made with. The error
+// is for a job that cannot be built from those, as if one is missing or names a file that
+// only a run reads.
+func (j *Job) Columns() ([]Column, error) {
+	pipeline, err := j.build(nil)
+	if err != nil {
+		return nil, account.Usage(err)
+	}
+	var columns []Column
+	for _, c := range pipeline.Layout.Columns {
+		columns = append(columns, Column{Name: c.Name, Doc: c.Doc, Type: ColumnType(slices.Index(tableTypes, c.Type)), Verbatim: c.Verbatim})
+	}
+	return columns, nil
+}
+
+func (j *Job) instantiate() (*engine.Instance, error) {
+	if j == nil || engine.JobOf(j) == nil {
+		return nil, account.Usagef("no job is given; Extract, Aggregate, Group and package jobs make them")
+	}
+	instance, err := engine.JobOf(j).Instantiate()
+	return instance, account.Usage(err)
 }
 
 // handle keeps the embedded field unexported.
@@ -69,18 +100,24 @@ type Column struct {
 	Verbatim bool
 }
 
-// ColumnType says how the text of one of [Cells] is read. Except in a Text
-// column, an empty cell is null.
+// ColumnType is that of a column's values. It says how the text of one of [Cells] is
+// read. Except in a Text column, an empty cell is null.
 type ColumnType int
 
-// The types of run-time columns.
+// The types of columns. The last three are only returned by [Job.Columns], and make text of Cells.
 const (
 	Text ColumnType = iota
 	Int
 	Float
 	Bool
 	JSON
+	Time
+	Strings
+	Binary
 )
+
+// tableTypes is indexed by ColumnType.
+var tableTypes = []table.Type{table.String, table.Int, table.Float, table.Bool, table.JSON, table.Time, table.Strings, table.Binary}
 
 // Cells is a row, or one field of it, for columns that are chosen at run time.
 // It stands for all of Spec.Columns that the other fields leave over. Missing
@@ -117,6 +154,7 @@ func Extract[T, R any](spec Spec, src Source[T], fn func(t *Task, item T, emit f
 		p.RankBy, p.AnyStatus, p.CrawlKind = spec.RankBy, spec.AnyStatus, spec.CrawlKind
 		p.ForSpreadsheets, p.KeepsLabels = spec.ForSpreadsheets, spec.KeepsLabels
 		p.Steps = spec.Steps
+		p.RowType = reflect.TypeFor[R]()
 		return &p, layOut[R](&p, spec)
 	})
 }
@@ -184,7 +222,7 @@ func (j *Job) build(input *engine.RowInput) (*engine.Pipeline, error) {
 	if j == nil {
 		return nil, errors.New("no job was built from the options")
 	}
-	instance, err := engine.JobOf(j).Instantiate()
+	instance, err := j.instantiate()
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (t *Task) Count(name string, n int64) { t.engine.Count(name, n) }
 func (t *Task) Skip(reason string) { t.engine.Skip(reason) }
 
 // Warn shows a message on the command line, for something that the user must know
-// and that leaves the result as it is. [Run] shows none.
+// and that leaves the result as it is. [Run] gives it to Config.OnWarning.
 func (t *Task) Warn(err error) { t.engine.Warn(err) }
 
 // Location is where a record is stored: enough for "warcmill cat" to show it.

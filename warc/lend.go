@@ -7,6 +7,9 @@ func init() {
 	lend.Decoded = func(r lend.Response) ([]byte, error) { return r.(*Response).lendDecoded() }
 	lend.Copy = func(r lend.Record) (lend.Record, error) { return r.(*Record).lendCopy() }
 	lend.NewRecord = func(fields string, block []byte) lend.Record {
-		return &Record{firstLine: version10 + crlf, header: Header{text: fields}, blankLine: crlf, size: int64(len(block)), data: block}
+		return &Record{
+			firstLine: version10 + crlf, header: Header{text: fields}, blankLine: crlf,
+			size: int64(len(block)), data: block, maxBodySize: defaultMaxBodySize,
+		}
 	}
 }

@@ -28,12 +28,12 @@ func parse(t *testing.T, field, pkg string) (files []*ast.File) {
 
 func TestPublicPackagesAreDocumented(t *testing.T) {
 	for _, pkg := range slices.Concat(layers...) {
-		if !slices.ContainsFunc(parse(t, "GoFiles", pkg), func(f *ast.File) bool { return strings.HasPrefix(f.Doc.Text(), "Package "+pkg) }) {
+		if !slices.ContainsFunc(parse(t, "GoFiles", pkg), func(f *ast.File) bool { return strings.HasPrefix(f.Doc.Text(), "Package "+path.Base(pkg)) }) {
 			t.Errorf("%s has no doc comment", pkg)
 		}
 		examples := doc.Examples(parse(t, "XTestGoFiles", pkg)...)
-		// An example of cmd cannot have its output checked, since Main exits.
-		if !slices.ContainsFunc(examples, func(e *doc.Example) bool { return e.Output != "" || pkg == "cmd" }) {
+		// An example has no testing.TB.
+		if !slices.ContainsFunc(examples, func(e *doc.Example) bool { return e.Output != "" }) && pkg != forTests {
 			t.Errorf("%s has no runnable example", pkg)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 var order = []string{
 	"internal/account", "internal/safetext", "internal/console", "internal/store", "internal/ordered", "internal/decode",
 	"warc", "internal/content", "wat", "wet", "page", "cdxindex", "document",
-	"internal/table", "internal/input", "internal/run", "mapreduce", "jobs",
-	"internal/crawl", "internal/command", "cmd", "internal/testkit",
+	"internal/table", "internal/input", "commoncrawl", "internal/run", "mapreduce", "jobs",
+	"internal/crawl", "crawl", "internal/command", "cmd", "internal/testkit",
 }
 
 // onlyFor names the one importer of some domains.
@@ -71,7 +71,7 @@ var flagInError = regexp.MustCompile(`(errors\.New|Errorf|Usagef|refusef)\("([^"
 
 // An error names an option as {name}, which account.Errorf spells for its reader.
 func TestOnlyTheCommandLineSpellsFlagsInErrors(t *testing.T) {
-	for _, pattern := range []string{"internal/...", "mapreduce"} {
+	for _, pattern := range []string{"internal/...", "commoncrawl", "mapreduce/...", "crawl"} {
 		for _, name := range goList(t, `{{$dir := .Dir}}{{range .GoFiles}}{{$dir}}/{{.}} {{end}}`, pattern) {
 			code, err := os.ReadFile(name)
 			if err != nil {

@@ -13,8 +13,10 @@ import (
 
 const module = "github.com/warcmill/warcmill/"
 
+const forTests = "mapreduce/mapreducetest"
+
 // layers holds the public packages. Each may depend only on earlier layers.
-var layers = [][]string{{"warc"}, {"wat", "wet"}, {"page", "cdxindex"}, {"mapreduce", "document"}, {"jobs"}, {"cmd"}}
+var layers = [][]string{{"warc"}, {"wat", "wet"}, {"page", "cdxindex"}, {"commoncrawl", "document"}, {"mapreduce", "crawl"}, {"jobs", forTests}, {"cmd"}}
 
 func isHeavy(pkg string) bool {
 	return strings.Contains(pkg, "github.com/aws/") || strings.Contains(pkg, "arrow-go") || strings.Contains(pkg, "github.com/spf13/")

@@ -1,34 +1,24 @@
 package main
 
 import (
-	"os"
-	"strings"
+	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/warcmill/warcmill/mapreduce"
+	"github.com/warcmill/warcmill/mapreduce/mapreducetest"
 )
 
-func TestServers(t *testing.T) {
-	var rows strings.Builder
-	result, err := mapreduce.Run(t.Context(), servers, mapreduce.Config{Inputs: []string{"../sample.warc.gz"}, Writer: &rows, Format: "csv"})
-	if err != nil || len(result.Damage) > 0 {
-		t.Fatal(err, result.Damage)
-	}
-	if want := "server,pages\napache,3\ncaddy,2\nnginx,4\n"; rows.String() != want {
-		t.Errorf("got %q, want %q", rows.String(), want)
-	}
+func servedBy(server string) mapreducetest.Page {
+	return mapreducetest.Page{URL: "https://example.com/", Header: http.Header{"Server": {server}}}
 }
 
-func TestManualShowsThisProgram(t *testing.T) {
-	source, err := os.ReadFile("main.go")
-	if err != nil {
-		t.Fatal(err)
+func TestServers(t *testing.T) {
+	pages := []mapreducetest.Page{servedBy("nginx/1.22"), servedBy("Apache/2.4"), servedBy("nginx"), servedBy("NGINX/1.27")}
+	got := mapreducetest.Run[mapreduce.Pair[string, int64]](t, servers, pages...)
+	want := []mapreduce.Pair[string, int64]{{Key: "apache", Value: 1}, {Key: "nginx", Value: 3}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
-	manual, err := os.ReadFile("../../docs/library.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, program, _ := strings.Cut(string(source), "\npackage "); !strings.Contains(string(manual), "package "+program) {
-		t.Error("docs/library.md differs from main.go")
-	}
+	mapreducetest.Check(t, servers, pages...)
 }

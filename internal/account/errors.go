@@ -49,7 +49,16 @@ func spellOptions(format string, spell func(string) string) string {
 	return optionInFormat.ReplaceAllStringFunc(format, func(name string) string { return spell(strings.Trim(name, "{}")) })
 }
 
+// fieldNames are those that do not follow from the flag's.
+var fieldNames = map[string]string{
+	"dns": "DNS", "domain": "Domains", "exclude-domain": "ExcludeDomains", "exclude-url": "ExcludeURLs", "index": "Indexes",
+	"lang": "Languages", "tmp-dir": "TempDir", "urls": "PatternLists",
+}
+
 func fieldName(option string) (name string) {
+	if name, differs := fieldNames[option]; differs {
+		return name
+	}
 	for word := range strings.FieldsFuncSeq(option, func(r rune) bool { return r == '-' }) {
 		name += strings.ToUpper(word[:1]) + word[1:]
 	}
@@ -84,9 +93,11 @@ func WithFlags(err error) string {
 	return text
 }
 
+// ErrUsage is found in an error that [Usage] has marked.
+var ErrUsage = errors.New("wrong usage")
+
 // These say what an error means for the rest of a command.
 var (
-	errUsage    = errors.New("wrong usage")
 	errHalt     = errors.New("no other input is worth trying")
 	errIsolated = errors.New("a fault of one input alone")
 	errRead     = errors.New("the bytes of an input could not be had")
@@ -110,13 +121,13 @@ func classify(err, class error) error {
 
 // Usage marks err as a fault in what was asked for, and not a failure to do it.
 // Like [Halt] and [Isolated], it returns nil for nil.
-func Usage(err error) error { return classify(err, errUsage) }
+func Usage(err error) error { return classify(err, ErrUsage) }
 
 // Usagef is [Errorf] for wrong usage.
 func Usagef(format string, args ...any) error { return Usage(Errorf(format, args...)) }
 
 // IsUsage reports whether err is, or wraps, wrong usage.
-func IsUsage(err error) bool { return errors.Is(err, errUsage) }
+func IsUsage(err error) bool { return errors.Is(err, ErrUsage) }
 
 // Halt marks a failure after which no other input is worth trying.
 func Halt(err error) error { return classify(err, errHalt) }

@@ -179,10 +179,12 @@ func (f *Failures) Err() error {
 		return nil
 	}
 	text := fmt.Sprintf("%d of %s failed", len(f.causes), Count(int64(f.Total), f.Noun))
-	if f.Total == 1 || f.KeepCause || f.Observer == (Silent{}) {
+	_, hasCallbacks := f.Observer.(*Callbacks)
+	isForProgram := hasCallbacks || f.Observer == (Silent{})
+	if f.Total == 1 || f.KeepCause || isForProgram {
 		text += ", the first with: "
 		// A cause that was named already is not simply said again.
-		if len(f.causes) == 1 && (f.Total == 1 || f.Observer == (Silent{})) {
+		if len(f.causes) == 1 && (f.Total == 1 || isForProgram) {
 			text = ""
 		}
 		text += f.causes[0].Error()

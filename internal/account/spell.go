@@ -2,6 +2,9 @@ package account
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -28,4 +31,13 @@ func Count(n int64, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(n) + " " + noun
+}
+
+// Counts spells each name with its count, in order of the names.
+func Counts(counts map[string]int64) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, humanize.Comma(counts[name])+" "+name)
+	}
+	return strings.Join(parts, ", ")
 }

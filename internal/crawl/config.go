@@ -18,6 +18,7 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/store"
+	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -26,7 +27,7 @@ import (
 type Config struct {
 	Dir string
 	crawldir.FixedOptions
-	Scope scope.Spec
+	Settings
 	rules *scope.Rules // the Scope, once prepared
 
 	// Refresh is the shortest time between two requests for a URL, or 0 for only one.
@@ -34,47 +35,21 @@ type Config struct {
 	Follow  bool
 	clock   clock
 
-	Agent, Version, Contact string
+	Version    string
+	PerAddress bool
 
-	Delay, MaxDelay, Backoff time.Duration
-	Retries, MaxFailures     int
-	// Hosts is how many hosts have a request under way at once.
-	Hosts       int
-	PerAddress  bool
-	KeepNoindex bool
-	// Bandwidth is in bytes a second.
-	Bandwidth int64
-
-	// A budget of 0 is no limit.
-	MaxPages, MaxDomainPages int64
-	TimeLimit                time.Duration
-	// Priority names a file of weights.
+	// Priority names a file, which Prepare reads into Weights.
 	Priority string
-	weights  scope.Weights
+	Weights  scope.Weights
 
-	Timeout      time.Duration
-	MaxSize      int64
-	AllowPrivate bool
-	Lookup       wire.Lookup
-	// Resolve holds HOST=ADDRESS pairs, which go before Lookup.
-	Resolve []string
-	// DNS holds servers, which replace Lookup.
-	DNS []string
-
-	Headers []string
+	Lookup wire.Lookup
 	// Cookies names a file.
-	Cookies   string
-	NoCookies bool
-	Insecure  bool
-	Proxy     string
-	session   *session.Session
-	proxy     *wire.Proxy
+	Cookies string
+	session *session.Session
+	proxy   *wire.Proxy
 
-	FileSize int64
-	Level    int
 	// Previous is the directory of an earlier crawl.
-	Previous    string
-	RetryFailed bool
+	Previous string
 	// MissingFiles is crawldir.Moved, crawldir.Refetch or "".
 	MissingFiles string
 	// Upload is a place for copies of the finished files.
@@ -83,19 +58,78 @@ type Config struct {
 	Metrics string
 	// Log names a file.
 	Log string
+
+	Hooks Hooks
+	// Inlet may be nil.
+	Inlet *Inlet
+	// Partition is nil unless the crawl is one of several that share the hosts.
+	Partition *Partition
+}
+
+// Settings are the part of a Config that a plan for many machines stores.
+type Settings struct {
+	Scope scope.Spec `json:"scope"`
+
+	Agent   string `json:"agent"`
+	Contact string `json:"contact"`
+
+	Delay       time.Duration `json:"delay"`
+	MaxDelay    time.Duration `json:"max_delay"`
+	Backoff     time.Duration `json:"backoff"`
+	Retries     int           `json:"retries"`
+	MaxFailures int           `json:"max_failures"`
+	// Hosts is how many hosts have a request under way at once.
+	Hosts       int  `json:"hosts"`
+	KeepNoindex bool `json:"keep_noindex,omitempty"`
+	// Bandwidth is in bytes a second.
+	Bandwidth int64 `json:"bandwidth,omitempty"`
+
+	// A budget of 0 is no limit.
+	MaxPages       int64         `json:"max_pages,omitempty"`
+	MaxDomainPages int64         `json:"max_domain_pages,omitempty"`
+	TimeLimit      time.Duration `json:"time_limit,omitempty"`
+
+	Timeout      time.Duration `json:"timeout"`
+	MaxSize      int64         `json:"max_size"`
+	AllowPrivate bool          `json:"allow_private,omitempty"`
+	// Resolve holds HOST=ADDRESS pairs, which go before Lookup.
+	Resolve []string `json:"resolve,omitempty"`
+	// DNS holds servers, which replace Lookup.
+	DNS []string `json:"dns,omitempty"`
+
+	Headers   []string `json:"headers,omitempty"`
+	NoCookies bool     `json:"no_cookies,omitempty"`
+	Insecure  bool     `json:"insecure,omitempty"`
+	Proxy     string   `json:"proxy,omitempty"`
+
+	FileSize    int64 `json:"file_size"`
+	Level       int   `json:"level"`
+	RetryFailed bool  `json:"retry_failed,omitempty"`
 }
 
 // Defaults lacks only Dir and Contact.
 func Defaults() Config {
 	return Config{
-		FixedOptions: crawldir.FixedOptions{Command: "crawl"}, clock: systemClock{},
-		Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100, Edition: scope.Edition},
-		Agent: "warcmill", Version: "dev",
-		Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
-		Timeout: time.Minute, MaxSize: 32 << 20, Lookup: wire.SystemLookup,
-		FileSize: 1e9, Level: 2,
+		FixedOptions: crawldir.FixedOptions{Command: "crawl"}, clock: systemClock{}, Version: polite.BuildVersion(), Lookup: wire.SystemLookup,
+		Settings: Settings{
+			Scope: scope.Spec{Scope: scope.Host, Depth: 3, MaxSubdomains: 100, Edition: scope.Edition}, Agent: "warcmill",
+			Delay: time.Second, MaxDelay: 5 * time.Minute, Backoff: 2 * time.Second, Retries: 2, MaxFailures: 8, Hosts: 500,
+			Timeout: time.Minute, MaxSize: 32 << 20, FileSize: 1e9, Level: 2,
+		},
 	}
 }
+
+// Handle is embedded in the public type of a crawler. It adds nothing to that
+// type's API, yet lets [ConfigOf] reach its settings.
+type Handle struct{ config func() Config }
+
+// NewHandle takes a function that reads the public type's fields.
+func NewHandle(config func() Config) Handle { return Handle{config} }
+
+func (h Handle) unwrap() Handle { return h }
+
+// ConfigOf returns what the fields of a *crawl.Crawler say now.
+func ConfigOf(public interface{ unwrap() Handle }) Config { return public.unwrap().config() }
 
 // Prepare checks the Config and reads the files that it names. Its errors are wrong usage.
 func (c *Config) Prepare(ctx context.Context, env *input.Env) error {
@@ -147,7 +181,7 @@ func (c *Config) readWeights(ctx context.Context, env *input.Env) error {
 	list, err := env.OpenList(ctx, input.File{Name: c.Priority})
 	if err == nil {
 		defer list.Close()
-		c.weights, err = scope.ReadWeights(account.Describe(c.Priority), list, env.Lists)
+		c.Weights, err = scope.ReadWeights(account.Describe(c.Priority), list, env.Lists)
 	}
 	if err != nil {
 		return input.ListError(account.Errorf("{priority}: %w", err))
@@ -181,6 +215,10 @@ func (c *Config) validate() (err error) {
 		return account.Errorf("{hosts} is at most %d", maxHosts)
 	case c.Follow && c.Refresh == 0:
 		return account.Errorf("{follow} needs {refresh}, which says how often to ask again")
+	case c.Refresh < 0 || c.Bandwidth < 0:
+		return account.Errorf("{refresh} and {bandwidth} cannot be negative")
+	case c.MaxSize <= 0 || c.FileSize <= 0:
+		return account.Errorf("{max-size} and {file-size} must be positive")
 	case c.Log == "-" || c.Log != "" && !store.IsLocal(c.Log):
 		return account.Errorf("{log} must be a local file")
 	case c.Level < 1 || c.Level > 9:
@@ -189,6 +227,9 @@ func (c *Config) validate() (err error) {
 	c.rules, err = c.Scope.Compile()
 	return err
 }
+
+// HasSecrets reports whether a prepared Config, or a seed that it has read, holds any.
+func (c *Config) HasSecrets() bool { return c.session.HasSecrets() || strings.Contains(c.Proxy, "@") }
 
 const maxHosts = 10_000
 

@@ -19,8 +19,10 @@ import (
 // storedCopy is the last response with a page's content, in this crawl or an earlier one.
 type storedCopy struct {
 	// place is relative to this crawl, so that the next one can find it too.
-	place              frontier.Place
-	path               string
+	place frontier.Place
+	path  string
+	// remote holds the record as it is stored, if its file is not here.
+	remote             []byte
 	header, httpHeader *warc.Header
 	status             int
 	truncated          bool
@@ -54,6 +56,7 @@ func (c *crawler) findCopy(dir *crawldir.Dir, e *frontier.Entry) *storedCopy {
 		return nil
 	}
 	old.place.File = filepath.ToSlash(relative)
+	old.remote = dir.RemoteRecord(place)
 	_ = old.read(func(rec *warc.Record, resp *warc.Response) error {
 		if rec.URL() == e.URL {
 			old.header, old.httpHeader = rec.Header(), resp.Header()
@@ -68,12 +71,17 @@ func (c *crawler) findCopy(dir *crawldir.Dir, e *frontier.Entry) *storedCopy {
 }
 
 func (old *storedCopy) read(do func(*warc.Record, *warc.Response) error) error {
-	file, err := crawldir.OpenFile(old.path)
-	if err != nil {
-		return err
+	var src io.ReaderAt = bytes.NewReader(old.remote)
+	var offset int64
+	if old.remote == nil {
+		file, err := crawldir.OpenFile(old.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		src, offset = file, old.place.Offset
 	}
-	defer file.Close()
-	rec, err := warc.ReadAt(file, old.place.Offset)
+	rec, err := warc.ReadAt(src, offset)
 	if err != nil {
 		return fmt.Errorf("%s: %w", old.path, err)
 	}

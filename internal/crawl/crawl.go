@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,9 @@ type crawler struct {
 	// buffers is a pool, whose size bounds the responses that are being parsed and compressed.
 	buffers chan *parseBuffers
 
+	// largePages bounds the large responses that are in memory for hooks.
+	largePages chan struct{}
+
 	requests, received, idleConns atomic.Int64
 }
 
@@ -67,7 +71,11 @@ func (c *crawler) crawl(ctx context.Context, end time.Time) error {
 		defer close(done)
 		c.runWorkers(ctx, end, fail)
 	}()
-	for tick := time.Tick(checkpointEvery); ; {
+	tick := time.Tick(checkpointEvery)
+	if c.cfg.Partition != nil {
+		tick = nil // Its own disk does not outlast a kill.
+	}
+	for {
 		select {
 		case <-done:
 			return context.Cause(ctx)
@@ -85,14 +93,7 @@ func (c *crawler) runWorkers(ctx context.Context, end time.Time, fail context.Ca
 	for range c.cfg.Hosts {
 		workers.Go(func() {
 			for p := range permits {
-				err := c.usePermit(ctx, p)
-				if err == nil {
-					err = c.readUnread(ctx)
-				}
-				if err != nil {
-					fail(err)
-				}
-				c.release(p)
+				c.work(ctx, p, fail)
 			}
 		})
 	}
@@ -104,4 +105,22 @@ func (c *crawler) runWorkers(ctx context.Context, end time.Time, fail context.Ca
 	for _, s := range c.schedule.sites {
 		c.disconnect(s)
 	}
+}
+
+// errGoexit is for a hook that calls runtime.Goexit, as a failing test does.
+var errGoexit = errors.New("a hook has ended its goroutine")
+
+func (c *crawler) work(ctx context.Context, p *permit, fail context.CancelCauseFunc) {
+	err := errGoexit
+	defer func() {
+		if err != nil {
+			fail(err)
+		}
+		c.release(p)
+	}()
+	outcome := c.usePermit(ctx, p)
+	if outcome == nil {
+		outcome = c.readUnread(ctx)
+	}
+	err = outcome
 }

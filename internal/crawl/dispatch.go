@@ -17,7 +17,7 @@ type permit struct {
 	reserved, spent bool
 }
 
-// budget is a number of pages. A limit of 0 is none.
+// budget is a number of pages. A limit of 0 is none, and a negative one allows no page.
 type budget struct {
 	// used includes the requests under way.
 	used, limit int64
@@ -25,7 +25,7 @@ type budget struct {
 	waiting []*site
 }
 
-func (b *budget) isSpent() bool { return b.limit > 0 && b.used >= b.limit }
+func (b *budget) isSpent() bool { return b.limit != 0 && b.used >= b.limit }
 
 // dispatch hands out permits until there is no more work, or none is allowed.
 func (c *crawler) dispatch(ctx context.Context, end time.Time, permits chan<- *permit) error {
@@ -41,8 +41,14 @@ func (c *crawler) dispatch(ctx context.Context, end time.Time, permits chan<- *p
 				return err
 			}
 		}
-		wait, over := c.grantPermits(permits)
-		if over {
+		if c.cfg.Inlet.hasSeeds() {
+			if err := c.dir.Update(c.takeAddedSeeds); err != nil {
+				return err
+			}
+		}
+		wait, idle, isSpent := c.grantPermits(permits)
+		// A crawl that follows takes further seeds between its rounds too.
+		if idle && (isSpent || c.cfg.Follow || c.cfg.Inlet.closeIfUnused()) {
 			return nil
 		}
 		if !end.IsZero() {
@@ -54,6 +60,7 @@ func (c *crawler) dispatch(ctx context.Context, end time.Time, permits chan<- *p
 		timer.Reset(wait)
 		select {
 		case <-c.schedule.wake:
+		case <-c.cfg.Inlet.changes():
 		case <-timer.C:
 		case <-ctx.Done():
 		}
@@ -63,7 +70,7 @@ func (c *crawler) dispatch(ctx context.Context, end time.Time, permits chan<- *p
 
 // grantPermits gives a permit to every site that can have one, and returns how long it
 // is until the next is due.
-func (c *crawler) grantPermits(permits chan<- *permit) (wait time.Duration, over bool) {
+func (c *crawler) grantPermits(permits chan<- *permit) (wait time.Duration, idle, isSpent bool) {
 	c.dir.Lock()
 	defer c.dir.Unlock()
 	q, now := c.schedule, time.Now()
@@ -80,7 +87,8 @@ func (c *crawler) grantPermits(permits chan<- *permit) (wait time.Duration, over
 	if q.waiting.Len() > 0 {
 		wait = q.waiting.sites[0].NotBefore.Sub(now)
 	}
-	return wait, q.active == 0 && (q.waiting.Len()+q.ready.Len() == 0 || !c.mayRequest())
+	isSpent = !c.mayRequest()
+	return wait, q.active == 0 && (q.waiting.Len()+q.ready.Len() == 0 || isSpent), isSpent
 }
 
 func (c *crawler) mayRequest() bool { return !c.schedule.pages.isSpent() || c.dir.State.HasFree() }

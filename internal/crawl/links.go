@@ -41,6 +41,7 @@ func redirectOf(x *wire.Exchange) string { return Redirect(x.URL, x.Status, x.He
 // entryOf returns how a link of a document would be queued.
 func (c *crawler) entryOf(link discover.Link, page *frontier.Entry, form discover.Form) frontier.Entry {
 	e := frontier.Entry{URL: link.URL, Depth: page.Depth, Kind: link.Kind, Via: page.URL}
+	e.Data = page.Data
 	if e.Kind == discover.Feed && c.cfg.rules.Edition == 0 {
 		e.Kind = discover.Page
 	}
@@ -64,6 +65,7 @@ func (c *crawler) entryOf(link discover.Link, page *frontier.Entry, form discove
 func (c *crawler) offerRedirect(b *parseBuffers, page *frontier.Entry) {
 	e := frontier.Entry{URL: page.Redirect, Depth: page.Depth, Hops: page.Hops + 1, Kind: page.Kind, Via: page.URL}
 	e.Source, e.Referrer, e.Listing = frontier.Redirected, cmp.Or(page.Referrer, page.Via), page.Listing
+	e.Data = page.Data
 	e.Needed = e.IsRequisite()
 	c.offer(b, e)
 	if page.Needed && !e.Needed {
@@ -109,7 +111,7 @@ func (c *crawler) refusal(e *frontier.Entry) string {
 }
 
 // queueLinks queues what was offered, or counts it in b.
-func (c *crawler) queueLinks(b *parseBuffers, page *frontier.Entry) {
+func (c *crawler) queueLinks(b *findings, page *frontier.Entry) {
 	host := c.hostNamed(weburl.Host(page.URL))
 	// Where a seed has moved is as good as a seed. A host on the way, such as that of a login, is not.
 	if page.IsSeed() && page.Redirect == "" {
@@ -127,7 +129,7 @@ func (c *crawler) queueLinks(b *parseBuffers, page *frontier.Entry) {
 	c.recheckWithdrawn(b)
 }
 
-func (c *crawler) countSkipped(b *parseBuffers) {
+func (c *crawler) countSkipped(b *findings) {
 	for why, n := range b.skipped {
 		c.dir.Meta.Skipped[why] += n
 	}
@@ -138,6 +140,10 @@ func (c *crawler) queueLink(e, page *frontier.Entry) (refusal string) {
 	host := weburl.Host(e.URL)
 	// A site may keep its sitemaps and requisites on other hosts.
 	mayLieAnywhere := e.IsSeed() || e.IsRequisite() || e.Kind == discover.Sitemap && page.Kind == discover.Sitemap
+	if c.isForeign(host) {
+		c.sendLink(host, e, mayLieAnywhere)
+		return ""
+	}
 	if !mayLieAnywhere && !c.inScope(host) {
 		return outOfScope
 	}

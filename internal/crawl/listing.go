@@ -89,7 +89,7 @@ func (b *parseBuffers) findWithdrawn(list discover.Found, isCut bool) {
 }
 
 // recheckWithdrawn asks for the pages that may be gone.
-func (c *crawler) recheckWithdrawn(b *parseBuffers) {
+func (c *crawler) recheckWithdrawn(b *findings) {
 	for url := range b.withdrawn {
 		e, _ := c.dir.State.Entry(url)
 		if e.State != frontier.Fetched {

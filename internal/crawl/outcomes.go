@@ -44,7 +44,7 @@ func (s *Status) takeOutcomes(dir string, q StatusRequest) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s cannot be read, so the counts include redirects; repeat the fill to write it again: %v", path, err))
 		return
 	}
-	listed.keepLargestHosts(q.Hosts)
+	listed.KeepLargestHosts(q.Hosts)
 	if q.Census {
 		census.Statuses, census.Remarks, census.Fetched = listed.Statuses, s.Census.Remarks, s.Census.Fetched
 		listed.Census = census

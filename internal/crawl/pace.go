@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/crawl/session"
 	"github.com/warcmill/warcmill/internal/crawl/wire"
 )
 
@@ -16,10 +17,18 @@ const (
 	maxIdle     = 4000
 )
 
-// send makes one request with the site's session, and logs it. via is where its URL was found.
-func (c *crawler) send(ctx context.Context, s *site, req wire.Request, via string) (*wire.Exchange, error) {
-	req.Fields = append(req.Fields, c.cfg.session.Fields(req.URL, s.domain.jar)...)
-	if c.log != nil {
+// outgoing is a request, and what the crawl knows of it.
+type outgoing struct {
+	wire.Request
+	added session.Added
+	// via is where its URL was found, and data is that of its entry.
+	via, data string
+}
+
+// send makes one request with the site's session, and logs it.
+func (c *crawler) send(ctx context.Context, s *site, req outgoing) (*wire.Exchange, error) {
+	req.Fields = req.added.To(append(req.Fields, c.cfg.session.Fields(req.URL, s.domain.jar)...))
+	if c.log != nil || c.cfg.Hooks.Observe != nil {
 		req.Timing = new(wire.Timing)
 	}
 	if s.conn.IsOpen() {
@@ -27,14 +36,19 @@ func (c *crawler) send(ctx context.Context, s *site, req wire.Request, via strin
 	}
 	c.requests.Add(1)
 	started := c.cfg.clock.Now()
-	x, err := c.client.Get(ctx, &s.conn, req)
+	x, err := c.client.Get(ctx, &s.conn, req.Request)
 	if s.conn.IsOpen() {
 		c.idleConns.Add(1)
 	}
+	if req.Timing == nil {
+		return x, err
+	}
+	trace := newTrace(&req, started, x, err)
+	c.observe(ctx, &trace)
 	if c.log == nil {
 		return x, err
 	}
-	failure := c.log.write(newLogLine(&req, via, started, x, err))
+	failure := c.log.write(newLogLine(&trace))
 	if failure == nil {
 		return x, err
 	}
@@ -45,9 +59,9 @@ func (c *crawler) send(ctx context.Context, s *site, req wire.Request, via strin
 }
 
 // request sends one, takes the cookies of its answer, and decides when the site gets its next.
-func (c *crawler) request(ctx context.Context, s *site, req wire.Request, via string) (_ *wire.Exchange, hasNewCookies bool, _ error) {
+func (c *crawler) request(ctx context.Context, s *site, req outgoing) (_ *wire.Exchange, hasNewCookies bool, _ error) {
 	started := time.Now()
-	x, err := c.send(ctx, s, req, via)
+	x, err := c.send(ctx, s, req)
 	ended := time.Now()
 	if isFatal(ctx, err) {
 		return nil, false, err

@@ -16,9 +16,16 @@ import (
 type parseBuffers struct {
 	finder  discover.Finder
 	content bytes.Buffer
+	findings
+}
+
+// findings are what one response leads to.
+type findings struct {
 	// found holds the URLs that a page leads to, and skipped counts the others by reason.
 	found   []frontier.Entry
 	skipped map[string]int64
+	// texts holds that of each link in found, if there is a hook to choose them.
+	texts []string
 	// withdrawn holds the dates of the URLs that a sitemap or feed has ceased to list.
 	withdrawn map[string]time.Time
 	// seriesHash is that of the page's words, or 0 if they were not needed.
@@ -26,7 +33,8 @@ type parseBuffers struct {
 }
 
 func (c *crawler) newParseBuffers() *parseBuffers {
-	b := &parseBuffers{finder: discover.Finder{Agent: c.cfg.Agent, Requisites: c.cfg.Scope.Requisites}, skipped: map[string]int64{}}
+	b := &parseBuffers{finder: discover.Finder{Agent: c.cfg.Agent, Requisites: c.cfg.Scope.Requisites, KeepText: c.cfg.Hooks.Choose != nil}}
+	b.skipped = map[string]int64{}
 	if len(c.cfg.Scope.Prefer) > 0 {
 		b.finder.Prefer = func(text []byte) bool { return c.cfg.rules.Prefers(string(text)) }
 	}
@@ -34,7 +42,7 @@ func (c *crawler) newParseBuffers() *parseBuffers {
 }
 
 func (b *parseBuffers) reset() {
-	b.found, b.withdrawn, b.seriesHash = b.found[:0], nil, 0
+	b.found, b.texts, b.withdrawn, b.seriesHash = b.found[:0], b.texts[:0], nil, 0
 	clear(b.skipped)
 }
 
@@ -102,6 +110,9 @@ func (c *crawler) readPage(b *parseBuffers, e *frontier.Entry, page pageContent)
 			b.skipped[discover.Nofollow]++
 		default:
 			c.offer(b, c.entryOf(link, e, found.Form))
+		}
+		if b.finder.KeepText && len(b.texts) < len(b.found) {
+			b.texts = append(b.texts, link.Text)
 		}
 	}
 	return tags, nil

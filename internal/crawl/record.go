@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 
 	"github.com/warcmill/warcmill/internal/content/robots"
@@ -24,7 +25,7 @@ type answer struct {
 }
 
 // record stores the answer for a URL, and queues what it leads to.
-func (c *crawler) record(p *permit, was frontier.Entry, a answer) error {
+func (c *crawler) record(ctx context.Context, p *permit, was frontier.Entry, a answer) error {
 	b := <-c.buffers
 	defer func() { c.buffers <- b }()
 	e, records := was, recordsOf(a.Exchange)
@@ -42,6 +43,16 @@ func (c *crawler) record(p *permit, was frontier.Entry, a answer) error {
 	if err != nil {
 		return err
 	}
+	reason := c.whyNotStored(tags)
+	found := &b.findings
+	if c.cfg.Hooks.takePages() && !isKnown && (a.Status/100 == 2 || a.Status == http.StatusNotModified && a.old != nil) {
+		visit := Visit{Entry: &e, IsUnchanged: isRevisit, isStored: reason == ""}
+		found, err = c.showPage(ctx, &b, &visit, a.pageSource(records.Drafts[1].Header))
+		if err != nil {
+			p.spent = false
+			return c.failInHook(ctx, was, err)
+		}
+	}
 	c.compare(&e, &was, isRevisit || a.old == nil && e.Watch.TextHash == was.Watch.TextHash)
 	note := func(place frontier.Place) {
 		e.Record = place
@@ -49,13 +60,13 @@ func (c *crawler) record(p *permit, was frontier.Entry, a answer) error {
 			p.site.Pages++
 		}
 		c.countChange(&e, &was)
-		c.noteSeries(&e, b.seriesHash)
+		c.noteSeries(&e, found.seriesHash)
 		c.conclude(e)
-		c.queueLinks(b, &e)
-		c.countSkipped(b)
+		c.queueLinks(found, &e)
+		c.countSkipped(found)
 		c.passCookieWall(&e, &was)
+		c.takeAddedSeeds() // Those that a hook has added must not be lost, once its page is stored.
 	}
-	reason := c.whyNotStored(tags)
 	if reason == "" {
 		return c.dir.Write(records, note)
 	}

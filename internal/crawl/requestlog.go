@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"encoding/json"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"time"
@@ -42,25 +43,45 @@ type logLine struct {
 	Body      float64 `json:"body_ms"`
 }
 
-func newLogLine(req *wire.Request, via string, started time.Time, x *wire.Exchange, err error) logLine {
-	t := req.Timing
+// Trace is how one request has gone.
+type Trace struct {
+	URL, Via, Data string
+	Started        time.Time
+	wire.Timing
+	// Without an answer, only Err of the following is set.
+	Err       error
+	Status    int
+	Bytes     int64
+	Address   netip.Addr
+	Truncated string
+}
+
+func newTrace(req *outgoing, started time.Time, x *wire.Exchange, err error) Trace {
+	t := Trace{URL: req.URL, Via: req.via, Data: req.data, Started: started, Timing: *req.Timing, Err: err}
+	if err == nil {
+		t.Status, t.Bytes, t.Address, t.Truncated = x.Status, x.Size(), x.Addr, x.Truncated
+	}
+	return t
+}
+
+func newLogLine(t *Trace) logLine {
 	line := logLine{
-		Date: started.UTC().Format("2006-01-02T15:04:05.000Z"), URL: req.URL, Reused: t.Reused, DNS: milliseconds(t.DNS),
+		Date: t.Started.UTC().Format("2006-01-02T15:04:05.000Z"), URL: t.URL, Reused: t.Reused, DNS: milliseconds(t.DNS),
 		Connect: milliseconds(t.Connect), TLS: milliseconds(t.TLS), FirstByte: milliseconds(t.FirstByte), Body: milliseconds(t.Body),
 	}
-	if via != "" {
-		line.Via = &via
+	if t.Via != "" {
+		line.Via = &t.Via
 	}
-	if err != nil {
-		line.Error = new(account.WithFlags(err))
+	if t.Err != nil {
+		line.Error = new(account.WithFlags(t.Err))
 		return line
 	}
-	line.Status, line.Bytes = new(x.Status), x.Size()
-	if x.Truncated != "" {
-		line.Error = new("truncated: " + x.Truncated)
+	line.Status, line.Bytes = &t.Status, t.Bytes
+	if t.Truncated != "" {
+		line.Error = new("truncated: " + t.Truncated)
 	}
-	if x.Addr.IsValid() {
-		line.Address = new(x.Addr.String())
+	if t.Address.IsValid() {
+		line.Address = new(t.Address.String())
 	}
 	return line
 }

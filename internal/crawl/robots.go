@@ -34,12 +34,20 @@ type originRules struct {
 // robotsRequest is one request on the way to a robots.txt. It needs a permit of the
 // site that it goes to, so a redirect to another host keeps that host's delay.
 type robotsRequest struct {
-	url, origin    string
+	url, origin string
+	// owner is nil if the origin belongs to another partition.
 	owner          *site
-	depth          int // of the URL that waits
 	hops, attempts int
-	// bare says that the URL that waits was given without a scheme.
-	bare bool
+	// The rest is of the URL that waits. bare says that it was given without a scheme.
+	depth int
+	data  string
+	bare  bool
+}
+
+// robotsRequestFor returns the first request for the rules of e, without its owner.
+func robotsRequestFor(e *frontier.Entry) robotsRequest {
+	origin, _ := weburl.Split(e.URL)
+	return robotsRequest{url: origin + "/robots.txt", origin: origin, depth: e.Depth, data: e.Data, bare: e.Bare}
 }
 
 func (s *site) hasUnreachable() bool {
@@ -63,7 +71,11 @@ func (c *crawler) rulesFor(s *site, e *frontier.Entry) *originRules {
 		return o
 	}
 	s.awaitsRobots = true
-	c.queueRobots(robotsRequest{url: name + "/robots.txt", origin: name, owner: s, depth: e.Depth, bare: e.Bare})
+	if !c.awaitsPartition(name) {
+		r := robotsRequestFor(e)
+		r.owner = s
+		c.queueRobots(r)
+	}
 	return nil
 }
 
@@ -92,7 +104,12 @@ func (c *crawler) storedRobots(origin string) (body []byte, expires time.Time, o
 }
 
 func (c *crawler) queueRobots(r robotsRequest) {
-	to := c.siteOf(c.hostNamed(weburl.Host(r.url)))
+	host := weburl.Host(r.url)
+	if c.isForeign(host) {
+		c.sendRobotsRequest(host, r)
+		return
+	}
+	to := c.siteOf(c.hostNamed(host))
 	to.robotsRequests = append(to.robotsRequests, r)
 	c.reschedule(to)
 }
@@ -108,7 +125,7 @@ func (c *crawler) fetchRobots(ctx context.Context, s *site) error {
 		return c.dir.Update(func() { c.setRules(r, &originRules{unreachable: s.givenUp}) })
 	}
 	// The limit leaves room for the framing of a chunked body.
-	x, _, err := c.request(ctx, s, wire.Request{URL: r.url, MaxBody: 4 * robots.MaxSize}, "")
+	x, _, err := c.request(ctx, s, outgoing{Request: wire.Request{URL: r.url, MaxBody: 4 * robots.MaxSize}, data: r.data})
 	if isFatal(ctx, err) {
 		return err
 	}
@@ -132,7 +149,6 @@ func (c *crawler) fetchRobots(ctx context.Context, s *site) error {
 	}
 	rules := robots.Parse(body, c.cfg.Agent)
 	sitemaps := b.finder.Sitemaps(r.url, rules.Sitemaps)
-	o := &originRules{expires: x.Date.Add(robotsLifetime)}
 	next := redirectOf(x)
 	return c.dir.Write(recordsOf(x), func(frontier.Place) {
 		if next != "" && r.hops < maxRobotsRedirects {
@@ -141,11 +157,20 @@ func (c *crawler) fetchRobots(ctx context.Context, s *site) error {
 			c.queueRobots(r)
 			return
 		}
-		c.dir.State.Set(frontier.Robots, r.origin, append(binary.BigEndian.AppendUint64(nil, uint64(o.expires.Unix())), body...))
-		c.parsed.keep(o, rules)
-		c.setRules(r, o)
+		if r.owner == nil {
+			c.sendRobotsAnswer(r, body, new(originRules))
+			return
+		}
+		c.keepRules(r, body, x.Date, rules)
 		c.addSitemaps(r, sitemaps)
 	})
+}
+
+func (c *crawler) keepRules(r robotsRequest, body []byte, fetched time.Time, rules *robots.Rules) {
+	o := &originRules{expires: fetched.Add(robotsLifetime)}
+	c.dir.State.Set(frontier.Robots, r.origin, append(binary.BigEndian.AppendUint64(nil, uint64(o.expires.Unix())), body...))
+	c.parsed.keep(o, rules)
+	c.setRules(r, o)
 }
 
 func (c *crawler) retryRobots(r robotsRequest, err error) {
@@ -162,7 +187,12 @@ func (c *crawler) retryRobots(r robotsRequest, err error) {
 	if r.hops == 0 && wire.IsUnconnected(err) { // Any URL would have failed so.
 		o.unreachable = err.Error()
 	}
-	if old := r.owner.origins[r.origin]; old != nil {
+	c.giveUpRobots(r, o)
+}
+
+// giveUpRobots takes rules that are unreachable.
+func (c *crawler) giveUpRobots(r robotsRequest, o *originRules) {
+	if _, _, hasCopy := c.storedRobots(r.origin); hasCopy {
 		o = &originRules{expires: c.cfg.clock.Now().Add(time.Hour)} // An expired copy still holds.
 	}
 	c.setRules(r, o)
@@ -171,6 +201,14 @@ func (c *crawler) retryRobots(r robotsRequest, err error) {
 // setRules gives the site that waited its rules, and lets it go on.
 func (c *crawler) setRules(r robotsRequest, o *originRules) {
 	s := r.owner
+	if s == nil {
+		c.sendRobotsAnswer(r, nil, o)
+		return
+	}
+	if c.cfg.Partition != nil {
+		c.dir.State.Delete(frontier.Asked, r.origin)
+		c.dir.State.Delete(frontier.Awaited, r.origin)
+	}
 	c.parsed.drop(s.origins[r.origin])
 	s.origins[r.origin] = o
 	s.awaitsRobots = false

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
@@ -107,7 +108,11 @@ func (c *crawler) crawlRounds(ctx context.Context, limit time.Time) error {
 			continue
 		}
 		wake := earlier(c.firstDue(), limit)
-		if err := c.cfg.clock.SleepUntil(ctx, wake); err != nil || wake.Equal(limit) {
+		err := c.sleepUntil(ctx, wake)
+		if errors.Is(err, errSeedsAdded) {
+			continue
+		}
+		if err != nil || wake.Equal(limit) {
 			return err
 		}
 		if err := c.beginRound(); err != nil {

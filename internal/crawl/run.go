@@ -27,6 +27,9 @@ type Steps struct {
 	More func() (bool, error)
 	// Publish, if there is one, adds a file to the finished crawl and returns its name.
 	Publish func() (string, error)
+	// End, if there is one, is told how the run has gone while the directory is still open.
+	// It returns the run's error.
+	End func(*crawldir.Dir, *Status, error) error
 }
 
 // Run begins or resumes a crawl: it queues, crawls, gives the files their names and
@@ -44,6 +47,7 @@ func Run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (Status, 
 func run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (_ Status, err error) {
 	c := &crawler{cfg: cfg, observer: env.Observer, domains: map[string]*domain{}, buffers: make(chan *parseBuffers, runtime.GOMAXPROCS(0))}
 	c.parsed = newRulesCache(cfg.Hosts)
+	c.largePages = make(chan struct{}, max(cap(c.buffers), 8))
 	for range cap(c.buffers) {
 		c.buffers <- c.newParseBuffers()
 	}
@@ -54,6 +58,9 @@ func run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (_ Status
 		defer c.previous.Close()
 	}
 	opts := crawldir.Options{Info: cfg.warcinfo(), FileSize: cfg.FileSize, Level: cfg.Level, IfMissing: cfg.MissingFiles, Warn: env.Warn}
+	if cfg.Partition != nil {
+		opts.Remote = &cfg.Partition.Remote
+	}
 	if cfg.Upload != "" {
 		opts.IsUploaded = func(name string, size int64) (bool, error) {
 			return crawldir.IsUploaded(ctx, env.Store, cfg.Upload, name, size)
@@ -80,6 +87,11 @@ func run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (_ Status
 		Proxy: cfg.proxy, Insecure: cfg.Insecure, Bandwidth: cfg.Bandwidth, Now: cfg.clock.Now,
 	}
 	c.schedule = newSchedule(c.dir.State.Totals() != frontier.Counts{}, cfg.MaxPages)
+	if p := cfg.Partition; p != nil {
+		c.client.MayRequest = p.MayRequest
+		c.schedule = newSchedule(p.HadOwner, p.PageLimit)
+		return c.runPartition(ctx, steps)
+	}
 	if cfg.Upload != "" {
 		c.uploader = c.dir.Upload(ctx, env.Store, cfg.Upload, env.Warn)
 		defer c.uploader.Close()
@@ -97,6 +109,23 @@ func run(ctx context.Context, env *input.Env, cfg Config, steps Steps) (_ Status
 		defer server.Close()
 	}
 	return c.runSteps(ctx, steps)
+}
+
+// runPartition leaves it to steps.End to keep anything.
+func (c *crawler) runPartition(ctx context.Context, steps Steps) (Status, error) {
+	err := c.receive(ctx)
+	if err == nil {
+		err = steps.Queue(c.dir)
+	}
+	if err == nil {
+		err = c.prepareQueues(ctx)
+	}
+	if err == nil {
+		err = c.crawlAll(ctx, steps.More)
+	}
+	status := c.status(StatusRequest{})
+	status.HasWork = c.schedule.hasWork()
+	return status, steps.End(c.dir, &status, err)
 }
 
 func usageIfWrongDir(err error) error {
@@ -120,6 +149,11 @@ func (c *crawler) runSteps(ctx context.Context, steps Steps) (Status, error) {
 		c.observer.Inform("the environment names a proxy, which is used: " + c.cfg.proxy.String())
 	}
 	err := c.crawlAll(ctx, steps.More)
+	c.cfg.Inlet.Close()
+	// Seeds that came too late for this run are left queued for the next.
+	if addErr := c.dir.Update(c.takeAddedSeeds); err == nil {
+		err = addErr
+	}
 	if c.noindex > 0 {
 		c.observer.Advise(account.Errorf("left out %s with noindex, which {keep-noindex} stores", account.Count(c.noindex, "page")))
 	}
@@ -128,7 +162,7 @@ func (c *crawler) runSteps(ctx context.Context, steps Steps) (Status, error) {
 		err = finishErr
 	}
 	if err != nil {
-		return Status{}, err
+		return c.status(StatusRequest{}), err
 	}
 	lastFiles := []string{crawldir.IndexFile}
 	if steps.Publish != nil {
@@ -168,7 +202,7 @@ func (c *crawler) prepareQueues(ctx context.Context) error {
 	if err := c.setDueTimes(); err != nil {
 		return err
 	}
-	if err := c.readUnread(ctx); err != nil {
+	if err := c.readUnreadAtOnce(ctx); err != nil {
 		return err
 	}
 	return c.dir.Update(c.scheduleAll)
@@ -215,7 +249,7 @@ func (c *crawler) retry() error {
 // track shows a rate, but no total, since that grows with every page.
 func track(observer account.Observer, dir *crawldir.Dir, activity, unit string, done func() int64) (stop func()) {
 	return observer.Track(func() account.Progress {
-		s := statusOf(dir, StatusRequest{})
+		s := StatusOf(dir, StatusRequest{})
 		return account.Progress{Activity: activity, Done: done(), Unit: unit, Detail: s.URLs.String() + ", " + account.Bytes(s.Bytes)}
 	})
 }

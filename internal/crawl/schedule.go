@@ -23,9 +23,9 @@ type site struct {
 
 	// scheduled says that the site is in a heap, waits for its server or has a permit.
 	scheduled bool
-	// level and arrival order the ready sites of one weight.
-	level   int
-	arrival int64
+	// level, rank and arrival order the ready sites of one weight.
+	level, rank int
+	arrival     int64
 	// robotsRequests are for its own robots.txt, or for one that redirects here.
 	robotsRequests []robotsRequest
 	// While one of these is set, the site's pages must wait.
@@ -74,6 +74,8 @@ func newSchedule(resumed bool, maxPages int64) *schedule {
 			return a.weight > b.weight
 		case a.level != b.level:
 			return a.level < b.level
+		case a.rank != b.rank:
+			return a.rank < b.rank
 		}
 		return a.arrival < b.arrival
 	}
@@ -109,6 +111,10 @@ func (c *crawler) domainOf(host string) *domain {
 
 // countHosts tells the domains and the budgets what earlier runs and the seeds have left.
 func (c *crawler) countHosts() {
+	c.schedule.pages.used = 0
+	for _, d := range c.domains {
+		d.hosts, d.pages.used = 0, 0
+	}
 	for h := range c.dir.State.Hosts() {
 		d := c.domainOf(h.Name)
 		d.seed = d.seed || h.Seed
@@ -133,7 +139,7 @@ func (c *crawler) siteOf(h *frontier.Host) *site {
 	if s != nil {
 		return s
 	}
-	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.weights.Of(h.Name), origins: map[string]*originRules{}}
+	s = &site{Host: h, domain: c.domainOf(h.Name), weight: c.cfg.Weights.Of(h.Name), origins: map[string]*originRules{}}
 	c.schedule.sites[h.Name] = s
 	c.useJar(s.domain)
 	if !c.cfg.PerAddress {
@@ -227,9 +233,20 @@ func (c *crawler) forgiveFailures() {
 	}
 }
 
+// hasWork reports whether more time, or a larger total budget, would lead to a request.
+func (q *schedule) hasWork() bool {
+	for _, s := range q.sites {
+		if s.scheduled {
+			return true
+		}
+	}
+	return len(q.pages.waiting) > 0
+}
+
 func (q *schedule) makeReady(s *site) {
 	q.arrivals++
-	s.level, s.arrival = s.Level(), q.arrivals
+	s.level, s.rank = s.Level()
+	s.arrival = q.arrivals
 	heap.Push(&q.ready, s)
 }
 

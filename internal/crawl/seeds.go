@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/weburl"
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
@@ -29,28 +31,74 @@ type Seed struct {
 	Given, URL string
 	// Bare says that the scheme was left out, so that either will do.
 	Bare bool
+	// Data is a program's own.
+	Data string
 }
 
-// FromSeeds is Run for the URLs, and lists of URLs, in args.
-func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string) (Status, error) {
+// GivenSeed is a URL as a program has spelled it, with its Data.
+type GivenSeed struct{ URL, Data string }
+
+// FromSeeds is Run for the URLs, and lists of URLs, in args, and for the given ones. It
+// tells the Observer of the outcome, and fails if there is nothing to show for it.
+func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string, given ...GivenSeed) (Status, error) {
+	started := time.Now()
 	if err := cfg.Prepare(ctx, env); err != nil {
 		return Status{}, err
 	}
-	if err := CheckSeeds(ctx, env, args); err != nil {
+	seeds, err := cfg.SeedsOf(given)
+	if err != nil {
 		return Status{}, err
 	}
-	return Run(ctx, env, cfg, Steps{Queue: func(dir *crawldir.Dir) error {
+	if len(args) > 0 || len(seeds) == 0 && !cfg.Inlet.IsUsed() {
+		if err := CheckSeeds(ctx, env, args); err != nil {
+			return Status{}, err
+		}
+	}
+	status, err := Run(ctx, env, cfg, Steps{Queue: func(dir *crawldir.Dir) error {
 		var count atomic.Int64
 		defer track(env.Observer, dir, "queueing", "URLs", count.Load)()
-		return cfg.EachSeed(ctx, env, args, func(seed Seed) error {
+		queue := func(seed Seed) error {
 			count.Add(1)
-			// No rule of scope applies to a seed.
-			return dir.Update(func() {
-				markSeed(dir.State, dir.State.Host(weburl.Host(seed.URL)))
-				dir.State.Add(frontier.Entry{URL: seed.Spelling(dir.State), Details: frontier.Details{Bare: seed.Bare}})
-			})
-		})
+			return dir.Update(func() { queueSeed(dir.State, seed) })
+		}
+		for _, seed := range slices.Concat(seeds, cfg.Inlet.take()) {
+			if err := queue(seed); err != nil {
+				return err
+			}
+		}
+		if len(args) == 0 {
+			return nil
+		}
+		return cfg.EachSeed(ctx, env, args, queue)
 	}})
+	if err != nil {
+		return status, err
+	}
+	return status, status.conclude(env.Observer, time.Since(started))
+}
+
+// queueSeed applies no rule of scope.
+func queueSeed(state *frontier.Store, seed Seed) {
+	markSeed(state, state.Host(weburl.Host(seed.URL)))
+	state.Add(frontier.Entry{URL: seed.Spelling(state), Details: frontier.Details{Bare: seed.Bare, Data: seed.Data}})
+}
+
+// SeedsOf is SeedOf for those of a program. Its errors are wrong usage.
+func (c *Config) SeedsOf(given []GivenSeed) (seeds []Seed, err error) {
+	for _, g := range given {
+		seed, err := c.SeedOf(g.URL)
+		switch {
+		case err != nil:
+			return nil, account.Usage(err)
+		case len(g.Data) > MaxData:
+			return nil, account.Usagef("the Data of %.200q has %d bytes, and the limit is %d", seed.URL, len(g.Data), MaxData)
+		case c.session == nil && !seed.Bare && seed.Given != g.URL:
+			return nil, account.Usagef("%.200q has credentials, which only the seeds of Run may have; Prepare can add a header", seed.Given)
+		}
+		seed.Data = g.Data
+		seeds = append(seeds, seed)
+	}
+	return seeds, nil
 }
 
 func markSeed(state *frontier.Store, host *frontier.Host) {

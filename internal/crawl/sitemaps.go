@@ -15,12 +15,15 @@ func (c *crawler) addSitemaps(r robotsRequest, sitemaps discover.Found) {
 	host := c.hostNamed(weburl.Host(r.origin))
 	for _, link := range sitemaps.Links {
 		e := frontier.Entry{URL: link.URL, Depth: r.depth, Kind: discover.Sitemap, Via: r.url}
+		e.Data = r.data
 		why := c.refusal(&e)
 		if why == "" && !c.inScope(host.Name) {
 			why = outOfScope
 		}
-		if why == "" {
-			why = c.admit(weburl.Host(link.URL), &e)
+		if to := weburl.Host(link.URL); why == "" && c.isForeign(to) {
+			c.sendLink(to, &e, true)
+		} else if why == "" {
+			why = c.admit(to, &e)
 		}
 		if why == tooDeep || why == outOfScope {
 			host.HasPassedOver = true
@@ -45,20 +48,19 @@ func (c *crawler) reconsiderSitemaps(page *frontier.Entry) {
 	}
 	why := string(stored)
 	c.dir.State.Delete(frontier.PassedOver, origin)
-	c.dir.Meta.Skipped[why] -= c.followStoredSitemaps(origin, page.Depth)
+	c.dir.Meta.Skipped[why] -= c.followStoredSitemaps(robotsRequestFor(page))
 	if c.dir.Meta.Skipped[why] <= 0 {
 		delete(c.dir.Meta.Skipped, why)
 	}
 }
 
 // followStoredSitemaps returns how many the origin's robots.txt names.
-func (c *crawler) followStoredSitemaps(origin string, depth int) int64 {
-	body, _, ok := c.storedRobots(origin)
+func (c *crawler) followStoredSitemaps(r robotsRequest) int64 {
+	body, _, ok := c.storedRobots(r.origin)
 	if !ok {
 		return 0
 	}
-	url := origin + "/robots.txt"
-	sitemaps := new(discover.Finder).Sitemaps(url, robots.Parse(body, c.cfg.Agent).Sitemaps)
-	c.addSitemaps(robotsRequest{url: url, origin: origin, depth: depth}, sitemaps)
+	sitemaps := new(discover.Finder).Sitemaps(r.url, robots.Parse(body, c.cfg.Agent).Sitemaps)
+	c.addSitemaps(r, sitemaps)
 	return int64(len(sitemaps.Links))
 }

@@ -55,9 +55,26 @@ type Status struct {
 	Entries []frontier.Entry
 	// Changes are those of the present run, if it refreshes.
 	Changes *Changes
+	// Pages is what the hosts have used of the budgets, if StatusRequest.Hosts is not 0.
+	Pages int64
+	// HasWork says of a partition that more time or a larger budget would lead to a request.
+	HasWork bool
+	// Rounds is nil unless the crawl is on many machines.
+	Rounds *Rounds
 
 	// crawled is the Status of all the URLs of a fill, if the counts are those of its list.
 	crawled *Status
+}
+
+// Rounds is where a crawl on many machines stands.
+type Rounds struct {
+	Partitions, Planned int
+	// Done counts the rounds that all partitions have ended, and Ended those that have ended the next.
+	Done, Ended int
+	// Undelivered counts the messages that wait for a later round.
+	Undelivered int64
+	// IsIdle says that no further round would do anything under the present plan.
+	IsIdle bool
 }
 
 // State is running, damaged, complete or incomplete.
@@ -76,7 +93,11 @@ func (s *Status) State() string {
 // Left returns how many URLs have yet to get their outcome.
 func (s *Status) Left() int64 {
 	urls := cmp.Or(s.crawled, s).URLs
-	return urls[frontier.Queued] + urls[frontier.LookupFailed]
+	left := urls[frontier.Queued] + urls[frontier.LookupFailed]
+	if s.Rounds != nil {
+		left += s.Rounds.Undelivered
+	}
+	return left
 }
 
 // LacksPages reports whether URLs were tried, and none has given a page.
@@ -128,7 +149,7 @@ type HostStatus struct {
 
 // status is cheap unless q asks for hosts or a census.
 func (c *crawler) status(q StatusRequest) Status {
-	s := statusOf(c.dir, q)
+	s := StatusOf(c.dir, q)
 	s.Running, s.Requests, s.Received = true, c.requests.Load(), c.received.Load()
 	if c.cfg.Refresh > 0 {
 		c.dir.Lock()
@@ -148,8 +169,19 @@ func (c *crawler) firstEntry() *frontier.Entry {
 	return nil
 }
 
-func statusOf(d *crawldir.Dir, q StatusRequest) Status {
+// StatusOf returns that of an open directory, without a look at its files.
+func StatusOf(d *crawldir.Dir, q StatusRequest) Status {
 	d.Lock()
+	s := LockedStatusOf(d, q)
+	d.Unlock()
+	if q.Census {
+		s.Census = takeCensus(d)
+	}
+	return s
+}
+
+// LockedStatusOf is StatusOf for a caller that holds the lock. It takes no census.
+func LockedStatusOf(d *crawldir.Dir, q StatusRequest) Status {
 	s := Status{
 		Command: d.Meta.Command, URLs: d.State.Totals(), Skipped: maps.Clone(d.Meta.Skipped),
 		Files: int64(len(d.Meta.Files)), Ended: d.Meta.Ended, Statuses: d.State.Statuses(),
@@ -162,6 +194,7 @@ func statusOf(d *crawldir.Dir, q StatusRequest) Status {
 	}
 	if q.Hosts != 0 {
 		for h := range d.State.Hosts() {
+			s.Pages += h.Pages
 			if h.Counts != (frontier.Counts{}) {
 				s.Hosts = append(s.Hosts, HostStatus{h.Name, h.Counts})
 			}
@@ -174,16 +207,12 @@ func statusOf(d *crawldir.Dir, q StatusRequest) Status {
 			s.Refusal = rules.Refusal(q.URL)
 		}
 	}
-	d.Unlock()
-	if q.Census {
-		s.Census = takeCensus(d)
-	}
-	s.keepLargestHosts(q.Hosts)
+	s.KeepLargestHosts(q.Hosts)
 	return s
 }
 
-// keepLargestHosts keeps all unless n is positive.
-func (s *Status) keepLargestHosts(n int) {
+// KeepLargestHosts keeps all unless n is positive.
+func (s *Status) KeepLargestHosts(n int) {
 	slices.SortFunc(s.Hosts, func(a, b HostStatus) int {
 		return cmp.Or(cmp.Compare(b.URLs.Sum(), a.URLs.Sum()), strings.Compare(a.Name, b.Name))
 	})
@@ -199,7 +228,7 @@ func ReadStatus(dir string, q StatusRequest) (Status, error) {
 	if d == nil {
 		return s, err
 	}
-	s = statusOf(d, q)
+	s = StatusOf(d, q)
 	s.check(d)
 	if s.Command == "fill" && s.Ended {
 		s.takeOutcomes(dir, q)

@@ -95,8 +95,7 @@ func (c *crawler) applyRules(e frontier.Entry, resetPreferred bool) {
 
 // rereadAll follows the links of all stored pages and robots.txt files, and counts the others anew.
 func (c *crawler) rereadAll(ctx context.Context) error {
-	r := rereader{crawler: c, buffers: <-c.buffers, depths: map[string]int{}}
-	defer func() { c.buffers <- r.buffers }()
+	r := rereader{crawler: c, nearest: map[string]robotsRequest{}}
 	defer c.observer.Track(func() account.Progress {
 		return account.Progress{Activity: "reading stored pages", Done: r.read.Load(), Unit: "pages"}
 	})()
@@ -111,8 +110,8 @@ func (c *crawler) rereadAll(ctx context.Context) error {
 			return err
 		}
 	}
-	for origin, depth := range r.depths {
-		if err := c.dir.Update(func() { c.followStoredSitemaps(origin, depth) }); err != nil {
+	for _, request := range r.nearest {
+		if err := c.dir.Update(func() { c.followStoredSitemaps(request) }); err != nil {
 			return err
 		}
 	}
@@ -124,11 +123,10 @@ func (c *crawler) rereadAll(ctx context.Context) error {
 
 type rereader struct {
 	*crawler
-	buffers *parseBuffers
-	// depths holds the least depth of each origin, which is that of its sitemaps.
-	depths map[string]int
-	read   atomic.Int64
-	away   int64
+	// nearest has the least depth of each origin, which is that of its sitemaps.
+	nearest map[string]robotsRequest
+	read    atomic.Int64
+	away    int64
 }
 
 func (r *rereader) followLinks(ctx context.Context, e frontier.Entry) error {
@@ -136,8 +134,8 @@ func (r *rereader) followLinks(ctx context.Context, e frontier.Entry) error {
 		return err
 	}
 	origin, _ := weburl.Split(e.URL)
-	if depth, known := r.depths[origin]; !known || e.Depth < depth {
-		r.depths[origin] = e.Depth
+	if nearest, known := r.nearest[origin]; !known || e.Depth < nearest.depth {
+		r.nearest[origin] = robotsRequestFor(&e)
 	}
 	if !e.HasAnswer() {
 		return nil
@@ -149,18 +147,15 @@ func (r *rereader) followLinks(ctx context.Context, e frontier.Entry) error {
 		return nil
 	}
 	r.read.Add(1)
-	ok, err := r.reread(r.buffers, &e)
-	if err != nil {
-		return err
-	}
-	if !ok && e.Record.File != "" {
-		r.away++
-	}
-	return r.dir.Update(func() {
-		r.queueLinks(r.buffers, &e)
-		r.countSkipped(r.buffers)
-		if !ok {
-			r.askForLinks(e.URL)
+	return r.reread(ctx, &e, func(found *findings, isKnown bool) {
+		r.queueLinks(found, &e)
+		r.countSkipped(found)
+		if isKnown {
+			return
+		}
+		r.askForLinks(e.URL)
+		if e.Record.File != "" {
+			r.away++
 		}
 	})
 }

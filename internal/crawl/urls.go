@@ -61,6 +61,9 @@ func URLs(dir string) iter.Seq2[frontier.Entry, error] {
 	}
 }
 
+// URLsOf is URLs for an open directory.
+func URLsOf(d *crawldir.Dir) iter.Seq2[frontier.Entry, error] { return entriesOf(d.EntriesAfter) }
+
 type entryReader struct {
 	path string
 	// view is nil as long as a running crawl answers.

@@ -70,7 +70,11 @@ func (c *crawler) nextAllowed(p *permit) (none frontier.Entry) {
 // visit fetches a page, and records it or puts it back in the queue.
 func (c *crawler) visit(ctx context.Context, p *permit, e frontier.Entry) error {
 	jar := p.site.domain.jar
-	req := wire.Request{URL: e.URL, MaxBody: c.cfg.MaxSize, Fields: refererField(&e)}
+	added, err := c.addedHeaders(ctx, &e)
+	if err != nil {
+		return c.failInHook(ctx, e, err)
+	}
+	req := outgoing{wire.Request{URL: e.URL, MaxBody: c.cfg.MaxSize, Fields: refererField(&e)}, added, e.Via, e.Data}
 	if e.Kind == discover.Sitemap {
 		req.MaxBody = max(req.MaxBody, discover.MaxSize)
 	}
@@ -79,7 +83,7 @@ func (c *crawler) visit(ctx context.Context, p *permit, e frontier.Entry) error 
 		req.ETag, req.LastModified = old.httpHeader.Get("ETag"), old.httpHeader.Get("Last-Modified")
 	}
 	cookies := hashCookies(jar, e.URL)
-	x, setsCookie, err := c.request(ctx, p.site, req, e.Via)
+	x, setsCookie, err := c.request(ctx, p.site, req)
 	switch {
 	case isFatal(ctx, err):
 		return err
@@ -98,7 +102,7 @@ func (c *crawler) visit(ctx context.Context, p *permit, e frontier.Entry) error 
 	}
 	e.Attempts++
 	p.spent = e.Queue() == frontier.Pages
-	return c.record(p, e, answer{x, old, cookies, setsCookie})
+	return c.record(ctx, p, e, answer{x, old, cookies, setsCookie})
 }
 
 // isLastAnswer reports whether x is to be stored.

@@ -18,7 +18,6 @@ import (
 	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/store/disk"
-	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 // MaxWorkers is the limit on Workers, and on Connections.
@@ -35,6 +34,10 @@ type Options struct {
 	Workers, Connections int
 	TmpDir               string
 	Stdin                io.Reader
+	// Budget, if set, is shared with other Envs. OnRetry then takes its warnings, which
+	// belong to none of them.
+	Budget  *Budget
+	OnRetry func(error)
 	// Lists say how every list is read.
 	Lists userlist.Options
 	// OnListLoaded, if set, is told the bytes of all lists of domains and URLs so far.
@@ -76,10 +79,12 @@ func NewEnv(o Options) (*Env, error) {
 	if err := o.checkTmpDir(); err != nil {
 		return nil, account.Usagef("{tmp-dir}: %w", err)
 	}
-	client := polite.New(polite.Options{Rate: o.Rate, Connections: o.Connections, Warn: func(text string) { o.Warn(errors.New(text)) }})
-	e := &Env{Options: o, Store: store.NewWith(client)}
+	budget := cmp.Or(o.Budget, new(Budget))
+	budget.setUp(&o)
+	o.Budget = nil // An Env that is made from these Options may have another Rate.
+	e := &Env{Options: o, Store: budget.store}
 	e.Crawls = &commoncrawl.Client{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, Warn: o.Warn}
-	e.Finder = &lookup.Finder{CommonCrawl: e.Crawls, Client: client, Fetcher: e.Fetcher(), Observer: o.Observer}
+	e.Finder = &lookup.Finder{CommonCrawl: e.Crawls, Client: budget.client, Fetcher: e.Fetcher(), Observer: o.Observer}
 	return e, nil
 }
 

@@ -51,7 +51,7 @@ func (f *Found) selection(ctx context.Context, env *Env, r *Request, job JobNeed
 	if f == nil {
 		return find(env)
 	}
-	takesLanguages := len(r.Locations) > 0 && job.Need&page.Language != 0
+	takesLanguages := r.hasList() && job.Need&page.Language != 0
 	return remembered(&f.selections, fmt.Sprintf("%q %t %t %p", r.Filter, job.Records, takesLanguages, r.sites), func() (*records.Selection, error) {
 		for _, name := range slices.Concat(r.Locations, r.URLLists) {
 			if _, err := remembered(&f.pipes, name, func() (*disk.Spool, error) { return env.copyIfPipe(ctx, name) }); err != nil {

@@ -7,7 +7,7 @@ func (r *Request) TakeRowLimit() (limit int64) {
 	without.Query.Limit = 0
 	// Where no files are chosen, domains stand for patterns.
 	looksUpDomains := len(r.Filter.Domains) > 0 && r.checkNoFiles() == nil
-	if without.asksIndex() || len(r.Locations) > 0 || looksUpDomains {
+	if without.asksIndex() || r.hasList() || looksUpDomains {
 		return 0
 	}
 	limit = r.Query.Limit

@@ -62,7 +62,7 @@ func (r Request) listedRows(ctx context.Context, env *Env, forPages bool) (looku
 	return func(yield func(lookup.Row, error) bool) {
 		sawLanguages := false
 		var kept int64
-		for row, err := range env.readLists(ctx, r.Locations, how) {
+		for row, err := range r.allListed(ctx, env, how) {
 			keep := true
 			sawLanguages = sawLanguages || row.Languages != ""
 			if err == nil && strings.Contains(row.URL, "://") {
@@ -159,4 +159,19 @@ func ListError(err error) error {
 		return err
 	}
 	return account.Usage(err)
+}
+
+// hasList reports whether records are listed, and not looked up.
+func (r *Request) hasList() bool { return len(r.Locations) > 0 || r.Captures != nil }
+
+// allListed yields the Captures, and then the rows of the Locations.
+func (r *Request) allListed(ctx context.Context, env *Env, how records.ListOptions) lookup.Rows {
+	return func(yield func(lookup.Row, error) bool) {
+		for i := range r.Captures {
+			if !yield(listedRow("", &r.Captures[i]), nil) {
+				return
+			}
+		}
+		env.readLists(ctx, r.Locations, how)(yield)
+	}
 }

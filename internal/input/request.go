@@ -32,6 +32,8 @@ type Request struct {
 	URLLists []string
 	// Locations name lists of records, in place of a Query.
 	Locations []string
+	// Captures, unless nil, are such a list in memory.
+	Captures []records.Location
 	// Filter may have files among its Domains, ExcludeDomains and ExcludeURLs.
 	Filter filter.Spec
 	// Outputs are left out of directories and globs, so that a command finds the
@@ -129,7 +131,7 @@ func (r Request) ResolveFor(ctx context.Context, env *Env, job JobNeeds) (Set, e
 	if err != nil {
 		return Set{}, err
 	}
-	byRecords := r.asksIndex() || len(r.Locations) > 0
+	byRecords := r.asksIndex() || r.hasList()
 	forReader := compiled
 	if job.Records && byRecords {
 		// A raw record holds no language, so the rows alone decide that.

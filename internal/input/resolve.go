@@ -13,6 +13,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input/commoncrawl"
+	"github.com/warcmill/warcmill/internal/input/inventory"
 	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/store"
@@ -169,6 +170,9 @@ func (r *resolver) addDirectory(ctx context.Context, set *Set, dir string) error
 	keep := make([]bool, len(found))
 	err := ordered.Each(ctx, parallelReads, len(found), func(ctx context.Context, _, i int) error {
 		// One that is named like an archive and is none fails when it is read.
+		if inventory.IsState(store.Rel(dir, found[i].Name)) && failures[i] == nil {
+			return nil // A partition keeps its files there until they are committed.
+		}
 		keep[i] = archiveName.MatchString(found[i].Name) && !isAppleDouble(found[i].Name)
 		if !keep[i] && failures[i] == nil && found[i].Size > 0 && !r.isRemoteRows(found[i].Name) {
 			keep[i], failures[i] = r.isArchive(ctx, found[i].Name)

@@ -20,7 +20,7 @@ import (
 // FindRows returns the columns of a job's input, or nil unless that is rows. It is for
 // before the job is built, and r.Found keeps what it finds for [Request.ResolveFor].
 func (r Request) FindRows(ctx context.Context, env *Env) ([]table.Column, error) {
-	if len(r.Paths) == 0 && !r.OrStdin || r.Files.HasSource() || r.asksIndex() || len(r.Locations) > 0 {
+	if len(r.Paths) == 0 && !r.OrStdin || r.Files.HasSource() || r.asksIndex() || r.hasList() {
 		return nil, nil
 	}
 	r.takesRows = true

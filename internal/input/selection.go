@@ -57,7 +57,7 @@ func (r Request) ResolveRecords(ctx context.Context, env *Env) (Set, error) {
 		return Set{}, err
 	}
 	var set Set
-	if len(r.Locations) > 0 {
+	if r.hasList() {
 		set.Filter = compiled
 	}
 	set.Selection, _, err = r.collect(ctx, env, compiled, false)
@@ -107,7 +107,7 @@ func (r Request) selectRecords(ctx context.Context, env *Env, compiled *filter.F
 	if err != nil {
 		return nil, err
 	}
-	if len(r.Locations) > 0 || len(slices.Compact(slices.Collect(maps.Values(ranks)))) > 1 {
+	if r.hasList() || len(slices.Compact(slices.Collect(maps.Values(ranks)))) > 1 {
 		selection.OrderFiles(ranks)
 	}
 	if forPages || compiled.Needs(filter.AllGaps) {
@@ -122,7 +122,7 @@ func (r Request) selectRecords(ctx context.Context, env *Env, compiled *filter.F
 
 // findOriginals completes the revisits of a list. Those of a query come with theirs.
 func (r Request) findOriginals(ctx context.Context, env *Env, selection *records.Selection) error {
-	if len(r.Locations) == 0 || selection.RawRevisits {
+	if !r.hasList() || selection.RawRevisits {
 		return nil
 	}
 	return env.Finder.FindOriginals(ctx, selection.Locations, r.Query.Indexes)
@@ -134,7 +134,7 @@ func (r Request) findOriginals(ctx context.Context, env *Env, selection *records
 func (r Request) collect(ctx context.Context, env *Env, compiled *filter.Filter, forPages bool) (_ *records.Selection, ranks map[string]int, err error) {
 	origin := r.origin()
 	r.Query.Filter = r.Filter
-	c := &collector{locate: env.Finder.Locator(), ranks: map[string]int{}, isList: len(r.Locations) > 0, rawRevisits: r.Query.TakesRawRevisits()}
+	c := &collector{locate: env.Finder.Locator(), ranks: map[string]int{}, isList: r.hasList(), rawRevisits: r.Query.TakesRawRevisits()}
 	var rows lookup.Rows
 	if c.isList {
 		r.Query.Indexes = nil // They are only for finding originals.
@@ -248,6 +248,9 @@ func (r *Request) origin() string {
 	}
 	q := r.Query
 	add("--locations", r.Locations...)
+	if r.Captures != nil {
+		words = append(words, "a program's own list")
+	}
 	add("--crawl", r.Files.Crawl)
 	add("--index", q.Indexes...)
 	add("--url", q.Patterns...)

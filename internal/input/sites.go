@@ -29,7 +29,7 @@ func (e *Env) ReadSites(ctx context.Context, name string, limit int64) (*sitelis
 // says what to read of it. It reports whether it has. list may be nil.
 func (r *Request) AskForSites(list *sitelist.List) bool {
 	hasIndex := r.Files.Crawl != "" || len(r.Query.Indexes) > 0
-	hasQuery := len(r.Query.Patterns)+len(r.URLLists)+len(r.Locations) > 0
+	hasQuery := len(r.Query.Patterns)+len(r.URLLists) > 0 || r.hasList()
 	if list == nil || !hasIndex || hasQuery || r.checkNoFiles() != nil {
 		return false
 	}

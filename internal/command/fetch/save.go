@@ -8,7 +8,6 @@ import (
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/decode/unpack"
-	"github.com/warcmill/warcmill/internal/input/filter"
 	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/store/disk"
 	"github.com/warcmill/warcmill/warc"
@@ -78,7 +77,7 @@ func (t *transfer) save(ctx context.Context, stored *records.Stored, number int)
 }
 
 func (t *transfer) saveIfChosen(ctx context.Context, buffers *transcoder, stored *records.Stored, rec *warc.Record, o *outcome) error {
-	reason, err := t.reject(stored, rec)
+	reason, err := stored.Reject(t.filter, rec, t.selection.RawRevisits)
 	switch {
 	case err != nil:
 		return &records.BadRecordError{Location: stored.Location, Err: err}
@@ -89,37 +88,6 @@ func (t *transfer) saveIfChosen(ctx context.Context, buffers *transcoder, stored
 		return t.savePayload(ctx, stored, rec, o)
 	}
 	return t.saveRecord(buffers, stored, rec, o)
-}
-
-// reject is the filter's verdict. A revisit without its original is a fault, since
-// it could not be read by itself.
-func (t *transfer) reject(stored *records.Stored, rec *warc.Record) (reason string, err error) {
-	f := t.filter.In(stored.File)
-	capture := listedRecord{filter.OfRecord(rec), stored.Languages}
-	if stored.IsJoined {
-		return f.Reject(filter.AsRevisit(capture))
-	}
-	if rec.Type() != warc.TypeRevisit || t.selection.RawRevisits {
-		return f.Reject(capture)
-	}
-	reason, err = f.RejectOrphan(capture)
-	if reason == "" && err == nil {
-		err = records.NoOriginal(rec.URL())
-	}
-	return reason, err
-}
-
-// listedRecord has the languages of its index row.
-type listedRecord struct {
-	filter.Capture
-	languages string
-}
-
-func (r listedRecord) Languages() ([]string, error) {
-	if r.languages == "" {
-		return r.Capture.Languages()
-	}
-	return filter.OfRow(&filter.Row{Languages: r.languages}).Languages()
 }
 
 // saveRecord keeps a gzip member as it is, unless it holds ARC or only a part of the capture.

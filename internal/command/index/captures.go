@@ -19,8 +19,8 @@ func EachCapture(ctx context.Context, env *input.Env, q lookup.Query, use func(*
 	if err != nil {
 		return 0, err
 	}
-	a := &queryRun{Env: env, query: q}
+	a := &input.Search{Env: env, Query: q}
 	cells := newResultCells(&cellWriter{}, env.Finder)
-	err = a.take(env.Finder.WithReferences(ctx, rows), func(row *lookup.Row) error { return use(row, cells.cellsOf(row)) })
-	return a.badLines, err
+	err = a.Take(env.Finder.WithReferences(ctx, rows), func(row *lookup.Row) error { return use(row, cells.cellsOf(row)) })
+	return a.BadLines, err
 }

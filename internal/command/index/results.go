@@ -27,11 +27,11 @@ type resultWriter struct {
 
 func (a *queryRun) newResultWriter(ctx context.Context, dst io.Writer, t output.Target, format table.Format, options table.Options) (resultWriter, error) {
 	finder := a.Finder
-	crawls, err := finder.Crawls(ctx, a.query)
+	crawls, err := finder.Crawls(ctx, a.Query)
 	if err != nil {
 		return resultWriter{}, err
 	}
-	a.query.Crawl = strings.Join(crawls, ",")
+	a.Query.Crawl = strings.Join(crawls, ",")
 	// Lines stay as they are listed, so that they make an index again. A single crawl needs
 	// no more columns, since it has none of its revisits' originals.
 	if parseLineFormat(string(format)) != "" || len(crawls) == 1 && len(t.Fields) == 0 {

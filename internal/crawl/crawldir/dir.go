@@ -91,6 +91,8 @@ type Options struct {
 	IsUploaded func(name string, size int64) (bool, error)
 	// Warn is told what the check of an earlier run's files has to remark.
 	Warn func(error)
+	// Remote may be nil.
+	Remote *Remote
 }
 
 // ErrMismatch is wrapped by the error for a directory that holds something else.
@@ -115,6 +117,7 @@ type Dir struct {
 	fileSize  int64
 	ifMissing string
 	lock      io.Closer
+	remote    *Remote
 	// writing is held for reading from a write until the state knows of it, and so
 	// keeps a checkpoint from coming between the two.
 	writing sync.RWMutex
@@ -151,8 +154,10 @@ func CheckFormat(path string) error {
 	}
 	if format, err := strconv.Atoi(strings.TrimSpace(string(text))); err != nil || format < 1 {
 		return fmt.Errorf("the format version in %s is damaged or missing; write %d into that file, unless a newer warcmill made the crawl", formatPath(path), Format)
+	} else if format == ShardedFormat {
+		return fmt.Errorf("%s is a crawl on many machines; go on with 'warcmill plan', or %w", path, ErrMismatch)
 	} else if format > Format {
-		return fmt.Errorf("%s has format version %d, and this warcmill reads up to %d; %w (the version is in %s)", path, format, Format, ErrNewer, formatPath(path))
+		return fmt.Errorf("%s has format version %d, and this warcmill reads up to %d; %w (the version is in %s)", path, format, ShardedFormat, ErrNewer, formatPath(path))
 	}
 	return nil
 }
@@ -253,6 +258,11 @@ func openLocked(path string, fixed FixedOptions, opts Options) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
+	if remote := opts.Remote; remote != nil {
+		d.remote, d.State.Journal = remote, remote.Journal
+		d.Meta.Prefix, d.Meta.FixedOptions = remote.Prefix, fixed
+		opts.IfMissing = Moved
+	}
 	err = d.adopt(fixed)
 	if err == nil {
 		err = d.reconcile(opts)
@@ -267,10 +277,15 @@ func openLocked(path string, fixed FixedOptions, opts Options) (*Dir, error) {
 	return d, nil
 }
 
+// NewPrefix returns a start for the names of one crawl's files.
+func NewPrefix(command string) string {
+	return fmt.Sprintf("%s-%s-%s", command, time.Now().UTC().Format("20060102150405"), strings.ToLower(rand.Text()[:4]))
+}
+
 // adopt gives a new crawl its fixed options, and holds an old one to them.
 func (d *Dir) adopt(fixed FixedOptions) error {
 	if d.Meta.Prefix == "" {
-		d.Meta.Prefix = fmt.Sprintf("%s-%s-%s", fixed.Command, time.Now().UTC().Format("20060102150405"), strings.ToLower(rand.Text()[:4]))
+		d.Meta.Prefix = NewPrefix(fixed.Command)
 		d.Meta.FixedOptions = fixed
 	}
 	var was string
@@ -313,6 +328,9 @@ func (d *Dir) start(opts Options) (err error) {
 		return err
 	}
 	prefix, first := d.Meta.Prefix, d.nextSerial()
+	if d.remote != nil {
+		prefix += "-" + d.remote.Owner
+	}
 	d.fileSize, d.ifMissing, d.Meta.Ended = opts.FileSize, opts.IfMissing, false
 	d.files, err = warc.NewFileWriter(d.Path, &warc.FileWriterOptions{
 		WriterOptions: warc.WriterOptions{Level: opts.Level, TempDir: d.TempDir()},

@@ -60,7 +60,11 @@ func (d *Dir) write(g *RecordGroup, note func(frontier.Place)) (checkpointDue bo
 	defer d.Unlock()
 	d.open = place.File
 	d.Meta.Files[d.open] = max(d.Meta.Files[d.open], place.Offset+place.Length)
-	d.State.Set(frontier.Index, line, nil)
+	if d.remote != nil {
+		d.remote.Index(line)
+	} else {
+		d.State.Set(frontier.Index, line, nil)
+	}
 	d.Meta.IndexBehind = true
 	note(place)
 	return d.isDue(), d.State.Err()

@@ -48,6 +48,8 @@ type Finder struct {
 	// Prefer, unless nil, is given the text of each link that has any, and the title of each
 	// entry. It must not keep the text.
 	Prefer func(text []byte) bool
+	// KeepText asks for Link.Text.
+	KeepText bool
 
 	decoder charset.Decoder
 	scan    htmlscan.Scanner

@@ -131,7 +131,7 @@ func withoutControls(text []byte) string {
 }
 
 func (r *entryReader) beginTitle() {
-	r.inTitle = r.finder.Prefer != nil
+	r.inTitle = r.finder.readsText()
 	r.title.spaced = true
 }
 
@@ -173,11 +173,10 @@ func (r *entryReader) endEntry() {
 	if !r.hasURL && r.permalink != "" {
 		r.add(r.entryBase, r.permalink)
 	}
-	preferred := len(r.links) > 0 && r.finder.prefers(r.title.bytes)
 	for _, index := range r.links {
 		link := &r.found.Links[index]
 		link.Modified = later(link.Modified, r.modified)
-		link.Preferred = link.Preferred || preferred
+		r.finder.takeText(link, r.title.bytes)
 	}
 	r.entry = entry{links: r.links[:0]}
 	r.title.reset()

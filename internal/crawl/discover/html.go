@@ -157,7 +157,7 @@ func (r *pageReader) readAnchor(picks *h.Picks) {
 		kind = Feed
 	}
 	index := r.found.add(r.from, url, kind)
-	if r.Prefer != nil && index != noLink {
+	if index != noLink {
 		r.beginAnchor(index)
 	}
 }

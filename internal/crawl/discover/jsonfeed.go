@@ -70,10 +70,10 @@ func (f *Finder) readJSONItems(decoder *json.Decoder, from base) error {
 		}
 		link := &f.found.Links[index]
 		link.Modified = later(link.Modified, later(parseDate(item.Published), parseDate(item.Modified)))
-		if f.Prefer != nil && !link.Preferred {
+		if f.wantsTextOf(link) {
 			title.reset()
 			title.add([]byte(item.Title))
-			link.Preferred = f.prefers(title.bytes)
+			f.takeText(link, title.bytes)
 		}
 	}
 	_, err = decoder.Token()

@@ -48,6 +48,8 @@ type Link struct {
 	Kind Kind
 	// Preferred says that Finder.Prefer matched the text of any occurrence.
 	Preferred bool
+	// Text is that of the first occurrence that has any, or the title of an entry.
+	Text string
 	// Modified is the latest date that a sitemap or feed gives the entry, in UTC, or zero.
 	Modified time.Time
 }

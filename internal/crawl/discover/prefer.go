@@ -43,9 +43,24 @@ func (t *linkText) addApart(text []byte) {
 	t.spaced = true
 }
 
-// prefers asks Prefer, unless there is nothing to ask about.
-func (f *Finder) prefers(text []byte) bool {
-	return f.Prefer != nil && len(text) > 0 && f.Prefer(text)
+func (f *Finder) readsText() bool { return f.Prefer != nil || f.KeepText }
+
+// wantsTextOf reports whether the text of another occurrence could add anything to a link.
+func (f *Finder) wantsTextOf(link *Link) bool {
+	return f.Prefer != nil && !link.Preferred || f.KeepText && link.Text == ""
+}
+
+// takeText gives a link the text of one occurrence.
+func (f *Finder) takeText(link *Link, text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	if f.Prefer != nil && !link.Preferred {
+		link.Preferred = f.Prefer(text)
+	}
+	if f.KeepText && link.Text == "" {
+		link.Text = string(text)
+	}
 }
 
 // inlineTags may stand inside a word.
@@ -55,7 +70,7 @@ var inlineTags = h.NewSet(
 )
 
 func (r *pageReader) beginAnchor(index int) {
-	if r.found.Links[index].Preferred {
+	if !r.wantsTextOf(&r.found.Links[index]) {
 		return
 	}
 	r.anchor = index
@@ -94,6 +109,6 @@ func (r *pageReader) endAnchor() {
 		text = append(text, ' ')
 	}
 	text = append(text, r.labels.bytes...)
-	r.found.Links[r.anchor].Preferred = r.prefers(text)
+	r.takeText(&r.found.Links[r.anchor], text)
 	r.anchor = noLink
 }

@@ -62,10 +62,18 @@ type Details struct {
 	Listing Listing
 	Watch   Watch
 
+	// Data is a program's own, and goes from a seed to the URLs that it leads to.
+	Data string
+	// Priority is from 0 to MaxPriority. The highest goes first.
+	Priority int
+
 	// The level of a queued URL is its Depth plus shift.
 	queue Queue
 	shift int
 }
+
+// MaxPriority is the highest Details.Priority.
+const MaxPriority = 1000
 
 // Source is how a URL was found. The numbers are stored.
 type Source uint8
@@ -152,7 +160,9 @@ func (e *Entry) fields(c *coder) {
 
 func (d *Details) fields(c *coder) {
 	list, watch := &d.Listing, &d.Watch
-	c.flags(&d.Preferred, &d.Needed, &d.Bare, &d.Repetitive, &list.InSitemap, &list.InFeed, &watch.IsList, &watch.Announced, &watch.Doubted, &d.SetsCookie)
+	isFromProgram := d.Data != "" || d.Priority != 0
+	c.flags(&d.Preferred, &d.Needed, &d.Bare, &d.Repetitive, &list.InSitemap, &list.InFeed, &watch.IsList, &watch.Announced, &watch.Doubted,
+		&d.SetsCookie, &isFromProgram)
 	number(c, &d.Source)
 	c.text(&d.Referrer)
 	number(c, &d.Cookies)
@@ -165,6 +175,11 @@ func (d *Details) fields(c *coder) {
 	number(c, &watch.TextHash)
 	number(c, &d.queue)
 	number(c, &d.shift)
+	if isFromProgram {
+		c.text(&d.Data)
+		number(c, &d.Priority)
+	}
+	c.damaged = c.damaged || d.Priority < 0 || d.Priority > MaxPriority
 	c.damaged = c.damaged || d.Repeat >= queues || d.queue >= queues || watch.Change >= Changes || watch.Doublings < 0
 }
 
@@ -196,7 +211,10 @@ func (e *Entry) Queue() Queue { return e.queue }
 func (e *Entry) Requeued() Entry {
 	return Entry{
 		URL: e.URL, Depth: e.Depth, Hops: e.Hops, Kind: e.Kind, Via: e.Via, Why: e.Why,
-		Details: Details{Source: e.Source, Referrer: e.Referrer, Preferred: e.Preferred, Needed: e.Needed, Bare: e.Bare, Listing: e.Listing},
+		Details: Details{
+			Source: e.Source, Referrer: e.Referrer, Preferred: e.Preferred, Needed: e.Needed, Bare: e.Bare, Listing: e.Listing,
+			Data: e.Data, Priority: e.Priority,
+		},
 	}
 }
 
@@ -230,11 +248,14 @@ func (e *Entry) learn(found *Entry) (learned bool) {
 			e.Kind = found.Kind
 		}
 		e.Depth, e.Hops, e.Via = found.Depth, found.Hops, found.Via
-		e.Source, e.Referrer = found.Source, found.Referrer
+		e.Source, e.Referrer, e.Data = found.Source, found.Referrer, found.Data
 		learned = true
 	}
 	if found.Preferred && !e.Preferred && waits {
 		e.Preferred, learned = true, true
+	}
+	if found.Priority > e.Priority && waits {
+		e.Priority, learned = found.Priority, true
 	}
 	// The target of a requisite may lie where that of a link may not.
 	if found.Needed && !e.Needed && (waits || e.Redirect != "") {

@@ -86,8 +86,10 @@ func (e *Entry) standing() (q Queue, level, rank int) {
 		return Pages, 0, 0
 	case e.IsSeed():
 		return Pages, 0, 1
+	case e.Priority > 0:
+		return Pages, 0, 2 + MaxPriority - e.Priority
 	case e.Preferred:
-		return Pages, 0, 2 + e.Depth
+		return Pages, 0, 2 + MaxPriority + e.Depth
 	case e.Source == FromSitemap:
 		return Pages, e.Depth, 1
 	}
@@ -153,16 +155,21 @@ func (s *Store) isNext(e *Entry) bool {
 	return len(ahead) > 0 && ahead[0].position == e.position()
 }
 
-// Level is about the depth of the host's next URL. It is a lower bound if that is not in memory.
-func (h *Host) Level() int {
-	switch c := h.cursors[Pages]; {
-	case h.HasFree() || c == nil:
-		return 0
-	case len(c.ahead) > 0:
-		return c.ahead[0].level
-	default:
-		return positionOf(c.floor).level
+// Level is about the depth of the host's next URL. At level 0, rank says how far that has been
+// moved forward. They are a lower bound if it is not in memory.
+func (h *Host) Level() (level, rank int) {
+	c := h.cursors[Pages]
+	if h.HasFree() || c == nil {
+		return 0, 0
 	}
+	next := positionOf(c.floor)
+	if len(c.ahead) > 0 {
+		next = c.ahead[0].position
+	}
+	if next.level > 0 {
+		return next.level, 0
+	}
+	return 0, int(next.serial >> rankBit)
 }
 
 // Next returns the host's next URL, from Pages only if withPages. It stays at the head

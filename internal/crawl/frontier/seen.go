@@ -46,8 +46,8 @@ func (f *seenFilter) mayHold(url string) bool {
 }
 
 // isRecent reports whether e has lately been found in a way that is no worse. If not,
-// it notes e, unless the URL is new.
-func (f *seenFilter) isRecent(e *Entry) bool {
+// it notes e, unless the URL is new and is to be kept here.
+func (f *seenFilter) isRecent(e *Entry, isForeign bool) bool {
 	high, low := maphash.String(f.seeds[0], e.URL), maphash.String(f.seeds[1], e.URL)
 	if e.Needed {
 		low = ^low // Being a requisite is another fact than being linked.
@@ -60,7 +60,7 @@ func (f *seenFilter) isRecent(e *Entry) bool {
 	if slot.high == high && slot.low == uint32(low) && slot.distance <= distance {
 		return true
 	}
-	if f.mayHold(e.URL) {
+	if isForeign || f.mayHold(e.URL) {
 		*slot = recentURL{high, uint32(low), distance}
 	}
 	return false

@@ -40,6 +40,15 @@ const (
 	Plans Table = 'w'
 	// Series holds what the pages of URLs that differ only in numbers have said.
 	Series Table = 's'
+
+	// The last three are only for a partition of a crawl.
+
+	// Awaited holds the origins whose robots.txt is being fetched by another partition.
+	Awaited Table = 'a'
+	// Asked holds the requests for such files that other partitions have made, by origin.
+	Asked Table = 'e'
+	// Wanted holds the URLs that a fill is to look up, or has asked another partition to.
+	Wanted Table = 'l'
 )
 
 // Store serves one goroutine at a time. After a failure its answers are empty,
@@ -67,6 +76,9 @@ type Store struct {
 	seen          *seenFilter // nil unless the Store is for writing
 
 	key, value []byte
+
+	// Journal, if set, is given the changes of each Commit, in the form that Restore takes.
+	Journal func(key, change []byte) error
 }
 
 func (s *Store) serialField(c *coder) { number(c, &s.serial) }
@@ -102,6 +114,9 @@ func (s *Store) Commit() error {
 		return s.err
 	}
 	s.Set(serials, "", s.encode(s.serialField))
+	if s.Journal != nil && s.fail(s.writeJournal()) {
+		return s.err
+	}
 	batch := s.batch
 	if s.fail(s.guard.run(func() error { return batch.Commit(pebble.Sync) })) {
 		s.batch = new(pebble.Batch) // Pebble may still hold the other.

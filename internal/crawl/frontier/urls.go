@@ -50,7 +50,7 @@ func (s *Store) EntriesAfter(url string) iter.Seq[Entry] {
 // Add queues a URL that is new, and reports whether it was. One that is known takes
 // what is better in e. If that is a shorter way to a page whose links were read, the page becomes Unread.
 func (s *Store) Add(e Entry) bool {
-	if !e.Preferred && s.seen.isRecent(&e) {
+	if e.isOrdinary() && s.seen.isRecent(&e, false) {
 		return false
 	}
 	old, known := s.Entry(e.URL)
@@ -65,6 +65,13 @@ func (s *Store) Add(e Entry) bool {
 	}
 	return false
 }
+
+// IsRepeat reports whether a URL that belongs to another Store has lately been found in
+// a way that is no worse. If not, it notes e.
+func (s *Store) IsRepeat(e *Entry) bool { return e.isOrdinary() && s.seen.isRecent(e, true) }
+
+// isOrdinary is false for a finding that may move its URL forward.
+func (e *Entry) isOrdinary() bool { return !e.Preferred && e.Priority == 0 }
 
 func (s *Store) noteNearer(was, now *Entry) {
 	leadsFurther := now.distance() < was.distance() || now.Needed && !was.Needed
@@ -88,6 +95,26 @@ func (s *Store) NextUnread() (Entry, bool) {
 	}
 	s.mayHaveUnread = false
 	return Entry{}, false
+}
+
+// Unread returns the first few of the pages that NextUnread would give.
+func (s *Store) Unread(most int) (entries []Entry) {
+	var urls []string
+	for url := range s.between([]byte(string(unread)+s.unreadFloor), []byte{byte(unread) + 1}) {
+		urls = append(urls, string(url))
+		if len(urls) == most {
+			break
+		}
+	}
+	for _, url := range urls {
+		if e, known := s.Entry(url); known {
+			entries = append(entries, e)
+		}
+	}
+	if len(urls) > 0 {
+		s.unreadFloor = urls[0]
+	}
+	return entries
 }
 
 // MarkRead leaves a page unread if a still shorter way to it was found since e was.

@@ -106,6 +106,17 @@ func readHeaderFile(path string) (headers []*header, err error) {
 	return headers, nil
 }
 
+// checkName refuses the headers that nobody but the crawler may set.
+func checkName(name string) error {
+	switch {
+	case strings.EqualFold(name, "User-Agent"):
+		return account.Errorf("sets User-Agent, which robots.txt must agree with: use {agent}")
+	case isListed(reserved, name):
+		return fmt.Errorf("sets %s, which is for the crawler alone to decide", name)
+	}
+	return nil
+}
+
 // parseHeader repeats no part of a malformed header, since any could be the secret.
 func parseHeader(text string) (h *header, err error) {
 	if !httpguts.ValidHeaderFieldValue(text) {
@@ -124,10 +135,8 @@ func parseHeader(text string) (h *header, err error) {
 	switch {
 	case !ok || hostLike || !httpguts.ValidHeaderFieldName(h.name):
 		return nil, errors.New(`is not "Name: value" or "HOST=Name: value"`)
-	case strings.EqualFold(h.name, "User-Agent"):
-		return nil, account.Errorf("sets User-Agent, which robots.txt must agree with: use {agent}")
-	case isListed(reserved, h.name):
-		return nil, fmt.Errorf("sets %s, which is for the crawler alone to decide", h.name)
+	case checkName(h.name) != nil:
+		return nil, checkName(h.name)
 	case strings.EqualFold(h.name, "Cookie"):
 		h.cookies = splitPairs(h.value)
 		h.value = joinPairs(h.cookies)

@@ -42,6 +42,9 @@ type Client struct {
 	Bandwidth int64
 	// Now gives Exchange.Date, and no deadline. It is time.Now if nil.
 	Now func() time.Time
+	// MayRequest, unless it is nil, is asked at the last moment before a request is sent.
+	// Its error is a local one.
+	MayRequest func() error
 
 	dns         dnsCache
 	patience    patience
@@ -126,6 +129,12 @@ func (c *Client) Get(ctx context.Context, conn *Conn, req Request) (*Exchange, e
 		message = c.format(&req, asSent, conn.forwarder)
 	}
 
+	if c.MayRequest != nil {
+		if err := c.MayRequest(); err != nil {
+			x.Close()
+			return nil, localError{err}
+		}
+	}
 	socket := conn.conn
 	_ = socket.SetDeadline(deadline) // If the connection is closed, the write fails.
 	stop := context.AfterFunc(ctx, func() { interrupt(socket) })

@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"path"
+	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // Path is where the list lies in a crawl's directory.
@@ -20,8 +23,14 @@ const IndexFile = "index.cdxj"
 // OutcomeFile is the name of the rows that say what became of each URL of a fill.
 const OutcomeFile = "urls.jsonl"
 
-// FileName matches the WARC files of any crawl, and captures their serial number.
-var FileName = regexp.MustCompile(`^(?:crawl|fill)-\d{14}-\w{4}-(\d{5,})\.warc\.gz(?:\.open)?$`)
+// IsState reports whether a name lies in the state of a crawl, where no file is an input.
+func IsState(name string) bool {
+	return strings.Contains("/"+filepath.ToSlash(name), "/"+path.Dir(Path)+"/")
+}
+
+// FileName matches the WARC files of any crawl, and captures their serial number. On many
+// machines, the partition and its owner come before that.
+var FileName = regexp.MustCompile(`^(?:crawl|fill)-\d{14}-\w{4}(?:-p\d+-\w+)?-(\d{5,})\.warc\.gz(?:\.open)?$`)
 
 // List is what a crawl has written.
 type List struct {

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -98,6 +99,8 @@ type Pipeline struct {
 	KeepsLabels bool
 	Stages      []Stage
 	Layout      rows.Layout
+	// RowType is the Go type that the last stage emits.
+	RowType reflect.Type
 	// Locate says that the last three columns are left to the engine to fill
 	// with the record's file, offset and length.
 	Locate bool

@@ -38,6 +38,8 @@ type Run struct {
 	columns []table.Column
 	source  Source
 	sink    Sink
+	// rowTaker, if set, stands in for standard output.
+	rowTaker table.Writer
 	// lists has the job's lists of domains by their options' names, unless it is restored.
 	lists map[string]*stringset.Set
 	// sites is the job's table of websites, if it has one and is not restored.

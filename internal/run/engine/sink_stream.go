@@ -1,13 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/ordered"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/store/scratch"
+	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/table/output"
 	"github.com/warcmill/warcmill/internal/table/rows"
 )
@@ -34,6 +37,23 @@ func newStreamSink(r *Run) *streamSink {
 	return s
 }
 
+// Columns returns all that the job makes, and the Go type of its rows.
+func (r *Run) Columns() ([]table.Column, reflect.Type) {
+	return r.pipeline.Layout.Columns, r.pipeline.RowType
+}
+
+// Format is that in which the rows are written.
+func (r *Run) Format() table.Format { return r.format }
+
+// SendRowsTo makes take get the rows in place of standard output. It is for a run that has not begun.
+func (r *Run) SendRowsTo(take func([]table.Cell) error) { r.rowTaker = rowFunc(take) }
+
+type rowFunc func([]table.Cell) error
+
+func (f rowFunc) Write(row []table.Cell) error { return f(row) }
+func (rowFunc) Flush() error                   { return nil }
+func (rowFunc) Close() error                   { return nil }
+
 func (*streamSink) Durable() bool     { return false }
 func (*streamSink) Partitioned() bool { return false }
 
@@ -47,7 +67,7 @@ func (s *streamSink) Write(p []byte) (int, error) {
 func (s *streamSink) start() (err error) {
 	if s.table == nil {
 		s.table, err = s.run.newTableWriter(s)
-		s.rows = s.run.pipeline.Layout.NewWriter(s.table)
+		s.rows = s.run.pipeline.Layout.NewWriter(cmp.Or[table.Writer](s.run.rowTaker, s.table))
 	}
 	return err
 }

@@ -33,8 +33,7 @@ type Stopper struct {
 
 // Listen returns the command's context. Once that has ended, a signal kills.
 func (s *Stopper) Listen() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	s.cancel = cancel
+	ctx, cancel := s.Within(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
@@ -48,6 +47,12 @@ func (s *Stopper) Listen() context.Context {
 		}
 	}()
 	return ctx
+}
+
+// Within is Listen for a command inside another program, whose signals are its own.
+func (s *Stopper) Within(ctx context.Context) (_ context.Context, release func()) {
+	ctx, s.cancel = context.WithCancel(ctx)
+	return ctx, s.cancel
 }
 
 func (s *Stopper) warn(cause string, grace time.Duration) {
