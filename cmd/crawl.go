@@ -21,24 +21,36 @@ func (a *app) crawlCommand() *cobra.Command {
 ` + seedHelp + `
 
 Stop it at any moment, and repeat the command to go on, with other rules if you
-like. "warcmill status DIR" shows where it stands.`,
+like. "warcmill status DIR" shows where it stands. For many machines, see
+"warcmill plan crawl --help".`,
 		Example: examples(`warcmill crawl https://example.com/ -o site --contact me@example.com
 warcmill crawl seeds.csv -o shops --scope domain --max-domain-pages 200 --contact me@example.com
 warcmill crawl example.com -o mirror --requisites --contact me@example.com
 warcmill crawl example.com -o news --refresh 15m --follow --contact me@example.com`),
-		RunE: a.action(&f.common, func(ctx context.Context, env *input.Env, args []string) error {
+		RunE: a.action(&f.common.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
 			return a.crawl(ctx, env, f, args)
 		}),
 	}
-	addFlags(c, group("Output", f.registerOutput), group("Lists", f.common.lists), group("Scope", f.registerScope), group("Crawling again", f.registerRecrawl),
-		group("Politeness", f.registerPoliteness), group("Limits", f.registerLimits), group("Requests", f.registerRequests))
+	addFlags(c, append(f.crawlGroups(), f.onSpark())...)
 	return c
+}
+
+func (f *crawlerFlags) crawlGroups() []flagGroup {
+	return []flagGroup{
+		group("Output", f.registerOutput), group("Lists", f.common.lists), group("Scope", f.registerScope), group("Crawling again", f.registerRecrawl),
+		group("Politeness", f.registerPoliteness), group("Limits", f.registerLimits), group("Requests", f.registerRequests),
+	}
 }
 
 // crawlHeapGrowth is in per cent, for collectSooner.
 const crawlHeapGrowth = 40
 
 func (a *app) crawl(ctx context.Context, env *input.Env, f *crawlerFlags, seeds []string) error {
+	if onSpark, err := f.leavesMachine(); err != nil {
+		return err
+	} else if onSpark {
+		return a.crawlOnSpark(ctx, env, f, seeds, nil)
+	}
 	a.collectSooner(crawlHeapGrowth)
 	f.SeedLists = seeds
 	f.ListColumn = env.Lists.Columns

@@ -14,36 +14,51 @@ func (a *app) dryRun(ctx context.Context, env *input.Env, set input.Set) error {
 	if set.Selection != nil {
 		return a.dryRunRecords(set.Selection)
 	}
-	var known, files int64
-	var unknown []string
 	var list []byte
 	for _, f := range set.Files {
-		if f.Share.Index > 0 {
-			continue
-		}
-		files++
-		list = appendLine(list, f.Label())
-		if f.Size >= 0 {
-			known += f.Size
-		} else if !f.Stream {
-			unknown = append(unknown, f.Name)
+		if f.Share.Index == 0 {
+			list = appendLine(list, f.Label())
 		}
 	}
 	if _, err := a.stdout.Write(list); err != nil {
 		return err
 	}
-	estimate := env.Crawls.Estimate(ctx, unknown)
-	size := account.Bytes(known + estimate.Bytes)
-	switch {
-	case int64(estimate.Unknown) == files:
-		size = "of unknown size"
-	case estimate.Unknown > 0:
-		size = fmt.Sprintf("about %s, without %s of unknown size", size, account.Count(int64(estimate.Unknown), "file"))
-	case estimate.Measured < len(unknown):
-		size = "about " + size
-	}
-	a.console.Line(account.Count(files, "file") + ", " + size)
+	size := sizeOf(ctx, env, set.Files)
+	a.console.Line(account.Count(size.files, "file") + ", " + size.text)
 	return ctx.Err()
+}
+
+// inputSize is in part an estimate, as its text says.
+type inputSize struct {
+	files, bytes int64
+	text         string
+}
+
+func sizeOf(ctx context.Context, env *input.Env, files []input.File) (size inputSize) {
+	var unknown []string
+	for _, f := range files {
+		if f.Share.Index > 0 {
+			continue
+		}
+		size.files++
+		if f.Size >= 0 {
+			size.bytes += f.Size
+		} else if !f.Stream {
+			unknown = append(unknown, f.Name)
+		}
+	}
+	estimate := env.Crawls.Estimate(ctx, unknown)
+	size.bytes += estimate.Bytes
+	size.text = account.Bytes(size.bytes)
+	switch {
+	case int64(estimate.Unknown) == size.files:
+		size.text = "of unknown size"
+	case estimate.Unknown > 0:
+		size.text = fmt.Sprintf("about %s, without %s of unknown size", size.text, account.Count(int64(estimate.Unknown), "file"))
+	case estimate.Measured < len(unknown):
+		size.text = "about " + size.text
+	}
+	return size
 }
 
 // dryRunRecords prints rows that --locations reads.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/fleet"
@@ -42,6 +43,9 @@ func (a *app) report(ctx context.Context, command *cobra.Command, err error) (ex
 		return exitComplete
 	case errors.Is(err, errDamaged):
 		return exitDamaged
+	case ctx.Err() == nil && sharded.IsInterruption(err):
+		a.console.Warn(fmt.Errorf("%w; repeat the command to go on", err))
+		return exitInterrupted
 	case ctx.Err() != nil, errors.Is(err, engine.ErrDrained):
 		a.console.Notice("interrupted" + a.resumeHint(command))
 		return exitInterrupted

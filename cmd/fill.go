@@ -37,20 +37,27 @@ imprint and about pages are taken.`,
 warcmill fill urls.csv --crawl last:3 --max-age 180d -o pages --contact me@example.com
 warcmill run contacts pages
 warcmill fill companies.csv --sites --crawl last:3 --max-age 1y -o sites --contact me@example.com`),
-		RunE: a.action(&f.common, func(ctx context.Context, env *input.Env, args []string) error {
+		RunE: a.action(&f.common.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
 			if f.common.wantsRows() && !f.common.dryRun {
 				return account.Usagef("--format and --fields are for --dry-run; DIR/urls.jsonl is always JSON lines")
 			}
 			if c.Flags().Changed("site-pages") && !options.Sites {
 				return account.Usagef("{site-pages} needs {sites}")
 			}
-			options.Query.Crawl = f.common.request.Files.Crawl
-			options.DryRun = f.common.dryRun
-			options.Target = f.common.target
-			return a.fill(ctx, env, crawl.ConfigOf(f.Crawler), options, args)
+			if onSpark, err := f.leavesMachine(); err != nil {
+				return err
+			} else if onSpark {
+				return a.crawlOnSpark(ctx, env, f, args, f.completed(options))
+			}
+			return a.fill(ctx, env, crawl.ConfigOf(f.Crawler), *f.completed(options), args)
 		}),
 	}
-	addFlags(c,
+	addFlags(c, append(f.fillGroups(&options), f.onSpark())...)
+	return c
+}
+
+func (f *crawlerFlags) fillGroups(options *fill.Options) []flagGroup {
+	return []flagGroup{
 		group("Archive", f.common.crawlToSearch, func(flags *pflag.FlagSet) {
 			flags.StringArrayVar(&options.Query.Indexes, "index", nil, "search this index, a `PATH` or URL, in place of a crawl")
 			flags.StringVar(&options.Query.Via, "via", "", viaHelp)
@@ -64,8 +71,21 @@ warcmill fill companies.csv --sites --crawl last:3 --max-age 1y -o sites --conta
 		group("Lists", f.common.lists),
 		group("Politeness", f.registerPoliteness),
 		group("Limits", f.registerLimits),
-		group("Requests", f.registerRequests))
-	return c
+		group("Requests", f.registerRequests),
+	}
+}
+
+// completed adds what the common flags say.
+func (f *crawlerFlags) completed(options fill.Options) *fill.Options {
+	options.Query.Crawl = f.common.chosen.Crawl
+	options.DryRun = f.common.dryRun
+	options.Target = f.common.target
+	return &options
+}
+
+func describeFill(tally *fill.Tally) string {
+	return fmt.Sprintf("%s: %s; the archive covers %.1f%%", account.Count(tally.Sum(), "URL"),
+		tally.Describe(fill.Name), 100*float64(tally.Counts[frontier.Archived])/float64(tally.Sum()))
 }
 
 func (a *app) fill(ctx context.Context, env *input.Env, cfg crawl.Config, options fill.Options, urls []string) error {
@@ -77,8 +97,7 @@ func (a *app) fill(ctx context.Context, env *input.Env, cfg crawl.Config, option
 	if options.Sites {
 		summarizeSites(env, tally.Sites)
 	}
-	env.Inform(fmt.Sprintf("%s: %s; the archive covers %.1f%%", account.Count(tally.Sum(), "URL"),
-		tally.Describe(fill.Name), 100*float64(tally.Counts[frontier.Archived])/float64(tally.Sum())))
+	env.Inform(describeFill(&tally))
 	if tally.Crawl != nil {
 		for _, line := range tally.Crawl.DescribeStored() {
 			env.Inform(line)

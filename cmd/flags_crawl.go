@@ -7,12 +7,14 @@ import (
 
 	"github.com/warcmill/warcmill/crawl"
 	crawler "github.com/warcmill/warcmill/internal/crawl"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 )
 
 // crawlerFlags are those that crawl and fill share.
 type crawlerFlags struct {
 	*crawl.Crawler
-	common commonFlags
+	common runFlags
+	rounds sharded.Request
 }
 
 func newCrawlerFlags() *crawlerFlags { return &crawlerFlags{Crawler: crawl.New("", "")} }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/fleet"
 	"github.com/warcmill/warcmill/internal/run/fleet/spark"
@@ -20,6 +21,7 @@ type fleetFlags struct {
 
 	shards int
 	env    []string
+	tags   []string
 	drain  fleet.Drain
 }
 
@@ -29,7 +31,9 @@ func (f *fleetFlags) registerEmit(flags *pflag.FlagSet) {
 	flags.StringVar(&f.target.Image, "image", "", "the container `IMAGE`, whose entry point is this program")
 	flags.StringVar(&f.target.Queue, "queue", "", "the `NAME` of a Batch job queue, Kubernetes namespace or Slurm partition")
 	flags.StringVar(&f.target.Role, "role", "", "the `NAME` of a Kubernetes service account, or the ARN of a Batch job role")
-	flags.Var((*byteSize)(&f.target.Disk), "disk", "give each Kubernetes shard this `SIZE` for temporary files (default: 4GiB per worker)")
+	flags.Var((*byteSize)(&f.target.Disk), "disk", "ask for this `SIZE` for each shard's temporary files (default: 4GiB per worker on Kubernetes, and none on Slurm)")
+	flags.DurationVar(&f.target.Time, "shard-time", 0, "end a shard after this `TIME` (default: 6h for each task that it does in a row)")
+	flags.StringArrayVar(&f.tags, "tag", nil, "tag or label the jobs with `KEY=VALUE`; repeat for more")
 	f.registerWorkers(flags)
 }
 
@@ -70,20 +74,32 @@ func (f *fleetFlags) checkEngine() error {
 
 // checkEmit does the same for "plan".
 func (f *fleetFlags) checkEmit() error {
-	describesFleet := f.target != fleet.Target{} || f.drain != fleet.Drain{} || f.shards != 0 || f.env != nil
+	describesFleet := f.target != fleet.Target{} || f.drain != fleet.Drain{} || f.shards != 0 || f.env != nil || f.tags != nil
 	if describesFleet && f.target.Scheduler == "" {
 		return account.Usagef("the flags that describe a fleet need --emit")
 	}
 	return nil
 }
 
-// newFleet describes the workers of runs that are yet to be planned, and the flags
-// that they get.
-func (f *runFlags) newFleet(runs engine.Group) (*fleet.Fleet, error) {
-	workers := &fleet.Fleet{Cores: f.env.Workers, Shards: f.fleet.shards, Env: f.fleet.env}
+func outputsOf(runs engine.Group) (dirs []string) {
 	for _, run := range runs {
-		workers.Dirs = append(workers.Dirs, run.Output())
+		dirs = append(dirs, run.Output())
 	}
+	return dirs
+}
+
+// filesOf returns those of each read.
+func filesOf(runs engine.Group) (files []input.File) {
+	for _, read := range runs.Reads() {
+		files = append(files, read[0].Inputs.Files...)
+	}
+	return files
+}
+
+// newFleet describes the workers of directories that are yet to be planned, and the flags
+// that they get.
+func (f *runFlags) newFleet(dirs ...string) (*fleet.Fleet, error) {
+	workers := &fleet.Fleet{Dirs: dirs, Cores: f.env.Workers, Shards: f.fleet.shards, Env: f.fleet.env, Tags: f.fleet.tags}
 	handOn := func(given bool, flag string) {
 		if given {
 			workers.Flags = append(workers.Flags, flag)

@@ -11,6 +11,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/run/fleet"
 	"github.com/warcmill/warcmill/internal/run/fleet/spark"
 	"github.com/warcmill/warcmill/internal/store"
 )
@@ -150,12 +151,13 @@ func (a *app) run(ctx context.Context, env *input.Env, runs engine.Group, f *run
 
 func (a *app) runOnEngine(ctx context.Context, env *input.Env, runs engine.Group, f *runFlags) ([]engine.Outcome, error) {
 	if f.fleet.engine != "spark" {
-		return a.stopper.Draining(ctx, env, f.fleet.drain, runs, runs.Execute)
+		return fleet.Draining(ctx, &a.stopper, env, f.fleet.drain, runs, runs.Execute)
 	}
-	workers, err := f.newFleet(runs)
+	workers, err := f.newFleet(outputsOf(runs)...)
 	if err != nil {
 		return nil, err
 	}
+	fleet.WarnOfHTTPS(env, input.Names(filesOf(runs)))
 	return spark.Run(ctx, env, runs, workers, f.fleet.spark)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/rundir"
@@ -35,8 +36,8 @@ DIR is what the run was given as -o. With --format or --fields, the answer is ro
 			if _, _, err := f.target.RowFormat(); err != nil {
 				return err
 			}
-			if ofCrawl.applies(args[0]) {
-				return ofCrawl.show(ctx, env, args[0], &f)
+			if dir := sharded.At(env, args[0]); ofCrawl.applies(ctx, dir) {
+				return ofCrawl.show(ctx, env, dir, &f)
 			}
 			status, err := rundir.At(env.Store, args[0]).Status(ctx)
 			if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/userlist"
 	"github.com/warcmill/warcmill/internal/table"
@@ -36,8 +37,8 @@ func (f *crawlStatusFlags) register(flags *pflag.FlagSet) {
 }
 
 // applies reports whether a crawl is asked about.
-func (f *crawlStatusFlags) applies(dir string) bool {
-	return f.url != "" || f.byHost || f.listsURLs() || crawldir.IsCrawl(dir)
+func (f *crawlStatusFlags) applies(ctx context.Context, dir sharded.Dir) bool {
+	return f.url != "" || f.byHost || f.listsURLs() || crawldir.IsCrawl(dir.Path) || dir.Exists(ctx)
 }
 
 func (f *crawlStatusFlags) listsURLs() bool { return f.urls || len(f.states) > 0 }
@@ -63,12 +64,12 @@ func (f *crawlStatusFlags) request() (q crawl.StatusRequest, err error) {
 	return q, account.Usage(err)
 }
 
-func (f *crawlStatusFlags) show(ctx context.Context, env *input.Env, dir string, common *commonFlags) error {
+func (f *crawlStatusFlags) show(ctx context.Context, env *input.Env, dir sharded.Dir, common *commonFlags) error {
 	q, err := f.request()
 	if err != nil {
 		return err
 	}
-	s, err := crawl.ReadStatus(dir, q)
+	s, err := dir.Status(ctx, q)
 	if errors.Is(err, frontier.ErrDamaged) && !common.wantsRows() && f.url == "" && !f.byHost && !f.listsURLs() {
 		_, _ = common.target.Stdout.Write(appendLine(nil, "crawl: damaged")) // err matters more.
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/table"
 )
 
@@ -74,13 +75,13 @@ func checkStates(states []string) error {
 }
 
 // showURLs takes no states for all.
-func showURLs(ctx context.Context, dir string, states []string, common *commonFlags) error {
+func showURLs(ctx context.Context, dir sharded.Dir, states []string, common *commonFlags) error {
 	if format, _, _ := common.target.RowFormat(); format == table.Table && len(common.target.Fields) == 0 {
 		common.target.Fields = tableFields
 	}
 	wantsBroken := slices.Contains(states, crawl.StateBroken)
 	return common.printRows(ctx, fateColumns, func(w table.Writer) error {
-		for e, err := range crawl.URLs(dir) {
+		for e, err := range dir.URLs(ctx) {
 			if err != nil {
 				return err
 			}

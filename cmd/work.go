@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/fleet"
 	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
 // workFlags has only those runFlags that cannot change the answer.
@@ -27,8 +29,8 @@ type workFlags struct {
 }
 
 func (f *workFlags) registerStep(flags *pflag.FlagSet) {
-	flags.StringVar(&f.phase, "phase", "", "the `PHASE` to work on: map, reduce or finish")
-	flags.IntVar(&f.round, "round", 0, "round `N` of reduce, for a job that has several (default: 1)")
+	flags.StringVar(&f.phase, "phase", "", "the `PHASE` to work on: map, reduce, crawl or finish")
+	flags.IntVar(&f.round, "round", 0, "round `N` of a crawl, or of reduce for a job that has several (default: 1)")
 	flags.StringVar(&f.shard, "shard", "", "only shard `I/N`: every Nth task from task I, which counts from 0 (default: 0/1)")
 	flags.IntVar(&f.shards, "shards", 0, "one of `N` shards, by the index that Batch, Kubernetes or Slurm gives")
 }
@@ -41,7 +43,7 @@ func (f *workFlags) registerPace(flags *pflag.FlagSet) {
 func (a *app) workCommand() *cobra.Command {
 	var f workFlags
 	c := &cobra.Command{
-		Use:   "work DIR... --phase map|reduce|finish",
+		Use:   "work DIR... --phase map|reduce|crawl|finish",
 		Short: "Do one shard of a planned run",
 		Long: `Do the tasks of one shard that are not yet committed, on all cores.
 
@@ -50,11 +52,15 @@ shards of each round of reduce, and then finish, which publishes the result and
 first runs any round after the first that is left. After "plan --jobs", name all
 its directories. The map phase serves them all, whichever are named.
 
+After "plan crawl" or "plan fill", the phases are each round of crawl, and finish.
+A shard does its partitions one after another, and waits for one that is in use.
+
 It is safe to repeat, and to run twice at once. It exits 0 when its tasks are
 committed, 75 when it was stopped, and 2 if the phase before is incomplete.`,
 		Example: examples(`warcmill work s3://mine/anchors --phase map --shard 3/200
 warcmill work s3://mine/anchors --phase reduce --shards 50 --spot
-warcmill work s3://mine/anchors --phase finish`),
+warcmill work s3://mine/anchors --phase finish
+warcmill work s3://mine/web --phase crawl --round 2 --shard 3/16`),
 		Args: cobra.MinimumNArgs(1),
 		RunE: a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error { return a.work(ctx, env, args, &f) }),
 	}
@@ -69,13 +75,13 @@ warcmill work s3://mine/anchors --phase finish`),
 // step returns what the flags ask for. Finish has no stage, and one shard.
 func (f *workFlags) step() (stage int, shard rundir.Shard, err error) {
 	switch {
-	case f.phase != "map" && f.phase != "reduce" && f.phase != "finish":
-		return 0, shard, errors.New("--phase must be map, reduce or finish")
-	case f.round < 0 || f.round > 0 && f.phase != "reduce":
-		return 0, shard, errors.New("--round is for --phase reduce, and counts from 1")
+	case f.phase != "map" && f.phase != "reduce" && f.phase != "crawl" && f.phase != "finish":
+		return 0, shard, errors.New("--phase must be map, reduce or finish, or crawl for a crawl")
+	case f.round < 0 || f.round > 0 && f.phase != "reduce" && f.phase != "crawl":
+		return 0, shard, errors.New("--round is for --phase reduce or crawl, and counts from 1")
 	case f.phase == "finish" && f.shard == "":
 		return 0, rundir.Shard{Count: 1}, nil
-	case f.phase == "reduce":
+	case f.phase == "reduce", f.phase == "crawl":
 		stage = cmp.Or(f.round, 1)
 	}
 	shard, err = fleet.FindShard(f.shard, f.shards, os.Getenv)
@@ -90,9 +96,18 @@ func (a *app) work(ctx context.Context, env *input.Env, dirs []string, f *workFl
 	if err := fleet.Stagger(ctx, shard, f.stagger); err != nil {
 		return err
 	}
+	if f.phase == "crawl" {
+		return a.workOnCrawl(ctx, env, dirs, f, stage, shard)
+	}
+	if dir := sharded.At(env, dirs[0]); f.phase == "finish" && len(dirs) == 1 && dir.Exists(ctx) {
+		return a.finishCrawl(ctx, env, dir)
+	}
 	a.fitInto(f.config.Memory)
 	worker := fleet.Worker{Env: env, Shard: shard, Jobs: a.jobs, Memory: f.config.Memory}
 	named, err := worker.Join(ctx, dirs)
+	if err != nil && sharded.At(env, dirs[0]).Exists(ctx) {
+		return account.Usagef("%s is a crawl; name it alone, with --phase crawl or finish", store.Redact(dirs[0]))
+	}
 	if err != nil {
 		return err
 	}
@@ -101,7 +116,7 @@ func (a *app) work(ctx context.Context, env *input.Env, dirs []string, f *workFl
 		runs = worker.WithCompanions(ctx, named)
 	}
 	started := time.Now()
-	outcomes, err := a.stopper.Draining(ctx, env, f.fleet.drain, runs, func(ctx context.Context) ([]engine.Outcome, error) {
+	outcomes, err := fleet.Draining(ctx, &a.stopper, env, f.fleet.drain, runs, func(ctx context.Context) ([]engine.Outcome, error) {
 		if f.phase == "finish" {
 			return runs.Finish(ctx), nil
 		}

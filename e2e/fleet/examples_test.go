@@ -2,7 +2,9 @@ package fleet
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,4 +71,20 @@ func TestUserDataCompletesARunUnderThePolicy(t *testing.T) {
 		Bucket: aws.String("my-bucket"), LifecycleConfiguration: decodeStrictly[types.BucketLifecycleConfiguration](t, example(t, "lifecycle.json")),
 	})
 	must(t, err)
+}
+
+func TestTheTemplatePassesCfnLint(t *testing.T) {
+	t.Parallel()
+	lint := exec.CommandContext(t.Context(), testenv.Program(t, "cfn-lint"), "--regions", "us-east-1", "--include-checks", "I", "--template", "fleet.yaml")
+	lint.Dir = filepath.Join(testenv.Root(), "examples", "fleet")
+	if out, err := lint.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+	// The policy is the one that MinIO enforces in a test.
+	template := example(t, "fleet.yaml")
+	for _, action := range regexp.MustCompile(`s3:[A-Z]\w+`).FindAllString(example(t, "iam-policy.json"), -1) {
+		if !regexp.MustCompile(action + `\b`).MatchString(template) {
+			t.Errorf("the template lacks %s", action)
+		}
+	}
 }

@@ -30,9 +30,9 @@ func (w *world) useSpark(python string) {
 		"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") // which halves the cost of starting
 }
 
-// lineage returns the processes from below root down to one whose command line
+// lineages returns the processes from below root down to each whose command line
 // holds text. So a test can only ever find what it has started.
-func lineage(root int, text string) []int {
+func lineages(root int, text string) (lines [][]int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
@@ -44,10 +44,10 @@ func lineage(root int, text string) []int {
 			line = slices.Insert(line, 0, p)
 		}
 		if len(line) > 0 && parentOf(line[0]) == root && strings.Contains(commandLine(pid), text) {
-			return line
+			lines = append(lines, line)
 		}
 	}
-	return nil
+	return lines
 }
 
 func parentOf(pid int) (parent int) {
@@ -84,11 +84,11 @@ func TestSparkSurvivesALostTaskAndALostExecutor(t *testing.T) {
 			command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) } // so that it stops Spark
 			p := start(t, command)
 			find := func(text string) []int {
-				line := lineage(p.Process.Pid, text)
-				if line == nil {
+				lines := lineages(p.Process.Pid, text)
+				if lines == nil {
 					t.Fatalf("no process has %q", text)
 				}
-				return line
+				return lines[0]
 			}
 
 			p.reaches(inMap)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -40,4 +41,25 @@ func Counts(counts map[string]int64) string {
 		parts = append(parts, humanize.Comma(counts[name])+" "+name)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Ranges abbreviates rising numbers, as in "0-3, 7".
+func Ranges(numbers []int) string {
+	const most = 20
+	var ranges []string
+	for len(numbers) > 0 && len(ranges) < most {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[0]+n {
+			n++
+		}
+		text := strconv.Itoa(numbers[0])
+		if n > 1 {
+			text += "-" + strconv.Itoa(numbers[n-1])
+		}
+		ranges, numbers = append(ranges, text), numbers[n:]
+	}
+	if len(numbers) > 0 {
+		ranges = append(ranges, fmt.Sprintf("and %d more", len(numbers)))
+	}
+	return strings.Join(ranges, ", ")
 }

@@ -51,6 +51,9 @@ func (s *Status) describeStatuses() string {
 
 // DescribeStored returns the lines that every summary of a crawl has.
 func (s *Status) DescribeStored() (lines []string) {
+	if s.Rounds != nil {
+		lines = append(lines, s.Rounds.String())
+	}
 	if len(s.Statuses) > 0 {
 		lines = append(lines, "statuses: "+s.describeStatuses())
 	}
@@ -63,6 +66,20 @@ func (s *Status) DescribeStored() (lines []string) {
 		lines = append(lines, "links not followed: "+account.Counts(s.Skipped))
 	}
 	return lines
+}
+
+func (r *Rounds) String() string {
+	text := fmt.Sprintf("%s, %d of %s done", account.Count(int64(r.Partitions), "partition"), r.Done, account.Count(int64(r.Planned), "round"))
+	if r.Ended > 0 {
+		text += fmt.Sprintf(", and the next in %d of them", r.Ended)
+	}
+	if r.Undelivered > 0 {
+		text += "; " + account.Count(r.Undelivered, "link") + " on the way to another partition"
+	}
+	if r.IsIdle && r.Done < r.Planned {
+		text += "; the others have nothing to do"
+	}
+	return text
 }
 
 // WarnOfNoPage also says why, since the summary may be hidden.

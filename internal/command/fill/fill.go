@@ -40,6 +40,10 @@ type filler struct {
 	// bare holds the listed URLs that may be crawled on either scheme.
 	bare map[string]bool
 	dir  *crawldir.Dir
+	// partition is nil on a single machine.
+	partition *crawl.Partition
+	// mayBeUnderWay says that a URL which the state lacks may be on its way to a partition.
+	mayBeUnderWay bool
 
 	lookedUp atomic.Int64
 	failures *records.Failures
@@ -73,7 +77,9 @@ func (f *filler) resolve(ctx context.Context, list []crawl.Seed) error {
 		for _, url := range list {
 			if end, known := f.follow(url.Spelling(f.dir.State), isArchived); (!known || end.State == frontier.LookupFailed) && !tried[end.URL] {
 				tried[end.URL] = true
-				open = append(open, end.URL)
+				if !f.sendAway(end.URL) {
+					open = append(open, end.URL)
+				}
 			}
 		}
 		f.dir.Unlock()

@@ -151,12 +151,17 @@ func (f *filler) writeSite(w table.Writer, s *site) error {
 // for the user: a 404 was fetched, but has failed.
 func (f *filler) outcome(url string) (e frontier.Entry, reason string) {
 	var gap string // This is of the last URL on the way that was looked up.
+	hops := 0
 	e, known := f.follow(url, func(hop *frontier.Entry) bool {
+		hops++
 		gap = cmp.Or(hop.Why, gap)
 		return true
 	})
 	gap = cmp.Or(e.Why, gap)
 	switch {
+	case !known && f.mayBeUnderWay && hops < crawl.MaxRedirects:
+		e.State, reason = frontier.Failed, "not reached within the planned rounds"
+		f.tally.Untried++
 	case !known:
 		e.State, reason = frontier.Failed, "a redirect was not followed: there are too many"
 	case e.Redirect != "":

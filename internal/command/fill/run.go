@@ -35,8 +35,7 @@ type Options struct {
 
 // Run makes a dataset of the URLs, and lists of URLs, in args.
 func Run(ctx context.Context, env *input.Env, cfg crawl.Config, o Options, args []string) (Tally, error) {
-	// Each URL's outcome names its failure.
-	f := &filler{Env: env, Options: o, agent: cfg.Agent, bare: map[string]bool{}, failures: records.NewFailures(account.Silent{})}
+	f := newFiller(env, o, cfg.Agent)
 	if err := f.prepare(ctx, &cfg); err != nil {
 		return Tally{}, err
 	}
@@ -61,6 +60,11 @@ func Run(ctx context.Context, env *input.Env, cfg crawl.Config, o Options, args 
 	})
 	f.tally.Crawl = &status
 	return f.tally, err
+}
+
+func newFiller(env *input.Env, o Options, agent string) *filler {
+	// Each URL's outcome names its failure.
+	return &filler{Env: env, Options: o, agent: agent, bare: map[string]bool{}, failures: records.NewFailures(account.Silent{})}
 }
 
 // readList keeps each spelling of a URL once.

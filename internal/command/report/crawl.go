@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 )
 
 // states are in the order of a bar, from done to not begun.
@@ -24,12 +26,12 @@ var states = []struct {
 }
 
 // ofCrawl also returns the Status that the page shows.
-func ofCrawl(dir string) (*page, *crawl.Status, error) {
-	s, err := crawl.ReadStatus(dir, crawl.StatusRequest{Hosts: maxRows, Census: true})
+func ofCrawl(ctx context.Context, dir sharded.Dir) (*page, *crawl.Status, error) {
+	s, err := dir.Status(ctx, crawl.StatusRequest{Hosts: maxRows, Census: true})
 	if err != nil {
 		return nil, nil, err
 	} else if s.Census == nil {
-		return nil, nil, crawl.OtherVersionError(dir)
+		return nil, nil, crawl.OtherVersionError(dir.Path)
 	}
 	p := &page{Title: cmp.Or(s.Command, "crawl") + " of " + account.Count(s.HostCount, "host")}
 	p.judgeCrawl(&s)
@@ -57,6 +59,9 @@ func (p *page) judgeCrawl(s *crawl.Status) {
 		p.Verdict, p.Tone, p.Explanation = "Damaged", bad, s.Fault
 	case state == "running":
 		p.Verdict, p.Tone, p.Explanation = "Running", plain, account.Count(left, "URL")+" to go, of those found so far."
+	case state == "incomplete" && s.Rounds != nil:
+		p.Verdict, p.Tone = "Incomplete", warn
+		p.Explanation = account.Count(left, "URL") + " to go, with " + s.Rounds.String() + ". Do the rounds that are left or plan more, and then finish."
 	case state == "incomplete" && s.Ended && s.URLs[frontier.LookupFailed] == 0:
 		p.Verdict, p.Tone = "Stopped at its limit", plain
 		p.Explanation = "A page budget or the time limit has left " + account.Count(left, "URL") + ". Repeat the command with a larger one to go on."

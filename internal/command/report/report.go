@@ -16,6 +16,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/safetext"
 	"github.com/warcmill/warcmill/internal/store"
@@ -43,8 +44,8 @@ type Report struct {
 // Read describes the run or crawl that was given dir as its output.
 func Read(ctx context.Context, s store.Store, dir string) (_ *Report, err error) {
 	r := new(Report)
-	if crawldir.IsCrawl(dir) {
-		r.page, r.Crawl, err = ofCrawl(dir)
+	if shared := (sharded.Dir{Store: s, Path: dir}); crawldir.IsCrawl(dir) || shared.Exists(ctx) {
+		r.page, r.Crawl, err = ofCrawl(ctx, shared)
 	} else {
 		r.page, r.Run, err = ofRun(ctx, rundir.At(s, dir))
 	}

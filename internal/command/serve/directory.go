@@ -17,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/command/serve/confine"
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/store"
@@ -79,7 +80,8 @@ func openDirectory(ctx context.Context, env *input.Env, dir string) (*directory,
 	if err := checkDirectory(ctx, env.Store, dir); err != nil {
 		return nil, err
 	}
-	if store.IsLocal(dir) && crawldir.IsCrawl(dir) {
+	// The state of a crawl on many machines is too large to read for each look.
+	if store.IsLocal(dir) && crawldir.IsCrawl(dir) && !(sharded.Dir{Store: confined, Path: dir}).Exists(ctx) {
 		d.isCrawl = true
 		return d, crawldir.CheckFormat(dir)
 	}

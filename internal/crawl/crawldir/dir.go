@@ -143,6 +143,9 @@ func exists(path string) bool {
 // IsCrawl reports whether path is the directory of a crawl.
 func IsCrawl(path string) bool { return exists(formatPath(path)) || exists(statePath(path)) }
 
+// HasOwnState is true of a crawl on one machine that has begun, and false of one on many.
+func HasOwnState(path string) bool { return exists(statePath(path)) }
+
 // CheckFormat refuses a state that a later version wrote.
 func CheckFormat(path string) error {
 	if !IsCrawl(path) {
@@ -154,10 +157,10 @@ func CheckFormat(path string) error {
 	}
 	if format, err := strconv.Atoi(strings.TrimSpace(string(text))); err != nil || format < 1 {
 		return fmt.Errorf("the format version in %s is damaged or missing; write %d into that file, unless a newer warcmill made the crawl", formatPath(path), Format)
-	} else if format == ShardedFormat {
+	} else if format >= ShardedFormat && !HasOwnState(path) {
 		return fmt.Errorf("%s is a crawl on many machines; go on with 'warcmill plan', or %w", path, ErrMismatch)
 	} else if format > Format {
-		return fmt.Errorf("%s has format version %d, and this warcmill reads up to %d; %w (the version is in %s)", path, format, ShardedFormat, ErrNewer, formatPath(path))
+		return fmt.Errorf("%s has format version %d, and this warcmill reads up to %d; %w (the version is in %s)", path, format, Format, ErrNewer, formatPath(path))
 	}
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 )
 
-// ShardedFormat is the version of a crawl on many machines. It is above Format, so that no
-// program takes such a directory for that of a single machine.
+// ShardedFormat is the first version of a crawl on many machines. Programs that know no such
+// crawl refuse it as newer than their own.
 const ShardedFormat = 3
 
 // Remote is for a directory that lasts only as long as its process. It is given all

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/run/rundir"
@@ -138,28 +136,7 @@ type incompleteError struct {
 
 func (e *incompleteError) Error() string {
 	return fmt.Sprintf("%s is incomplete: %d of %d tasks are not committed (%s); do that phase first (with N shards, task T is in shard T mod N)",
-		StageName(e.stage), len(e.left), e.tasks, spellRanges(e.left))
-}
-
-// spellRanges abbreviates rising numbers, as in "0-3, 7".
-func spellRanges(numbers []int) string {
-	const most = 20
-	var ranges []string
-	for len(numbers) > 0 && len(ranges) < most {
-		n := 1
-		for n < len(numbers) && numbers[n] == numbers[0]+n {
-			n++
-		}
-		text := strconv.Itoa(numbers[0])
-		if n > 1 {
-			text += "-" + strconv.Itoa(numbers[n-1])
-		}
-		ranges, numbers = append(ranges, text), numbers[n:]
-	}
-	if len(numbers) > 0 {
-		ranges = append(ranges, fmt.Sprintf("and %d more", len(numbers)))
-	}
-	return strings.Join(ranges, ", ")
+		StageName(e.stage), len(e.left), e.tasks, account.Ranges(e.left))
 }
 
 // requireCommitted refuses to go on unless all stages up to last are committed.

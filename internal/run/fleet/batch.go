@@ -35,11 +35,18 @@ type (
 		Action       string `json:"action"`
 	}
 	batchJob struct {
-		Name       string         `json:"jobName"`
-		Queue      string         `json:"jobQueue"`
-		Definition string         `json:"jobDefinition"`
-		Array      batchArray     `json:"arrayProperties,omitzero"`
-		Overrides  batchContainer `json:"containerOverrides"`
+		Name       string            `json:"jobName"`
+		Queue      string            `json:"jobQueue"`
+		Definition string            `json:"jobDefinition"`
+		Array      batchArray        `json:"arrayProperties,omitzero"`
+		Overrides  batchContainer    `json:"containerOverrides"`
+		Timeout    batchTimeout      `json:"timeout"`
+		Tags       map[string]string `json:"tags"`
+		// PropagateTags puts the tags on the tasks that are billed.
+		PropagateTags bool `json:"propagateTags"`
+	}
+	batchTimeout struct {
+		Seconds int64 `json:"attemptDurationSeconds"`
 	}
 	batchArray struct {
 		Size int `json:"size"`
@@ -68,6 +75,8 @@ func (t *Target) batchRun(f *Fleet) batchRun {
 	for _, step := range f.Steps() {
 		size, args := f.array(step, arrayLimits[Batch])
 		job := batchJob{Name: f.Name() + "-" + step.Name, Queue: t.Queue, Definition: f.Name(), Overrides: batchContainer{Command: args}}
+		job.Timeout.Seconds = t.seconds(f, step, size)
+		job.Tags, job.PropagateTags = f.tags(), true
 		if size > 1 { // Batch has no arrays of one.
 			job.Array.Size = size
 		}

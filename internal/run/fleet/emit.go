@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -37,8 +38,10 @@ type Target struct {
 	Queue string
 	// Role is Batch's job role or a Kubernetes service account.
 	Role string
-	// Memory and Disk are in bytes, for each shard. Only Kubernetes reserves disk.
+	// Memory and Disk are in bytes, for each shard. Batch cannot reserve disk.
 	Memory, Disk int64
+	// Time, if not zero, is how long a shard may take.
+	Time time.Duration
 	// Grace is how long a worker may go on after SIGTERM.
 	Grace time.Duration
 	// Bare asks for JSON alone, without the script that submits it.
@@ -50,6 +53,7 @@ func (t *Target) InContainers() bool { return t.Scheduler != Slurm }
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
+	tagForm      = regexp.MustCompile(`^[A-Za-z0-9]([-.\w]{0,61}[A-Za-z0-9])?=[A-Za-z0-9]([-.\w]{0,61}[A-Za-z0-9])?$`)
 	dnsLabel     = regexp.MustCompile(`^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$`)
 )
 
@@ -127,10 +131,17 @@ func (t *Target) Check(f *Fleet) error {
 		return errors.New(`to Batch, "Ref::" in a command is a placeholder; choose a name without it`)
 	case t.Scheduler == Kubernetes && !dnsLabel.MatchString(t.Queue):
 		return account.Errorf("{queue} %q is not the name of a namespace", t.Queue)
-	case t.Scheduler != Kubernetes && t.Disk != 0:
-		return account.Errorf("{disk} is only for kubernetes")
+	case t.Scheduler == Batch && t.Disk != 0:
+		return account.Errorf("{disk} is only for kubernetes and slurm; on Batch, the launch template of the instances sets it")
+	case t.Time != 0 && t.Time < time.Minute:
+		return account.Errorf("{shard-time} must be at least a minute")
 	case t.Scheduler == Slurm && (t.Image != "" || t.Role != "" || t.Bare):
 		return account.Errorf("{image}, {role} and {bare} are not for slurm")
+	}
+	for _, tag := range f.Tags {
+		if !tagForm.MatchString(tag) {
+			return account.Errorf("{tag} takes KEY=VALUE, each of up to 63 letters, digits and inner . - _, as every scheduler does")
+		}
 	}
 	return checkText(t.Image, t.Program, t.Queue, t.Role)
 }
@@ -144,6 +155,25 @@ func (t *Target) Emit(f *Fleet) (string, error) {
 		return t.kubernetes(f)
 	}
 	return t.slurm(f), nil
+}
+
+// seconds is the time limit of one among so many shards of a step. It only ends one that hangs.
+func (t *Target) seconds(f *Fleet, step Step, shards int) int64 {
+	const longest = 7 * 24 * time.Hour
+	inARow := divideUp(step.Tasks, shards*f.tasksAtOnce(step))
+	limit := min(float64(inARow)*step.taskTime.Seconds(), max(longest, step.taskTime).Seconds())
+	return int64(math.Ceil(cmp.Or(t.Time.Seconds(), limit)))
+}
+
+// tags say whose jobs these are, and whose costs.
+func (f *Fleet) tags() map[string]string {
+	_, id := f.job()
+	tags := map[string]string{"warcmill-run": id}
+	for _, tag := range f.Tags {
+		key, value, _ := strings.Cut(tag, "=")
+		tags[key] = value
+	}
+	return tags
 }
 
 func mebibytes(size int64) int64 { return (size-1)>>20 + 1 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/warcmill/warcmill/internal/account"
+	"github.com/warcmill/warcmill/internal/input/commoncrawl"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
@@ -132,5 +133,14 @@ func TestWorkersGetTheS3SettingsButNoKeys(t *testing.T) {
 	want := []string{f.Env[0], "WARCMILL_S3_BUCKETS=results", "WARCMILL_REQUESTER_PAYS=paid"}
 	if err := f.Prepare(); err != nil || !slices.Equal(f.Env, want) {
 		t.Errorf("%q, %v", f.Env, err)
+	}
+}
+
+func TestAFleetIsWarnedOfHTTPS(t *testing.T) {
+	for input, want := range map[string]int{commoncrawl.DefaultDataURL + "/a.warc.gz": 1, "s3://commoncrawl/a.warc.gz": 0, "https://mirror.test/a.warc.gz": 0} {
+		var warnings account.Warnings
+		if WarnOfHTTPS(&warnings, []string{"local.warc.gz", input}); len(warnings.All) != want {
+			t.Errorf("%s gives %v", input, warnings.All)
+		}
 	}
 }

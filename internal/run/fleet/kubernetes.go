@@ -37,6 +37,9 @@ type (
 			Rules []kubeRule `json:"rules"`
 		} `json:"podFailurePolicy"`
 		Template struct {
+			Metadata struct {
+				Labels map[string]string `json:"labels"`
+			} `json:"metadata"`
 			Spec kubePod `json:"spec"`
 		} `json:"template"`
 	}
@@ -57,6 +60,7 @@ type (
 		RestartPolicy  string          `json:"restartPolicy"`
 		ServiceAccount string          `json:"serviceAccountName,omitempty"`
 		GraceSeconds   int             `json:"terminationGracePeriodSeconds"`
+		Deadline       int64           `json:"activeDeadlineSeconds"`
 		Containers     []kubeContainer `json:"containers"`
 	}
 	kubeContainer struct {
@@ -100,8 +104,9 @@ func (t *Target) kubeJob(f *Fleet, step Step) kubeJob {
 	worker.Resources.Requests["cpu"] = strconv.Itoa(f.Cores)
 	spec := kubeJobSpec{CompletionMode: "Indexed", Completions: size, Parallelism: size, Retries: retries}
 	spec.FailurePolicy.Rules = kubeRules
-	spec.Template.Spec = kubePod{"Never", t.Role, int(math.Ceil(t.Grace.Seconds())) + secondsToExit, []kubeContainer{worker}}
-	return kubeJob{"batch/v1", "Job", kubeMetadata{f.Name() + "-" + step.Name, t.Queue, map[string]string{"warcmill-run": f.Plans[0].ID}}, spec}
+	spec.Template.Spec = kubePod{"Never", t.Role, int(math.Ceil(t.Grace.Seconds())) + secondsToExit, t.seconds(f, step, size), []kubeContainer{worker}}
+	spec.Template.Metadata.Labels = f.tags()
+	return kubeJob{"batch/v1", "Job", kubeMetadata{f.Name() + "-" + step.Name, t.Queue, f.tags()}, spec}
 }
 
 // kubePhase waits by polling, because "kubectl wait" takes only one condition.

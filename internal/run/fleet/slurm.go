@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // slurmWorker is the batch script of every phase. Its arguments are variables, "--"
@@ -33,6 +34,11 @@ func (t *Target) slurm(f *Fleet) string {
 	script += "# Its arguments go to sbatch, as in --account=NAME or --time=60.\n"
 	script += "\nworker=$(mktemp)\ntrap 'rm -f \"$worker\"' EXIT\n" + hereDocument(`cat >"$worker"`, slurmWorker)
 	script += "\n# afterok would never fire after a requeue. Each phase checks the one before."
+	var tags []string
+	for key, value := range f.tags() {
+		tags = append(tags, key+"="+value)
+	}
+	slices.Sort(tags)
 	after := ""
 	for _, step := range f.Steps() {
 		size, args := f.array(step, arrayLimits[Slurm])
@@ -40,6 +46,11 @@ func (t *Target) slurm(f *Fleet) string {
 		options := []string{
 			"--parsable", "--requeue", "--job-name=" + name, fmt.Sprint("--array=0-", size-1), "--output=" + name + "-%a.out", "--open-mode=append",
 			"--cpus-per-task=" + strconv.Itoa(f.Cores), fmt.Sprint("--mem=", mebibytes(t.Memory), "M"),
+			fmt.Sprint("--time=", divideUp(int(t.seconds(f, step, size)), 60)), "--comment=" + strings.Join(tags, ","),
+		}
+		// Slurm refuses any such request unless the nodes' TmpDisk is configured.
+		if t.Disk != 0 {
+			options = append(options, fmt.Sprint("--tmp=", mebibytes(t.Disk), "M"))
 		}
 		if t.Queue != "" {
 			options = append(options, "--partition="+t.Queue)

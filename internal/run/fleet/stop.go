@@ -86,9 +86,16 @@ func (d Drain) graceOr(fallback time.Duration) time.Duration {
 	return fallback
 }
 
-// Draining calls work so that a warning lets the runs commit what they have in hand.
-// They then end with [engine.ErrDrained].
-func (s *Stopper) Draining(ctx context.Context, observer account.Observer, d Drain, runs engine.Group, work func(context.Context) ([]engine.Outcome, error)) ([]engine.Outcome, error) {
+// Drainer is work that can be asked to commit what it has in hand, and to stop.
+type Drainer interface {
+	// Resumable says that what it commits is of use afterwards.
+	Resumable() bool
+	Drain()
+}
+
+// Draining calls work so that a warning drains the runs. On a machine that has had its notice
+// already, it returns [engine.ErrDrained] instead.
+func Draining[T any](ctx context.Context, s *Stopper, observer account.Observer, d Drain, runs Drainer, work func(context.Context) (T, error)) (none T, _ error) {
 	if !runs.Resumable() {
 		return work(ctx) // A grace time would gain nothing.
 	}
@@ -104,7 +111,7 @@ func (s *Stopper) Draining(ctx context.Context, observer account.Observer, d Dra
 			// Leaving at once would let a doomed machine use up the retries of many shards.
 			observer.Warn(fmt.Errorf("%s; starting nothing", describeNotice(notice)))
 			_ = polite.Sleep(ctx, d.graceOr(graceAfterNotice))
-			return nil, engine.ErrDrained
+			return none, engine.ErrDrained
 		}
 	}
 	s.handle(func(cause string, grace time.Duration) {

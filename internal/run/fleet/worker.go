@@ -155,17 +155,37 @@ func (w Worker) join(ctx context.Context, output string) (*engine.Run, error) {
 // limits of a single process. Without a total, the shards together are still
 // polite to Common Crawl.
 func Rate(plan *rundir.Plan, total float64, shards int) float64 {
-	const overHTTPS, overS3, overS3Alone = 10, 1000, 100
-	if total > 0 {
+	names := make([]string, len(plan.Inputs))
+	for i, in := range plan.Inputs {
+		names[i] = in.Name
+	}
+	return RateFor(names, total, shards)
+}
+
+// The requests per second that all shards together may make to Common Crawl.
+const overHTTPS, overS3, overS3Alone = 10, 1000, 100
+
+// RateFor is Rate for any input.
+func RateFor(inputs []string, total float64, shards int) float64 {
+	switch {
+	case total > 0:
 		return total / float64(shards)
+	case hasPrefix(inputs, commoncrawl.DefaultDataURL+"/"):
+		return overHTTPS / float64(shards)
+	case hasPrefix(inputs, "s3://commoncrawl/"):
+		return min(overS3/float64(shards), overS3Alone)
 	}
-	var rate float64
-	for _, in := range plan.Inputs {
-		if strings.HasPrefix(in.Name, commoncrawl.DefaultDataURL+"/") {
-			return overHTTPS / float64(shards)
-		} else if strings.HasPrefix(in.Name, "s3://commoncrawl/") {
-			rate = min(overS3/float64(shards), overS3Alone)
-		}
+	return 0
+}
+
+func hasPrefix(names []string, prefix string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// WarnOfHTTPS is for a fleet that is about to read inputs.
+func WarnOfHTTPS(observer account.Observer, inputs []string) {
+	if hasPrefix(inputs, commoncrawl.DefaultDataURL+"/") {
+		observer.Warn(account.Errorf("the workers would read Common Crawl over HTTPS, which takes about %d requests a second from all of them together, "+
+			"and blocks clients that make more; in us-east-1, plan with {data-url} s3://commoncrawl", overHTTPS))
 	}
-	return rate
 }

@@ -1,33 +1,13 @@
 package rundir
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"github.com/warcmill/warcmill/internal/store"
 )
-
-// encode ends the object with the field that [store.FailsChecksum] checks.
-func encode[T any](value *T, indent bool) ([]byte, error) {
-	data, err := json.Marshal(value)
-	separator, field := ",", `"checksum":"%s"}`
-	if indent {
-		data, err = json.MarshalIndent(value, "", "  ")
-		separator, field = ",\n  ", `"checksum": "%s"`+"\n}"
-	}
-	if err != nil {
-		return nil, err
-	}
-	data = bytes.TrimSpace(bytes.TrimSuffix(data, []byte("}")))
-	if len(data) > len("{") {
-		data = append(data, separator...)
-	}
-	return fmt.Appendf(data, field, store.CRC32C(data)), nil
-}
 
 func decode[T any](name string, data []byte) (*T, error) {
 	if store.FailsChecksum(data) {
@@ -60,7 +40,7 @@ func read(ctx context.Context, s store.Store, name string) (data []byte, present
 // create stores value unless the name is taken, and returns whichever is there
 // afterwards. After a lost reply that is the caller's own.
 func create[T any](ctx context.Context, s store.Store, name string, value *T, indent bool) (*T, error) {
-	data, err := encode(value, indent)
+	data, err := store.EncodeJSON(value, indent)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +56,7 @@ func create[T any](ctx context.Context, s store.Store, name string, value *T, in
 
 // replace is for the few objects on which no answer depends.
 func replace[T any](ctx context.Context, s store.Store, name string, value *T) error {
-	data, err := encode(value, false)
+	data, err := store.EncodeJSON(value, false)
 	if err != nil {
 		return err
 	}

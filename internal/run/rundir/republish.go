@@ -199,7 +199,7 @@ func (d *Dir) checkInPlace(ctx context.Context, m *Manifest) error {
 }
 
 func (d *Dir) declareManifest(ctx context.Context, m *Manifest) (*Manifest, error) {
-	data, err := encode(m, true)
+	data, err := store.EncodeJSON(m, true)
 	if err != nil {
 		return nil, err
 	}

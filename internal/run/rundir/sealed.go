@@ -26,7 +26,7 @@ func (d *Dir) Seal(ctx context.Context, stage int, commits []*Commit) error {
 	}
 	elements := make([][]byte, len(commits))
 	for task, c := range commits {
-		element, err := encode(c, false)
+		element, err := store.EncodeJSON(c, false)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,18 +16,25 @@ type Farm struct {
 	// Page n links to the next Fanout pages that no earlier page links to, as far
 	// as there are Pages. Every page also has a menu of the first twenty.
 	Hosts, Pages, Fanout int
-	PageSize             int
-	Latency              time.Duration
+	// Across is how many links each page has to pages of other hosts.
+	Across   int
+	PageSize int
+	Latency  time.Duration
 
 	*Web
 	// Seeds has the first page of each host.
 	Seeds []string
 	text  string
+	// numbers has the place of each host in Seeds, by its address and port.
+	numbers map[string]int
+	// started makes the fields above visible to the handler.
+	started atomic.Bool
 }
 
 // Start listens on 127.0.x.y. The Farm must then be closed.
 func (f *Farm) Start() error {
 	f.text, f.Web = prose(1<<20+f.PageSize), NewWeb(f.serve)
+	f.numbers = map[string]int{}
 	for n := range f.Hosts {
 		url, err := f.Listen(Address(n), nil)
 		if err != nil {
@@ -34,7 +42,9 @@ func (f *Farm) Start() error {
 			return err
 		}
 		f.Seeds = append(f.Seeds, url+"/page/0")
+		f.numbers[strings.TrimPrefix(url, "http://")] = n
 	}
+	f.started.Store(true)
 	return nil
 }
 
@@ -60,6 +70,10 @@ func prose(size int) string {
 }
 
 func (f *Farm) serve(w http.ResponseWriter, r *http.Request) {
+	if !f.started.Load() {
+		http.Error(w, "not started", http.StatusServiceUnavailable)
+		return
+	}
 	time.Sleep(f.Latency)
 	if r.URL.Path == "/robots.txt" {
 		_, _ = w.Write([]byte("User-agent: *\nDisallow: /private/\n"))
@@ -75,6 +89,11 @@ func (f *Farm) serve(w http.ResponseWriter, r *http.Request) {
 		for i := from; i < min(to, f.Pages); i++ {
 			page = append(strconv.AppendInt(append(page, `<a href="/page/`...), int64(i), 10), `">Read more</a>`...)
 		}
+	}
+	random := rand.New(rand.NewPCG(uint64(f.numbers[r.Host]), uint64(n)))
+	for range f.Across {
+		other := strings.TrimSuffix(f.Seeds[random.IntN(f.Hosts)], "0")
+		page = fmt.Appendf(page, `<a href="%s%d">Elsewhere</a>`, other, random.IntN(f.Pages))
 	}
 	link(0, 20)
 	link(n*f.Fanout+1, (n+1)*f.Fanout+1)

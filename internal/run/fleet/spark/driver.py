@@ -57,7 +57,8 @@ def tries_of(context):
 
 def run_step(context, spec, step):
     cores = spec["cores"] or int(context.getConf().get("spark.task.cpus", "1"))
-    count = min(spec["shards"] or -(-step["tasks"] // cores), step["tasks"])
+    at_once = 1 if step["whole"] else cores
+    count = min(spec["shards"] or -(-step["tasks"] // at_once), step["tasks"])
     args = step["args"] + ["--workers", str(cores)]
     context.setJobDescription(step["name"])
     shards = context.parallelize(["%d/%d" % (i, count) for i in range(count)], count)

@@ -48,7 +48,8 @@ type Options struct {
 	env *input.Env
 }
 
-func findSubmit() (string, error) {
+// FindSubmit returns the path of spark-submit.
+func FindSubmit() (string, error) {
 	if home := os.Getenv("SPARK_HOME"); home != "" {
 		if path, err := exec.LookPath(filepath.Join(home, "bin", "spark-submit")); err == nil {
 			return path, nil
@@ -73,11 +74,7 @@ type spec struct {
 // Run plans runs and has Spark carry them out. If f.Cores is zero, it is spark.task.cpus.
 func Run(ctx context.Context, env *input.Env, runs engine.Group, f *fleet.Fleet, o Options) ([]engine.Outcome, error) {
 	const pollInterval = 3 * time.Second
-	o.env = env
-	for _, property := range o.Conf {
-		o.Args = append(o.Args, "--conf", property)
-	}
-	program, err := findSubmit()
+	program, err := FindSubmit()
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +89,7 @@ func Run(ctx context.Context, env *input.Env, runs engine.Group, f *fleet.Fleet,
 	watching, stopWatching := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() { unfinished.Watch(watching, pollInterval) })
-	sparkErr := o.submit(ctx, program, f)
+	sparkErr := o.Submit(ctx, env, program, f)
 	stopWatching()
 	watcher.Wait()
 	// The run directory has the last word: spark-submit may not wait for its driver.
@@ -116,8 +113,12 @@ func outcomesOf(ctx context.Context, runs engine.Group, sparkErr error) (outcome
 	return outcomes, unfinished
 }
 
-// submit returns when spark-submit does.
-func (o *Options) submit(ctx context.Context, program string, f *fleet.Fleet) error {
+// Submit has Spark do the steps of what is planned, and returns when spark-submit does.
+func (o Options) Submit(ctx context.Context, env *input.Env, program string, f *fleet.Fleet) error {
+	o.env = env
+	for _, property := range o.Conf {
+		o.Args = append(slices.Clip(o.Args), "--conf", property)
+	}
 	dir, err := os.MkdirTemp(o.env.TmpDir, "warcmill-spark-")
 	if err != nil {
 		return err
