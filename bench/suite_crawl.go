@@ -26,8 +26,7 @@ var (
 // Crawling a farm of loopback hosts, judged by the farm's own log.
 func init() {
 	suites["crawl"] = func(s *suite) error {
-		// The farm is on loopback, where no proxy must be asked for it.
-		if err := os.Setenv("no_proxy", "127.0.0.0/8"); err != nil {
+		if err := bypassProxies(); err != nil {
 			return err
 		}
 		err := s.crawlFarm()
@@ -37,6 +36,9 @@ func init() {
 		return err
 	}
 }
+
+// bypassProxies is for the farm, which is on loopback.
+func bypassProxies() error { return os.Setenv("no_proxy", "127.0.0.0/8") }
 
 func crawlArgs(more string) string {
 	return "crawl FILES -o DIR/out --contact bench@example.com --allow-private --quiet --depth 99 --delay " + crawlDelay.String() + more
