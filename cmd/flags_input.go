@@ -73,5 +73,5 @@ func (f *commonFlags) query(flags *pflag.FlagSet) {
 }
 
 func (f *commonFlags) locations(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.chosen.Locations, "locations", nil, "take the records listed in this `FILE`, or - for standard input: rows with file, offset and length, CDX(J) or Athena's CSV")
+	flags.StringArrayVar(&f.request.Locations, "locations", nil, "take the records listed in this `FILE`, or - for standard input: rows with file, offset and length, CDX(J) or Athena's CSV")
 }

@@ -32,8 +32,8 @@ var ErrUsage = errUsage
 
 var errUsage = account.ErrUsage
 
-// ErrIncomplete is found in the last error of a [Client.Query] that could not read all
-// of the index. The captures before it are right, and others may be missing.
+// ErrIncomplete is found in the last error of a search that could not read all
+// of the index. Any captures before it are right, and a later try may find more.
 var ErrIncomplete = errors.New("the answer is incomplete")
 
 // Client is the way to Common Crawl. Its zero value is ready for use, and is polite to
@@ -58,6 +58,9 @@ type Client struct {
 	Connections int
 	// TempDir takes what does not fit in memory. The default is os.TempDir.
 	TempDir string
+	// CacheDir keeps listings and parts of remote indexes from one program to the next. The default is
+	// $WARCMILL_CACHE_DIR, or else warcmill in os.UserCacheDir. A test should give a directory of its own.
+	CacheDir string
 	// OnWarning, if set, is told of retries, of a fallback to another index, and the like.
 	// It may be called from several goroutines at once.
 	OnWarning func(error)
@@ -73,7 +76,7 @@ func init() {
 	input.Choose = func(r *input.Request, choice input.Choice) { choice.(chooser).apply(r) }
 }
 
-// chooser is a Files, a Query or a Filter.
+// chooser is a Files, a Query, a Filter or a Capture.
 type chooser interface{ apply(*input.Request) }
 
 func (c *Client) apply(o *input.Options) {
@@ -82,6 +85,7 @@ func (c *Client) apply(o *input.Options) {
 	o.Rate = c.Rate
 	o.Connections = c.Connections
 	o.TmpDir = c.TempDir
+	o.CacheDir = c.CacheDir
 	o.Budget = input.BudgetOf(c)
 	o.OnRetry = c.OnWarning
 }

@@ -1,118 +1,115 @@
 package commoncrawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
+	"github.com/warcmill/warcmill/internal/input/lookup"
 	"github.com/warcmill/warcmill/internal/input/records"
+	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
 
+// Page is a capture that was fetched, with all the methods that a job has for it, such as Title,
+// MainText and Links. It stays valid, unless its record has over 64 MiB: that one can be streamed
+// once, before the next is yielded.
+type Page struct {
+	*page.Page
+	// Capture is the one that was asked for.
+	Capture Capture
+	// Record is what [warc.Writer.Copy] takes. A revisit has the payload of its original.
+	Record *warc.Record
+}
+
+// maxKept is the size of the largest record that gets memory of its own.
+const maxKept = 64 << 20
+
 // FetchError is about one capture. An iterator goes on after it.
 type FetchError struct {
-	// URL is empty if the list has none.
-	URL    string
-	File   string
-	Offset int64
-	// Damaged says that the bytes have arrived, and are not the record that was listed.
-	// Otherwise the file could not be read in spite of retries, and a later try may do better.
+	Capture Capture
+	// Damaged says that the bytes have arrived, and do not make the capture that was listed.
+	// Otherwise the file could not be read in spite of retries. If it is missing, Err has fs.ErrNotExist.
 	Damaged bool
 	Err     error
 }
 
 func (e *FetchError) Error() string {
-	if e.URL == "" {
-		return fmt.Sprintf("%s: offset %d: %v", e.File, e.Offset, e.Err)
+	place := fmt.Sprintf("%s at offset %d", store.Redact(e.Capture.File), e.Capture.Offset)
+	if e.Capture.URL != "" {
+		place = fmt.Sprintf("%q in %s", e.Capture.URL, place)
 	}
-	return fmt.Sprintf("%q in %s at offset %d: %v", e.URL, e.File, e.Offset, e.Err)
+	return place + ": " + e.Err.Error()
 }
 
 // Unwrap returns Err.
 func (e *FetchError) Unwrap() error { return e.Err }
 
-func fetchError(at *records.Location, cause error) *FetchError {
-	e := &FetchError{URL: at.URL, File: at.Label(), Offset: at.Offset, Err: cause}
-	if bad, ok := errors.AsType[*records.BadRecordError](cause); ok {
-		e.Damaged = true
-		e.Err = bad.Err
-	}
-	return e
-}
-
-// Pages fetches the captures that q chooses, several at once, and yields each as a page.
-// The content of a page can be read until the next is yielded.
-//
-// It first completes the search, and fetches nothing if that fails or finds over ten million.
-// The pages then come in the order of their files, in which neighbours share a request.
-// An error is a [*FetchError], or else the last thing that is yielded.
-func (c *Client) Pages(ctx context.Context, q Query) iter.Seq2[*page.Page, error] {
-	return fetchEach(ctx, c, q, pageOf)
-}
-
-// Records is like [Client.Pages] for the records themselves, which [warc.Writer.Copy] takes.
-// A revisit has the payload of its original, unless q.RawRevisits is set.
-func (c *Client) Records(ctx context.Context, q Query) iter.Seq2[*warc.Record, error] {
-	return fetchEach(ctx, c, q, func(rec *warc.Record, _ *records.Location) (*warc.Record, error) { return rec, nil })
-}
-
-// Fetch returns the page of one capture, which stays valid. For more than a few, give them
-// to [Client.Pages] as Query.Captures, which is much faster.
-func (c *Client) Fetch(ctx context.Context, capture Capture) (*page.Page, error) {
-	keep := func(rec *warc.Record, at *records.Location) (*page.Page, error) {
-		kept, err := rec.Keep()
-		if err != nil {
-			return nil, err
+// Pages is [Client.FetchAll] for the captures that q finds. It first completes the search, and fetches
+// nothing if that fails, has [ErrIncomplete], or finds over ten million.
+func (c *Client) Pages(ctx context.Context, q Query) iter.Seq2[*Page, error] {
+	return func(yield func(*Page, error) bool) {
+		var found []Capture
+		err := c.search(ctx, q, lookup.ForCopying, func(capture Capture) bool {
+			found = append(found, capture)
+			return len(found) <= records.MaxRecords
+		})
+		if errors.Is(err, errStopped) {
+			err = account.Usage(records.ErrTooMany)
 		}
-		return pageOf(kept, at)
+		if err == nil {
+			search := q.search()
+			search.Filter = q.Filter.spec()
+			err = c.fetchAll(ctx, found, search.TakesRawRevisits(), yield)
+		}
+		if err != nil {
+			yield(nil, err)
+		}
 	}
-	for p, err := range fetchEach(ctx, c, Query{Captures: []Capture{capture}}, keep) {
+}
+
+// FetchAll fetches several captures at once, and yields a Page or a [*FetchError] for each. They come
+// in the order of their files, in which neighbours share a request. Any other error is the last thing
+// that it yields, as after 16 files in a row have failed.
+func (c *Client) FetchAll(ctx context.Context, captures []Capture) iter.Seq2[*Page, error] {
+	return func(yield func(*Page, error) bool) {
+		if err := c.fetchAll(ctx, slices.Clone(captures), false, yield); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// Fetch returns the page of one capture. For more than a few, [Client.FetchAll] is much faster.
+func (c *Client) Fetch(ctx context.Context, capture Capture) (*Page, error) {
+	for p, err := range c.FetchAll(ctx, []Capture{capture}) {
 		return p, err
 	}
 	return nil, errors.New("the capture was not fetched")
 }
 
-func pageOf(rec *warc.Record, at *records.Location) (*page.Page, error) {
-	return page.FromRecord(rec, &page.RecordOptions{Languages: strings.Split(at.Languages, ",")})
-}
-
-func fetchEach[T any](ctx context.Context, c *Client, q Query, convert func(*warc.Record, *records.Location) (T, error)) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var none T
-		err := c.fetch(ctx, q, func(rec *warc.Record, at *records.Location, err error) bool {
-			if err != nil {
-				return yield(none, fetchError(at, err))
-			}
-			value, err := convert(rec, at)
-			if err != nil {
-				return yield(none, fetchError(at, &records.BadRecordError{Err: err}))
-			}
-			return yield(value, nil)
-		})
-		if err != nil {
-			yield(none, err)
-		}
-	}
-}
-
-// fetch gives use each record or its error, until use reports false.
-func (c *Client) fetch(ctx context.Context, q Query, use func(*warc.Record, *records.Location, error) bool) error {
-	env, request, err := c.prepare(ctx, q)
+// fetchAll sorts captures.
+func (c *Client) fetchAll(ctx context.Context, captures []Capture, rawRevisits bool, yield func(*Page, error) bool) error {
+	env, err := c.newEnv(ctx)
 	if err != nil {
 		return err
 	}
-	set, err := request.ResolveRecords(ctx, env)
+	slices.SortStableFunc(captures, func(a, b Capture) int {
+		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+	})
+	locations, err := locate(ctx, env, captures, rawRevisits)
 	if err != nil {
 		return err
 	}
 	var reader warc.Reader
 	failures := records.NewFailures(account.Silent{})
-	for stored := range env.Fetcher().Stored(ctx, set.Selection.Locations) {
+	for stored := range env.Fetcher().Stored(ctx, locations) {
 		rec, err := stored.Resolved(ctx, &reader)
 		if ctx.Err() != nil {
 			break
@@ -120,22 +117,55 @@ func (c *Client) fetch(ctx context.Context, q Query, use func(*warc.Record, *rec
 		if giveUp := failures.Note(stored.File, err); giveUp != nil {
 			return giveUp
 		}
-		var reason string
+		var p *Page
 		if err == nil {
-			reason, err = judge(stored, rec, &set)
+			p, err = pageOf(stored, rec, rawRevisits)
 		}
-		if reason == "" && !use(rec, &stored.Location, err) {
+		if err != nil {
+			err = fetchError(captures[stored.Index], err)
+		} else {
+			p.Capture = captures[stored.Index]
+		}
+		if !yield(p, err) {
 			return nil
 		}
 	}
 	return ctx.Err()
 }
 
-// judge returns why the filter leaves out a listed record, or "".
-func judge(stored *records.Stored, rec *warc.Record, set *input.Set) (reason string, err error) {
-	reason, err = stored.Reject(set.Filter, rec, set.Selection.RawRevisits)
-	if err != nil {
-		return "", &records.BadRecordError{Location: stored.Location, Err: err}
+func locate(ctx context.Context, env *input.Env, captures []Capture, rawRevisits bool) ([]records.Location, error) {
+	locations := make([]records.Location, len(captures))
+	for i, capture := range captures {
+		if err := capture.Validate(); err != nil {
+			return nil, err
+		}
+		locations[i] = capture.location()
 	}
-	return reason, nil
+	if err := env.Locate(locations); err != nil || rawRevisits {
+		return locations, err
+	}
+	return locations, env.Finder.FindOriginals(ctx, locations, nil)
+}
+
+// pageOf takes any fault for one of the record.
+func pageOf(stored *records.Stored, rec *warc.Record, rawRevisits bool) (*Page, error) {
+	p := &Page{Record: rec}
+	_, err := stored.Reject(nil, rec, rawRevisits) // Without a filter, it only refuses a revisit that lacks its original.
+	if err == nil && rec.Size() <= maxKept {
+		p.Record, err = rec.Keep()
+	}
+	if err == nil {
+		p.Page, err = page.FromRecord(p.Record, &page.RecordOptions{Languages: strings.Split(stored.Languages, ",")})
+	}
+	if err != nil {
+		return nil, &records.BadRecordError{Location: stored.Location, Err: err}
+	}
+	return p, nil
+}
+
+func fetchError(capture Capture, cause error) *FetchError {
+	if bad, ok := errors.AsType[*records.BadRecordError](cause); ok {
+		return &FetchError{Capture: capture, Damaged: true, Err: bad.Err}
+	}
+	return &FetchError{Capture: capture, Err: cause}
 }

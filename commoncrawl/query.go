@@ -16,7 +16,7 @@ import (
 	"github.com/warcmill/warcmill/internal/input/records"
 )
 
-// Query chooses single captures, through an index or from a list.
+// Query chooses single captures, through an index.
 type Query struct {
 	// Patterns are URLs (example.com/about), prefixes (example.com/docs/*), domains with
 	// their subdomains (*.example.com, *.de), or * for everything. The scheme, www. and
@@ -37,13 +37,8 @@ type Query struct {
 	// Indexes. The default chooses one that suits the patterns, and has a fallback.
 	Via string
 
-	// Captures and Locations take the place of an index, and so go with none of the fields
-	// above. A capture needs only File and Offset. Locations name files or results whose rows
-	// have the columns file, offset and length.
-	Captures  []Capture
-	Locations []string
-
-	// Filter leaves out captures. Without it, those of every status and type are taken.
+	// Filter leaves out captures. Without it, those of every status and type are found.
+	// A job on pages still passes over all but 2xx, unless Statuses or its Spec says otherwise.
 	Filter Filter
 	// Latest keeps the newest capture of each URL, of those that pass the Filter.
 	Latest bool
@@ -70,32 +65,15 @@ func (q Query) Validate() error {
 	if err := q.Filter.Validate(); err != nil {
 		return err
 	}
-	if q.isList() {
-		return q.validateList()
-	}
 	search := q.search()
 	search.Crawl = q.Crawl
 	if len(q.PatternLists)+len(q.Filter.Domains) > 0 {
 		search.Patterns = append(slices.Clip(q.Patterns), "example.com") // It stands for what those will give.
 	}
 	if len(search.Patterns) == 0 {
-		return account.Usagef("the Query asks for nothing: give Patterns such as *.example.com, Filter.Domains, Captures or Locations")
+		return account.Usagef("the Query asks for nothing: give Patterns such as *.example.com, or Filter.Domains")
 	}
 	return cmp.Or(search.Validate(), Files{Crawl: q.Crawl}.Validate())
-}
-
-func (q Query) isList() bool { return q.Captures != nil || len(q.Locations) > 0 }
-
-func (q Query) validateList() error {
-	if len(q.Patterns)+len(q.PatternLists) > 0 || q.Match+q.Crawl+q.Via+q.Closest != "" || q.Latest || q.Current || q.Unique {
-		return account.Usagef("Captures and Locations take the place of an index, so they go only with Filter and Limit")
-	}
-	for i, c := range q.Captures {
-		if c.File == "" || c.Offset < 0 || c.Length < 0 {
-			return account.Usagef("Captures[%d] needs a File, and an Offset and a Length that are not negative", i)
-		}
-	}
-	return nil
 }
 
 func (q Query) search() lookup.Query {
@@ -108,15 +86,8 @@ func (q Query) search() lookup.Query {
 func (q Query) apply(r *input.Request) {
 	r.Query = q.search()
 	r.URLLists = q.PatternLists
-	r.Locations = q.Locations
 	r.Files.Crawl = cmp.Or(q.Crawl, r.Files.Crawl)
 	q.Filter.apply(r)
-	if q.Captures != nil {
-		r.Captures = make([]records.Location, len(q.Captures))
-	}
-	for i := range q.Captures {
-		r.Captures[i] = q.Captures[i].location()
-	}
 }
 
 // prepare returns what one call with q needs.
@@ -145,7 +116,8 @@ type Capture struct {
 	Charset                 string
 	// Languages are ISO 639-3 codes such as "eng", the main one first.
 	Languages []string
-	// Digest is that of the payload. Captures with the same one have the same content.
+	// Digest is that of the payload, so captures with the same one have the same content. It is
+	// SHA-1 in Base32, without the "sha1:" of a record's header.
 	Digest string
 	// Truncated is why the crawler has cut the payload short, such as "length".
 	Truncated string
@@ -154,11 +126,23 @@ type Capture struct {
 	// File is the URL or path of the archive. Offset and Length count its bytes as stored.
 	File           string
 	Offset, Length int64
-	// Original is the capture whose payload a revisit repeats. It is nil for any other.
+	// Original is the capture whose payload a revisit repeats. It is nil for any other, and
+	// if that was not found. Such a revisit has the MediaType "warc/revisit".
 	Original *Capture
 }
 
-func (c *Capture) location() records.Location {
+// Validate reports wrong usage unless c can be fetched, for which it needs only File and Offset.
+// With a Length that takes fewer requests, and with a URL and a Digest the record is checked against them.
+func (c Capture) Validate() error {
+	if c.File == "" || c.Offset < 0 || c.Length < 0 {
+		return account.Usagef("a Capture needs a File, and an Offset and a Length that are not negative, unlike that of %.200q", c.URL)
+	}
+	return nil
+}
+
+func (c Capture) apply(r *input.Request) { r.Captures = append(r.Captures, c.location()) }
+
+func (c Capture) location() records.Location {
 	l := records.Location{File: c.File, Offset: c.Offset, Length: c.Length, URL: c.URL, Digest: c.Digest, Languages: strings.Join(c.Languages, ",")}
 	l.IsRevisit = c.Original != nil || c.MediaType == records.RevisitType
 	if original := c.Original; original != nil {
@@ -175,6 +159,9 @@ func captureOf(row *lookup.Row, at *records.Location) Capture {
 		Digest: listed.Digest, Truncated: listed.Truncated, Crawl: row.Crawl,
 		File: at.File, Offset: at.Offset, Length: at.Length,
 	}
+	if c.MediaType == "unk" {
+		c.MediaType = ""
+	}
 	if listed.Languages != "" {
 		c.Languages = strings.Split(listed.Languages, ",")
 	}
@@ -187,24 +174,20 @@ func captureOf(row *lookup.Row, at *records.Location) Capture {
 var errStopped = errors.New("no more captures are wanted")
 
 // Query searches the index, and yields the captures as they arrive: by their URLs with the
-// host reversed, and then by time. It fetches none of them, and so takes neither
-// q.Captures nor q.Locations.
+// host reversed, and then by time. It fetches none of them.
 //
 // An error is the last thing that it yields. If a part of the index cannot be read, the
 // captures of the other parts come first, and the error has [ErrIncomplete].
 func (c *Client) Query(ctx context.Context, q Query) iter.Seq2[Capture, error] {
 	return func(yield func(Capture, error) bool) {
-		err := c.search(ctx, q, func(capture Capture) bool { return yield(capture, nil) })
+		err := c.search(ctx, q, lookup.ForPrinting, func(capture Capture) bool { return yield(capture, nil) })
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(Capture{}, err)
 		}
 	}
 }
 
-func (c *Client) search(ctx context.Context, q Query, yield func(Capture) bool) error {
-	if q.isList() {
-		return account.Usagef("Captures and Locations are not searched; give them to Pages or Records")
-	}
+func (c *Client) search(ctx context.Context, q Query, use lookup.Use, yield func(Capture) bool) error {
 	env, request, err := c.prepare(ctx, q)
 	if err != nil {
 		return err
@@ -214,6 +197,7 @@ func (c *Client) search(ctx context.Context, q Query, yield func(Capture) bool) 
 	if err != nil {
 		return err
 	}
+	search.Query.Use = use
 	locate := env.Finder.Locator()
 	err = search.Each(ctx, func(row *lookup.Row) error {
 		at, err := locate(*row)

@@ -86,7 +86,7 @@ func (s *site) asked() string {
 
 func (s *site) outcomes(t *testing.T) map[string]crawl.Outcome {
 	all := map[string]crawl.Outcome{}
-	for outcome, err := range crawl.URLs(s.dir) {
+	for outcome, err := range crawl.URLs(t.Context(), s.dir) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -126,13 +126,13 @@ func TestDataFollowsLinksRedirectsAndSitemapsAcrossRuns(t *testing.T) {
 			visits.Store(s.short(p.URL()), p.Data)
 			return nil
 		}
-		c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) error {
+		c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 			for _, link := range links {
 				if link.Text == "to /marked" {
 					link.Data += "+"
 				}
 			}
-			return nil
+			return links, nil
 		}
 		if status := run(t, c, s.seed("a.test/", "A"), s.seed("b.test/", "B")); status.Complete != (budget == 0) {
 			t.Errorf("with a budget of %d: %+v", budget, status)
@@ -157,16 +157,15 @@ func TestPriorityOrdersPagesAndHosts(t *testing.T) {
 	})
 	c := newCrawler(s.dir)
 	c.Scope, c.Hosts = "any", 1
-	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		slices.Reverse(links)
 		for _, link := range links {
 			_, err := fmt.Sscan(link.URL[strings.LastIndexByte(link.URL, '/')+1:], &link.Priority)
-			link.Skip = strings.HasSuffix(link.URL, "/no")
 			if strings.HasSuffix(link.URL, "again") && err == nil {
 				link.Priority = -4
 			}
 		}
-		return nil
+		return slices.DeleteFunc(links, func(link *crawl.Link) bool { return link.Text == "to /no" }), nil
 	}
 	status := run(t, c, s.seed("a.test/", ""))
 	if want := "a.test/ a.test/9999 b.test/7 a.test/5 a.test/3 a.test/1 a.test/0 a.test/0?again"; s.asked() != want || status.Skipped["not chosen"] != 1 {
@@ -200,11 +199,11 @@ func TestAFailingHookCostsOneURL(t *testing.T) {
 		}
 		return nil
 	}
-	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		if p.Depth > 0 {
-			links[7].Skip = true
+			links[7].Priority = 1
 		}
-		return nil
+		return links, nil
 	}
 	status := run(t, c, s.seed("a.test/", ""))
 	outcomes := s.outcomes(t)
@@ -223,7 +222,7 @@ func TestAFailingHookCostsOneURL(t *testing.T) {
 
 	again := newCrawler(s.dir)
 	again.RetryFailed = true
-	if status := run(t, again, s.seed("a.test/", "")); status.Failed != 0 || s.outcomes(t)["a.test/behind"].State != "fetched" {
+	if status := run(t, again); status.Failed != 0 || s.outcomes(t)["a.test/behind"].State != crawl.Fetched {
 		t.Errorf("%+v", status)
 	}
 }
@@ -272,11 +271,11 @@ func TestHooksPassNeitherRobotsNorTheGuard(t *testing.T) {
 		r.Header.Set("Accept-Language", "de")
 		return nil
 	}
-	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		for _, link := range links {
 			link.Priority = crawl.MaxPriority
 		}
-		return c.Add(s.seed("a.test/private/2", ""))
+		return links, c.Add(s.seed("a.test/private/2", ""))
 	}
 	status := run(t, c, s.seed("a.test/", ""))
 	hits := s.Hits()
@@ -331,7 +330,7 @@ func TestSeedsAreAddedWhileItRuns(t *testing.T) {
 				visited <- p.Data + s.short(p.URL())
 				return nil
 			}
-			release, ended := c.Hold(), make(chan error, 1)
+			release, ended := c.KeepOpen(), make(chan error, 1)
 			go func() {
 				_, err := c.Run(ctx)
 				ended <- err
@@ -366,13 +365,10 @@ func TestWiderSettingsAskChooseAgain(t *testing.T) {
 	for depth := 1; depth <= 2; depth++ {
 		c := newCrawler(s.dir)
 		c.Depth = depth
-		c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) error {
+		c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 			title, err := p.Title()
 			titles = append(titles, title)
-			for _, link := range links {
-				link.Skip = link.Text == "to /no"
-			}
-			return err
+			return links[:1], err
 		}
 		run(t, c, s.seed("a.test/", ""))
 	}
@@ -395,6 +391,21 @@ func TestALargePageIsWholeAndCanBeKept(t *testing.T) {
 		if html, err := kept.HTML(); err != nil || html != body || kept.Status() != 200 || kept.IP() != "127.0.0.1" || kept.Date().IsZero() {
 			t.Errorf("%d bytes of %d from %q: %v", len(html), len(body), kept.IP(), err)
 		}
+	}
+}
+
+func TestWhatIsLeftUnusedGivesAWarning(t *testing.T) {
+	s := serve(t, map[string]string{"a.test/": ""})
+	var warnings string
+	c := newCrawler(s.dir)
+	c.Header = []string{"X-Key: 1234"}
+	c.OnWarning = func(err error) { warnings += err.Error() }
+	if err := c.Add(s.seed("a.test/", "first"), s.seed("a.test/", "second")); err != nil {
+		t.Fatal(err)
+	}
+	run(t, c)
+	if !strings.Contains(warnings, "Data of 1 seed") || !strings.Contains(warnings, "Header without a HOST") || s.outcomes(t)["a.test/"].Data != "first" {
+		t.Errorf("the warnings are %q", warnings)
 	}
 }
 
@@ -449,7 +460,7 @@ func TestSlowAndPanickingHooksOnAFarm(t *testing.T) {
 		}
 	}
 	c.Prepare = func(context.Context, *crawl.Request) error {
-		_, err := crawl.ReadStatus(c.Output)
+		_, err := crawl.ReadStatus(t.Context(), c.Output)
 		return err
 	}
 	c.Visit = func(_ context.Context, p *crawl.Page) error {
@@ -463,10 +474,10 @@ func TestSlowAndPanickingHooksOnAFarm(t *testing.T) {
 		}
 		return nil
 	}
-	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		time.Sleep(time.Millisecond)
 		links[len(links)-1].Priority = p.Depth + 1
-		return nil
+		return links, nil
 	}
 	status := run(t, c, seeds...)
 	if did := farm.Judge(c.Delay); did != (crawltest.Conduct{Pages: hosts * pages}) || status.Failed != hosts || status.Fetched != hosts*(pages-1) {

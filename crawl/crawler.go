@@ -67,13 +67,14 @@ type Crawler struct {
 	// Visit is given each response with a 2xx status, of any media type, but for robots.txt,
 	// sitemaps and the pages that ask not to be stored.
 	Visit func(ctx context.Context, p *Page) error
-	// Choose may skip or rank the links of a page, feed or sitemap that has any. It comes after Visit,
-	// and is called again if a shorter way to the page is found, or the settings are widened.
+	// Choose returns those links of a page, feed or sitemap that are to be followed, and may rank them. It
+	// comes after Visit. It is called again for a stored page if a shorter way to that is found, or if Depth,
+	// Scope or the like is widened, but not because the hook itself has changed.
 	//
 	// It is given the links that Depth, Include, Exclude and nofollow allow. The Scope is judged
 	// afterwards, and a URL is fetched only once however often it is chosen. Redirects and
 	// requisites are followed without asking.
-	Choose func(ctx context.Context, p *Page, links []*Link) error
+	Choose func(ctx context.Context, p *Page, links []*Link) ([]*Link, error)
 	// Observe is told of every request once it has ended, also of those that have failed and of
 	// those for robots.txt. A panic in it gives only a warning.
 	Observe func(ctx context.Context, t Trace)
@@ -236,7 +237,7 @@ type Seed struct {
 	URL string
 	// Data is your own, such as the ID of a company, and may have 4 KiB. It is stored, and
 	// every URL that the seed leads to has it. One that several seeds lead to has that of the
-	// shortest way known when it is fetched.
+	// shortest way known when it is fetched. Of two seeds with one URL the first counts, with a warning.
 	Data string
 }
 
@@ -248,8 +249,8 @@ func given(seeds []Seed) (all []crawler.GivenSeed) {
 }
 
 // Run crawls until nothing is queued, a limit is reached or ctx ends. It can be called once.
-// To go on afterwards, run a new Crawler with the same Output and seeds: no page that is stored
-// is fetched again.
+// To go on afterwards, run a new Crawler with the same Output. It needs no seeds, and fetches
+// no page again that is stored.
 //
 // Failed URLs are normal on the web, so they are no error unless all have failed. After ctx
 // has ended, the error is its cause, and the Status says what was kept.
@@ -276,11 +277,11 @@ func (c *Crawler) Run(ctx context.Context, seeds ...Seed) (Status, error) {
 }
 
 // Add queues more seeds, from a hook or from any goroutine, before or during Run. They are
-// stored with the page whose hook has added them, or else within a second. A seed that the
+// stored within a second, and no later than the page whose hook has added them. A seed that the
 // crawl knows already is not fetched again.
 //
 // A crawl that has nothing to do ends, and Add then returns [ErrEnded]. Outside a hook, call
-// [Crawler.Hold] first. If any of seeds is wrong, none is added.
+// [Crawler.KeepOpen] first. If any of seeds is wrong, none is added.
 func (c *Crawler) Add(seeds ...Seed) error {
 	checked, err := new(crawler.Config).SeedsOf(given(seeds))
 	if err != nil {
@@ -292,10 +293,10 @@ func (c *Crawler) Add(seeds ...Seed) error {
 	return nil
 }
 
-// Hold makes Run wait for more seeds when it has nothing to do, until release is called. Call
+// KeepOpen makes Run wait for more seeds when it has nothing to do, until release is called. Call
 // it before Run, which then needs no seeds of its own. The limits and the context still end the run.
 //
-//	release := c.Hold()
+//	release := c.KeepOpen()
 //	go func() {
 //		defer release()
 //		for url := range queue {
@@ -305,4 +306,4 @@ func (c *Crawler) Add(seeds ...Seed) error {
 //		}
 //	}()
 //	status, err := c.Run(ctx)
-func (c *Crawler) Hold() (release func()) { return c.inlet.Hold() }
+func (c *Crawler) KeepOpen() (release func()) { return c.inlet.Hold() }

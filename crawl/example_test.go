@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 
 	"github.com/warcmill/warcmill/crawl"
 )
@@ -24,14 +25,13 @@ func Example() {
 
 	c := crawl.New(dir, "me@example.com")
 	c.AllowPrivate, c.Proxy, c.Delay = true, "none", 0 // The site is our own.
-	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		for _, link := range links {
-			link.Skip = link.Text == "Log in"
 			if link.Text == "About us" {
 				link.Priority = 10
 			}
 		}
-		return nil
+		return slices.DeleteFunc(links, func(link *crawl.Link) bool { return link.Text == "Log in" }), nil
 	}
 	c.Visit = func(_ context.Context, p *crawl.Page) error {
 		title, err := p.Title()

@@ -45,7 +45,7 @@ type Page struct {
 // MaxPriority is the highest Link.Priority.
 const MaxPriority = 1000
 
-// Link leads to a page. A hook can change its last three fields.
+// Link leads to a page. A hook can change its Priority and its Data.
 type Link struct {
 	// URL is absolute, and has no fragment, session ID or tracking parameter.
 	URL string
@@ -53,14 +53,15 @@ type Link struct {
 	// of a feed's item. It may be empty.
 	Text string
 
-	// Skip leaves the link out. Another page may still lead to its URL.
-	Skip bool
 	// Priority is from 0 to MaxPriority, and is cut to that range. A host's pages are fetched from
 	// the highest down, and those with 0 by their depth. The same goes for hosts that wait for
 	// one of Crawler.Hosts. A URL that is still queued takes the highest that any link gives it.
 	Priority int
 	// Data starts as that of the page.
 	Data string
+
+	// place is among those of its page.
+	place int
 }
 
 // Trace is how one request has gone. It has what a span of OpenTelemetry needs.
@@ -106,7 +107,7 @@ func (c *Crawler) prepare(ctx context.Context, e *frontier.Entry) (http.Header, 
 	r := Request{URL: e.URL, Depth: e.Depth, Via: e.Via, Data: e.Data, Header: http.Header{}}
 	err := c.Prepare(ctx, &r)
 	if err == nil && r.URL != e.URL {
-		return nil, errors.New("the URL of a request cannot be changed; skip its link in Choose, and Add the other")
+		return nil, errors.New("the URL of a request cannot be changed; leave its link out in Choose, and Add the other")
 	}
 	return r.Header, err
 }
@@ -116,22 +117,24 @@ func pageOf(v *crawler.Visit) *Page {
 }
 
 func (c *Crawler) choose(ctx context.Context, v *crawler.Visit, found []crawler.Link) error {
-	// The hook may reorder its slice, so the answers are read from links.
 	links, shown := make([]Link, len(found)), make([]*Link, len(found))
 	for i, link := range found {
-		links[i] = Link{URL: link.URL, Text: link.Text, Data: link.Data}
+		links[i] = Link{URL: link.URL, Text: link.Text, Data: link.Data, place: i}
 		shown[i] = &links[i]
+		found[i].Skip = true
 	}
-	if err := c.Choose(ctx, pageOf(v), shown); err != nil {
+	chosen, err := c.Choose(ctx, pageOf(v), shown)
+	if err != nil {
 		return err
 	}
-	for i, link := range links {
-		if link.URL != found[i].URL {
-			return errors.New("the URL of a link cannot be changed; skip the link, and Add the other")
+	for _, link := range chosen {
+		if link == nil || link.place >= len(found) || link.URL != found[link.place].URL {
+			return errors.New("only the links that were given can be returned, with their URLs; Crawler.Add takes others")
 		}
-		found[i].Skip = link.Skip
-		found[i].Priority = link.Priority
-		found[i].Data = link.Data
+		answer := &found[link.place]
+		answer.Skip = false
+		answer.Priority = link.Priority
+		answer.Data = link.Data
 	}
 	return nil
 }

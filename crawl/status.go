@@ -1,12 +1,15 @@
 package crawl
 
 import (
+	"cmp"
+	"context"
 	"iter"
-	"path/filepath"
 	"time"
 
 	crawler "github.com/warcmill/warcmill/internal/crawl"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
+	"github.com/warcmill/warcmill/internal/crawl/sharded"
+	"github.com/warcmill/warcmill/internal/store"
 )
 
 // Status is where a crawl stands, over all its runs.
@@ -34,22 +37,40 @@ func statusOf(s *crawler.Status) Status {
 	}
 }
 
-// ReadStatus returns the Status of the crawl in a local directory, also while it runs on this
-// machine. It fails if WARC files are lost or damaged.
-func ReadStatus(dir string) (Status, error) {
-	s, err := crawler.ReadStatus(dir, crawler.StatusRequest{})
+func at(dir string) sharded.Dir { return sharded.Dir{Store: store.New(store.Options{}), Path: dir} }
+
+// ReadStatus returns the Status of the crawl in dir, also while it runs. That may be one on many
+// machines, and then in S3. It fails if WARC files are lost or damaged.
+func ReadStatus(ctx context.Context, dir string) (Status, error) {
+	s, err := at(dir).Status(ctx, crawler.StatusRequest{})
 	if err != nil {
 		return Status{}, err
 	}
 	return statusOf(&s), s.Verdict(func(error) {})
 }
 
+// State is where a URL stands.
+type State string
+
+// The states of a URL.
+const (
+	Queued State = "queued"
+	// Fetched has a stored response, of any status.
+	Fetched State = "fetched"
+	// Denied is kept out by robots.txt, or by its own noindex or noarchive.
+	Denied State = "robots-denied"
+	Failed State = "failed"
+	// Gone is a page that a refresh has lost.
+	Gone State = "gone"
+	// Archived and LookupFailed occur only in the directory of "warcmill fill".
+	Archived     State = "archived"
+	LookupFailed State = "lookup-failed"
+)
+
 // Outcome is what has become of one URL.
 type Outcome struct {
-	URL string
-	// State is "queued", "fetched", "robots-denied" or "failed". It is "gone" for a page that a
-	// refresh has lost, and in a fill it may be "archived" or "lookup-failed".
-	State string
+	URL   string
+	State State
 	// Reason explains the State or a Status from 400 on, and may be empty.
 	Reason string
 	// Status and Date are those of the last response, and Redirect is where that leads.
@@ -59,17 +80,17 @@ type Outcome struct {
 	// Depth, Via and Data are as in [Page]. Referrer is the page that has the link, before any redirects.
 	Depth               int
 	Via, Referrer, Data string
-	// File, Offset and Length say where the record is, if there is one. File is a path.
+	// File, Offset and Length say where the record is, if there is one. File is a path or an s3:// URL.
 	File           string
 	Offset, Length int64
 }
 
-// URLs yields the Outcome of every URL of the crawl in a local directory, in their order, also
-// while it runs on this machine. An error is the last thing that it yields.
-func URLs(dir string) iter.Seq2[Outcome, error] {
+// URLs yields the Outcome of every URL of a crawl that [ReadStatus] takes, in their order.
+// An error is the last thing that it yields.
+func URLs(ctx context.Context, dir string) iter.Seq2[Outcome, error] {
 	return func(yield func(Outcome, error) bool) {
-		for e, err := range crawler.URLs(dir) {
-			if err != nil {
+		for e, err := range at(dir).URLs(ctx) {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				yield(Outcome{}, err)
 				return
 			}
@@ -82,11 +103,11 @@ func URLs(dir string) iter.Seq2[Outcome, error] {
 
 func outcomeOf(dir string, e *frontier.Entry) Outcome {
 	o := Outcome{
-		URL: e.URL, State: crawler.StateOf(e), Reason: crawler.ReasonOf(e), Status: e.Status, Date: e.Date, Redirect: e.Redirect,
+		URL: e.URL, State: State(crawler.StateOf(e)), Reason: crawler.ReasonOf(e), Status: e.Status, Date: e.Date, Redirect: e.Redirect,
 		Depth: e.Depth, Via: e.Via, Referrer: crawler.ReferrerOf(e), Data: e.Data,
 	}
 	if e.Record.File != "" {
-		o.File, o.Offset, o.Length = filepath.Join(dir, e.Record.File), e.Record.Offset, e.Record.Length
+		o.File, o.Offset, o.Length = store.Join(dir, e.Record.File), e.Record.Offset, e.Record.Length
 	}
 	return o
 }

@@ -33,10 +33,11 @@ func Collect[R any](ctx context.Context, job *Job, config Config) ([]R, Result, 
 }
 
 // Each runs a job, and calls use with its rows in order, one at a time. An error of use ends
-// the run, and is found in the error that Each returns.
+// the run, and is found in the error that Each returns. As with [Run], a page on which the job fails is
+// damage and no error, so look at Result.Damage or set config.Strict.
 //
 // R is the job's own type of row, which for an [Aggregate] is a [Pair]. Or it is any struct
-// whose fields name some of the job's [Job.Columns], as for [Rows]:
+// whose fields name some of its [Job.Columns], which "warcmill run JOB --help" shows too:
 //
 //	type anchor struct {
 //		Text  string
@@ -44,7 +45,8 @@ func Collect[R any](ctx context.Context, job *Job, config Config) ([]R, Result, 
 //	}
 //
 // Without config.Output the rows come while the job runs. With it, the run is stored and can
-// be resumed, and the rows are read from there once it is complete. That takes JSONL, Parquet or Arrow.
+// be resumed, and the rows are read from there once it is complete. That takes JSONL, Parquet or
+// Arrow, which keep times to the microsecond, and text as valid UTF-8: tag other bytes `col:"name,binary"`.
 func Each[R any](ctx context.Context, job *Job, config Config, use func(R) error) (Result, error) {
 	scanner, err := rows.NewScanner[R]()
 	if err != nil {
@@ -140,7 +142,7 @@ func (w *structWriter[R]) take(cells []table.Cell) error {
 
 // Read yields the rows of complete run directories, or of JSONL, Parquet, Arrow, CSV or TSV
 // files and globs, on disk or in S3. R is a struct as for [Rows], whose fields name the columns
-// that are read. A damaged row is an error, and an error is the last thing that is yielded.
+// that are read, so a [Pair] serves only if those are called key and value. A damaged row is an error, and an error is the last thing that is yielded.
 //
 // [ReadStatus] tells whether the run itself has passed over damaged input.
 func Read[R any](ctx context.Context, names ...string) iter.Seq2[R, error] {

@@ -8,6 +8,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/lookup"
+	"github.com/warcmill/warcmill/internal/input/records"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/table/output"
 )
@@ -22,6 +23,10 @@ type Config struct {
 	Files commoncrawl.Files
 	// Query, if set, chooses single captures in place of whole files. Set either its Filter or the one here.
 	Query *commoncrawl.Query
+	// Captures, or Locations, list single captures in place of a Query. Locations name files or results whose
+	// rows have the columns file, offset and length. A capture that is listed twice is read once.
+	Captures  []commoncrawl.Capture
+	Locations []string
 	// Client has the servers and the budget of requests, also for Inputs that are URLs.
 	// Without one, the run has a budget of its own.
 	Client *commoncrawl.Client
@@ -106,9 +111,18 @@ func (c *Config) callbacks() *account.Callbacks {
 }
 
 func (c *Config) request() (input.Request, error) {
-	request := input.Request{Paths: c.Inputs}
+	request := input.Request{Paths: c.Inputs, Locations: c.Locations}
 	input.Choose(&request, c.Files)
 	input.Choose(&request, c.Filter)
+	if c.Captures != nil {
+		request.Captures = []records.Location{}
+	}
+	for _, capture := range c.Captures {
+		if err := capture.Validate(); err != nil {
+			return request, err
+		}
+		input.Choose(&request, capture)
+	}
 	if c.Query == nil {
 		return request, nil
 	}
@@ -117,16 +131,14 @@ func (c *Config) request() (input.Request, error) {
 	switch {
 	case hasFilter && !request.Filter.IsZero():
 		return request, account.Usagef("give either Filter or Query.Filter, not both")
-	case len(c.Inputs) > 0 || c.Files != commoncrawl.Files{}:
-		return request, account.Usagef("a Query goes with neither Inputs nor Files; its Indexes search archives of your own, and its Crawl names a crawl")
+	case len(c.Inputs) > 0 || c.Files != commoncrawl.Files{} || c.Captures != nil || len(c.Locations) > 0:
+		return request, account.Usagef("a Query goes with neither Inputs, Files, Captures nor Locations; its Indexes search archives of your own, and its Crawl names a crawl")
 	case hasFilter:
 		query.Filter = c.Filter
 	}
 	input.Choose(&request, query)
-	if query.Captures == nil && len(query.Locations) == 0 {
-		// A query for Filter.Domains would otherwise read all files of its crawl.
-		request.Query.Via = cmp.Or(query.Via, lookup.ViaAuto)
-	}
+	// A query for Filter.Domains would otherwise read all files of its crawl.
+	request.Query.Via = cmp.Or(query.Via, lookup.ViaAuto)
 	return request, query.Validate()
 }
 

@@ -119,6 +119,14 @@ const (
 // tableTypes is indexed by ColumnType.
 var tableTypes = []table.Type{table.String, table.Int, table.Float, table.Bool, table.JSON, table.Time, table.Strings, table.Binary}
 
+// String returns the name that help texts and [InputColumn] use.
+func (t ColumnType) String() string {
+	if t < 0 || int(t) >= len(tableTypes) {
+		return fmt.Sprintf("ColumnType(%d)", int(t))
+	}
+	return tableTypes[t].String()
+}
+
 // Cells is a row, or one field of it, for columns that are chosen at run time.
 // It stands for all of Spec.Columns that the other fields leave over. Missing
 // cells at its end are null.

@@ -15,8 +15,8 @@ import (
 type Part struct {
 	// Writer takes the part's bytes. They count only if the task succeeds.
 	Writer io.Writer
-	// TmpDir is for [os.CreateTemp], so it is empty for the system's.
-	TmpDir string
+	// TempDir is for [os.CreateTemp], so it is empty for the system's.
+	TempDir string
 	// Memory is the task's share of Config.Memory in bytes. It changes with the
 	// workers, so what is written should not depend on it.
 	Memory int64

@@ -87,7 +87,8 @@ type Shard struct {
 // accounts for those. It is safe to repeat, and to call twice at once. If the stage before
 // is incomplete, the error has [ErrUsage].
 //
-// The plan has the input, the filters and the job's options, so config is only asked for
+// # The plan has the input, the filters and the job's options, so config and job cannot change those, and config is only asked for
+//
 // Output, Workers, Memory, TempDir, Strict, SkipUnreadable, the Client and the callbacks.
 // Each shard keeps to its share of the Client's Rate.
 func Work(ctx context.Context, job *Job, config Config, shard Shard) (Result, error) {
@@ -95,7 +96,12 @@ func Work(ctx context.Context, job *Job, config Config, shard Shard) (Result, er
 	if min(shard.Stage, shard.Index, shard.Count) < 0 || part.Index >= part.Count {
 		return Result{}, account.Usagef("a Shard has a Stage from 0, and an Index from 0 to Count-1, unlike %+v", shard)
 	}
-	return join(ctx, job, &config, part, func(runs engine.Group) []engine.Outcome { return runs.Work(ctx, shard.Stage, part) })
+	return join(ctx, job, &config, part, func(runs engine.Group) []engine.Outcome {
+		if stages := len(runs[0].Plan().Tasks); shard.Stage >= max(stages, 2) {
+			return []engine.Outcome{{Err: account.Usagef("the Stage is %d, and this run has the stages 0 to %d", shard.Stage, stages-1)}}
+		}
+		return runs.Work(ctx, shard.Stage, part)
+	})
 }
 
 // Finish publishes the run that is planned in config.Output, and accounts for all of it.

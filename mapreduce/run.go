@@ -36,6 +36,9 @@ var ErrUsage = commoncrawl.ErrUsage
 // Run runs a job to its end. Damage is no error unless config.Strict is set, so
 // look at Result.Damage. After an error, the Result covers the finished tasks.
 func Run(ctx context.Context, job *Job, config Config) (Result, error) {
+	if config.Output == "" && config.Writer == nil {
+		return Result{}, account.Usagef("no output is given: set Output or Writer, or call Collect")
+	}
 	c, err := newCall(ctx, &config)
 	if err != nil {
 		return Result{}, err

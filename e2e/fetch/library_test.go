@@ -16,10 +16,9 @@ import (
 )
 
 func (w *world) client() *commoncrawl.Client {
-	w.t.Setenv("WARCMILL_CACHE_DIR", w.t.TempDir())
 	w.t.Setenv("WARCMILL_PATIENCE", "50ms")
 	w.t.Setenv("WARCMILL_BACKOFF", "1ms")
-	return &commoncrawl.Client{DataURL: w.data.URL, IndexURL: w.data.URL}
+	return &commoncrawl.Client{DataURL: w.data.URL, IndexURL: w.data.URL, CacheDir: w.t.TempDir()}
 }
 
 var siteOne = commoncrawl.Query{Patterns: []string{"*.site1.test"}}
@@ -53,6 +52,16 @@ func TestTheLibraryFetchesPagesThroughFaults(t *testing.T) {
 	}
 
 	found := w.captures(cc)
+	var twice []*commoncrawl.Page
+	for p, err := range cc.FetchAll(t.Context(), []commoncrawl.Capture{found[0], found[1], found[0]}) {
+		twice = append(twice, must(p, err))
+	}
+	if len(twice) != 3 || must(twice[0].HTML()) != must(twice[1].HTML()) {
+		t.Errorf("%d pages for three captures", len(twice))
+	}
+	for p, err := range cc.FetchAll(t.Context(), nil) {
+		t.Errorf("no captures give %v and %v", p, err)
+	}
 	first, second := must(cc.Fetch(t.Context(), found[0])), must(cc.Fetch(t.Context(), found[1]))
 	if first.URL() != found[0].URL || must(first.HTML()) == must(second.HTML()) {
 		t.Errorf("a page has not outlasted the next: %s", must(first.HTML()))
@@ -66,24 +75,24 @@ func TestTheLibraryGoesOnAfterACaptureThatFails(t *testing.T) {
 	found[0].Digest = strings.Repeat("A", 32)
 	w.data.Remove(w.keys[1])
 	var outcomes []string
-	for rec, err := range cc.Records(t.Context(), commoncrawl.Query{Captures: found}) {
+	for p, err := range cc.FetchAll(t.Context(), append(found, commoncrawl.Capture{File: w.keys[2], Offset: found[2].Offset})) {
 		switch failure, failed := errors.AsType[*commoncrawl.FetchError](err); {
 		case failed && failure.Damaged:
-			outcomes = append(outcomes, "damaged "+failure.URL)
+			outcomes = append(outcomes, "damaged "+failure.Capture.URL)
 		case failed:
-			outcomes = append(outcomes, "unread "+failure.URL)
+			outcomes = append(outcomes, "unread "+failure.Capture.URL)
 		default:
-			outcomes = append(outcomes, must(rec, err).URL())
+			outcomes = append(outcomes, must(p, err).Record.URL()+" from "+p.Capture.Crawl)
 		}
 	}
-	if want := []string{"damaged " + found[0].URL, "unread " + found[1].URL, found[2].URL}; !slices.Equal(outcomes, want) {
+	if want := []string{found[2].URL + " from ", "damaged " + found[0].URL, "unread " + found[1].URL, found[2].URL + " from " + crawl}; !slices.Equal(outcomes, want) {
 		t.Errorf("got %v, want %v", outcomes, want)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
-	for _, last = range cc.Pages(ctx, commoncrawl.Query{Captures: found}) {
+	for _, last = range cc.FetchAll(ctx, found) {
 		cancel()
 	}
 	if !errors.Is(last, context.Canceled) {
@@ -123,8 +132,8 @@ func TestARunTakesAQueryOrLocations(t *testing.T) {
 	for name, config := range map[string]mapreduce.Config{
 		"patterns":  {Query: &siteOne},
 		"domains":   {Query: &commoncrawl.Query{Crawl: crawl}, Filter: domain},
-		"captures":  {Query: &commoncrawl.Query{Captures: w.captures(cc)}, Output: w.Path("out")},
-		"locations": {Query: &commoncrawl.Query{Locations: []string{w.Path("rows.csv")}}},
+		"captures":  {Captures: w.captures(cc), Output: w.Path("out")},
+		"locations": {Locations: []string{w.Path("rows.csv")}},
 	} {
 		config.Client = cc
 		w.archiveRequests()
@@ -135,7 +144,7 @@ func TestARunTakesAQueryOrLocations(t *testing.T) {
 		}
 	}
 	done, err := cc.Download(t.Context(), commoncrawl.Files{Crawl: crawl, MaxFiles: 2}, w.Path("mirror"))
-	copied := &commoncrawl.Client{DataURL: w.Path("mirror")}
+	copied := &commoncrawl.Client{DataURL: w.Path("mirror"), CacheDir: cc.CacheDir}
 	if files := must(copied.Files(t.Context(), commoncrawl.Files{Crawl: crawl})); err != nil || done.Fetched != 2 || len(files) != 3 {
 		t.Errorf("%+v of %v: %v", done, files, err)
 	}

@@ -64,6 +64,11 @@ func TestTheLibrarySaysThatAnAnswerIsIncomplete(t *testing.T) {
 	if !errors.Is(err, commoncrawl.ErrIncomplete) || !strings.Contains(err.Error(), "cdx-00001") || len(found) == 0 {
 		t.Errorf("%d captures, and %v", len(found), err)
 	}
+	for _, err := range w.client(t).Pages(t.Context(), commoncrawl.Query{Patterns: patterns, Via: "zipnum"}) {
+		if !errors.Is(err, commoncrawl.ErrIncomplete) {
+			t.Errorf("fetching gives %v", err)
+		}
+	}
 }
 
 func TestWrongUsageOfTheLibraryMakesNoRequest(t *testing.T) {
@@ -76,7 +81,6 @@ func TestWrongUsageOfTheLibraryMakesNoRequest(t *testing.T) {
 		"Closest":          {Patterns: site, Latest: true, Closest: "2024"},
 		"Crawl":            {Patterns: site, Crawl: "yesterday"},
 		"Since":            {Patterns: site, Filter: commoncrawl.Filter{Since: "soon"}},
-		"Pages or Records": {Locations: []string{"rows.csv"}},
 	} {
 		if _, err := find(t, cc, q); !errors.Is(err, commoncrawl.ErrUsage) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%+v gives %v", q, err)

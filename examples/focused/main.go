@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 
 	"github.com/warcmill/warcmill/crawl"
@@ -22,14 +23,13 @@ func main() {
 		fmt.Println(mentions(text), p.URL())
 		return err
 	}
-	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) error {
+	c.Choose = func(_ context.Context, p *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) {
 		text, err := p.Text()
 		ofPage := mentions(text)
 		for _, link := range links {
 			link.Priority = ofPage + 10*mentions(link.URL+" "+link.Text)
-			link.Skip = link.Priority == 0
 		}
-		return err
+		return slices.DeleteFunc(links, func(link *crawl.Link) bool { return link.Priority == 0 }), err
 	}
 	if _, err := c.Run(context.Background(), crawl.Seed{URL: flag.Arg(2)}); err != nil {
 		log.Fatal(err)

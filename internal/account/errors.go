@@ -52,7 +52,7 @@ func spellOptions(format string, spell func(string) string) string {
 // fieldNames are those that do not follow from the flag's.
 var fieldNames = map[string]string{
 	"dns": "DNS", "domain": "Domains", "exclude-domain": "ExcludeDomains", "exclude-url": "ExcludeURLs", "index": "Indexes",
-	"lang": "Languages", "tmp-dir": "TempDir", "urls": "PatternLists",
+	"lang": "Languages", "mime": "MediaTypes", "status": "Statuses", "tmp-dir": "TempDir", "urls": "PatternLists",
 }
 
 func fieldName(option string) (name string) {

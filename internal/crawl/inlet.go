@@ -1,11 +1,14 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
 
@@ -17,6 +20,9 @@ type Inlet struct {
 	holds    int
 	isClosed bool
 	changed  chan struct{}
+	// clashes counts the seeds whose URL had other Data already.
+	clashes    int64
+	firstClash string
 }
 
 // Add reports false if the crawl has ended.
@@ -114,6 +120,23 @@ func (in *Inlet) take() (seeds []Seed) {
 	return seeds
 }
 
+func (in *Inlet) noteClash(url string) {
+	if in == nil {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.clashes++
+	in.firstClash = cmp.Or(in.firstClash, url)
+}
+
+// warnOfClashes is for the end of a run, since a program must not be called under the crawl's lock.
+func (in *Inlet) warnOfClashes(observer account.Observer) {
+	if in != nil && in.clashes > 0 {
+		observer.Warn(fmt.Errorf("the Data of %s was dropped, since an earlier seed has the same URL, such as %.200q", account.Count(in.clashes, "seed"), in.firstClash))
+	}
+}
+
 // takeAddedSeeds needs the lock, so that a seed is either in the Inlet or in the state.
 func (c *crawler) takeAddedSeeds() {
 	for _, seed := range c.cfg.Inlet.take() {
@@ -125,7 +148,7 @@ func (c *crawler) takeAddedSeeds() {
 func (c *crawler) admitSeed(seed Seed) {
 	host := c.hostNamed(weburl.Host(seed.URL))
 	c.domainOf(host.Name).seed = true
-	queueSeed(c.dir.State, seed)
+	c.cfg.queueSeed(c.dir.State, seed)
 	c.reschedule(c.siteOf(host))
 }
 

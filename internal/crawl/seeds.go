@@ -49,17 +49,21 @@ func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string, g
 	if err != nil {
 		return Status{}, err
 	}
-	if len(args) > 0 || len(seeds) == 0 && !cfg.Inlet.IsUsed() {
+	if len(args) > 0 || len(seeds) == 0 && !cfg.Inlet.IsUsed() && !crawldir.IsCrawl(cfg.Dir) {
 		if err := CheckSeeds(ctx, env, args); err != nil {
 			return Status{}, err
 		}
 	}
+	if len(args)+len(seeds) == 0 && cfg.session.NeedsSeeds() {
+		env.Warn(account.Errorf("a secret {header} without a HOST goes only to the hosts of the seeds that a run begins with, and there is none"))
+	}
+	defer cfg.Inlet.warnOfClashes(env.Observer)
 	status, err := Run(ctx, env, cfg, Steps{Queue: func(dir *crawldir.Dir) error {
 		var count atomic.Int64
 		defer track(env.Observer, dir, "queueing", "URLs", count.Load)()
 		queue := func(seed Seed) error {
 			count.Add(1)
-			return dir.Update(func() { queueSeed(dir.State, seed) })
+			return dir.Update(func() { cfg.queueSeed(dir.State, seed) })
 		}
 		for _, seed := range slices.Concat(seeds, cfg.Inlet.take()) {
 			if err := queue(seed); err != nil {
@@ -78,7 +82,12 @@ func FromSeeds(ctx context.Context, env *input.Env, cfg Config, args []string, g
 }
 
 // queueSeed applies no rule of scope.
-func queueSeed(state *frontier.Store, seed Seed) {
+func (c *Config) queueSeed(state *frontier.Store, seed Seed) {
+	if seed.Data != "" {
+		if old, known := state.Entry(seed.Spelling(state)); known && old.IsGiven() && old.Data != seed.Data {
+			c.Inlet.noteClash(seed.URL)
+		}
+	}
 	markSeed(state, state.Host(weburl.Host(seed.URL)))
 	state.Add(frontier.Entry{URL: seed.Spelling(state), Details: frontier.Details{Bare: seed.Bare, Data: seed.Data}})
 }

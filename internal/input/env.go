@@ -29,6 +29,7 @@ type Options struct {
 	account.Policy
 	// DataURL and IndexURL say where Common Crawl is.
 	DataURL, IndexURL string
+	CacheDir          string
 	// Rate is in requests per second, and Connections counts remote files.
 	Rate                 float64
 	Workers, Connections int
@@ -83,7 +84,7 @@ func NewEnv(o Options) (*Env, error) {
 	budget.setUp(&o)
 	o.Budget = nil // An Env that is made from these Options may have another Rate.
 	e := &Env{Options: o, Store: budget.store}
-	e.Crawls = &commoncrawl.Client{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, Warn: o.Warn}
+	e.Crawls = &commoncrawl.Client{Store: e.Store, DataURL: o.DataURL, IndexURL: o.IndexURL, CacheDir: o.CacheDir, Warn: o.Warn}
 	e.Finder = &lookup.Finder{CommonCrawl: e.Crawls, Client: budget.client, Fetcher: e.Fetcher(), Observer: o.Observer}
 	return e, nil
 }

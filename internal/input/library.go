@@ -40,7 +40,7 @@ type Client interface{ unwrap() *Budget }
 // BudgetOf returns the one that a client embeds.
 func BudgetOf(c Client) *Budget { return c.unwrap() }
 
-// Choice is a commoncrawl.Files, Query or Filter.
+// Choice is a commoncrawl.Files, Query, Filter or Capture.
 type Choice interface{ Validate() error }
 
 // Package commoncrawl sets these, since this one cannot import it.

@@ -175,3 +175,15 @@ func (r *Request) allListed(ctx context.Context, env *Env, how records.ListOptio
 		env.readLists(ctx, r.Locations, how)(yield)
 	}
 }
+
+// Locate finds the files of a program's own list, as it would those of a list in the working directory.
+func (e *Env) Locate(locations []records.Location) (err error) {
+	locate := e.Finder.Locator()
+	for i := range locations {
+		locations[i], err = locate(listedRow("", &locations[i]))
+		if err != nil {
+			return account.Usage(err)
+		}
+	}
+	return nil
+}

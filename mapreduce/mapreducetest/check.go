@@ -18,7 +18,7 @@ import (
 // and with tasks that are done last to first.
 //
 // That finds state which is carried from page to page, and rows that follow the order of a map
-// or the time of day. It cannot prove a merge associative. The pages should be several. A job that
+// or the time of day. It does not show whether a merge is associative and commutative. The pages should be several. A job that
 // makes no row of them fails too, since that shows nothing.
 func Check(t testing.TB, job *mapreduce.Job, pages ...Page) {
 	t.Helper()

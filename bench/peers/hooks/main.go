@@ -24,7 +24,7 @@ func main() {
 	if os.Args[1] == "empty" {
 		c.Prepare = func(context.Context, *crawl.Request) error { return nil }
 		c.Visit = func(context.Context, *crawl.Page) error { return nil }
-		c.Choose = func(context.Context, *crawl.Page, []*crawl.Link) error { return nil }
+		c.Choose = func(_ context.Context, _ *crawl.Page, links []*crawl.Link) ([]*crawl.Link, error) { return links, nil }
 		c.Observe = func(context.Context, crawl.Trace) {}
 	}
 	if _, err := c.Run(context.Background()); err != nil {

@@ -57,3 +57,8 @@ func (a Added) To(fields []wire.Field) []wire.Field {
 func (s *Session) HasSecrets() bool {
 	return s.file != nil || len(s.seeds) > 0 || slices.ContainsFunc(s.headers, func(h *header) bool { return h.secret })
 }
+
+// NeedsSeeds reports whether a header goes only to the hosts of seeds.
+func (s *Session) NeedsSeeds() bool {
+	return slices.ContainsFunc(s.headers, func(h *header) bool { return h.secret && h.scope == nil })
+}

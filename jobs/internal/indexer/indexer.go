@@ -91,7 +91,7 @@ type partWriter struct {
 }
 
 func openPart(ctx context.Context, part mapreduce.Part) (mapreduce.PartWriter[row], error) {
-	index, err := fulltext.NewWriter(ctx, part.TmpDir, part.Memory)
+	index, err := fulltext.NewWriter(ctx, part.TempDir, part.Memory)
 	return partWriter{index, part.Writer}, err
 }
 
