@@ -175,7 +175,7 @@ func TestACrawlInS3IsOneCrawlAndGoesOn(t *testing.T) {
 
 	w.run(0, "query * --index @out --status 200 --count").Prints("12\n")
 	w.run(0, "run count --by tld @out --format csv").Prints("tld,count\ntest,12\n")
-	w.run(0, "fetch *.h2.test --index @out -o h2.warc.gz").Says("4 records")
+	w.run(0, "fetch --index @out -o h2.warc.gz "+site.url("h2.test/*")).Says("4 records")
 	w.run(0, "status @out --by-host --format csv --fields host,fetched").Prints("host,fetched\nh0.test,3\nh1.test,3\nh2.test,3\nh3.test,3\n")
 	w.run(0, "status @out --fields state,depth --format csv --url "+site.url("h3.test/2")).Prints("state,depth\nfetched,5\n")
 	if report := w.run(0, "report @out").Stdout; !strings.Contains(report, "crawl of 4 hosts") || !strings.Contains(report, "<h2>Complete</h2>") {

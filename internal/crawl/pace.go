@@ -92,6 +92,7 @@ func (c *crawler) request(ctx context.Context, s *site, req outgoing) (_ *wire.E
 		c.saveJar(s.domain)
 	}
 	s.server.notBefore = ended.Add(c.cfg.Delay)
+	c.notePause(asked)
 	wait := max(c.delayOf(s.Host), asked)
 	if s.failures > 0 && !wire.IsPermanent(err) {
 		wait = max(wait, min(c.cfg.Backoff<<min(s.failures-1, 16), c.cfg.MaxDelay))

@@ -27,6 +27,8 @@ type Partition struct {
 	MayRequest func() error
 	// HadOwner says that another process may have asked its hosts a moment ago.
 	HadOwner bool
+	// NotePause is told, with the lock held, when a host asks for more than the usual delay.
+	NotePause func(time.Duration)
 	// PageLimit stands in for Config.MaxPages. If it is negative, no page is allowed.
 	PageLimit int64
 	Remote    crawldir.Remote
@@ -34,6 +36,12 @@ type Partition struct {
 
 func (c *crawler) isForeign(host string) bool {
 	return c.cfg.Partition != nil && !c.cfg.Partition.Owns(weburl.Domain(host))
+}
+
+func (c *crawler) notePause(pause time.Duration) {
+	if c.cfg.Partition != nil && pause > c.cfg.Delay {
+		c.cfg.Partition.NotePause(min(pause, c.cfg.MaxDelay))
+	}
 }
 
 func (c *crawler) sendTo(host string, m frontier.Message) {

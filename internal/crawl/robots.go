@@ -223,6 +223,7 @@ func (c *crawler) applyCrawlDelay(s *site, rules *robots.Rules) (wait bool) {
 	}
 	s.NotBefore = s.NotBefore.Add(rules.Delay - c.delayOf(s.Host))
 	s.Delay = rules.Delay
+	c.notePause(rules.Delay)
 	c.dir.State.Touch(s.Host)
 	return true
 }

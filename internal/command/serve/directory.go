@@ -94,7 +94,9 @@ func openDirectory(ctx context.Context, env *input.Env, dir string) (*directory,
 		return d, nil
 	}
 	_, err := confined.Stat(ctx, d.crawlIndex())
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && (sharded.Dir{Store: confined, Path: dir}).Exists(ctx) {
+		return nil, account.Usagef("%s has no index until 'warcmill work --phase finish' has written one", store.Redact(dir))
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, account.Usagef("%s is no index, run or crawl; name what one of them was given as its output. "+
 			"To search archives or rows, make an index with 'warcmill run fulltext'", store.Redact(dir))
 	}

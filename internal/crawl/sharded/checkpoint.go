@@ -80,14 +80,22 @@ func (o *owner) checkpoint(ctx context.Context, dir *crawldir.Dir, final *crawl.
 	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
-	if err := o.lease.Commit(next); err != nil {
+	if err := o.commit(next); err != nil {
 		return err
 	}
-	o.committed = next
 	if err := o.publish(ctx, o.partition, next.Checkpoints[len(next.Checkpoints)-1]); err != nil {
 		return err
 	}
 	return errors.Join(o.removeLocal(taken.files), o.remove(ctx, superseded))
+}
+
+func (o *owner) commit(next progress) error {
+	next.LongestPause = time.Duration(o.longestPause.Load())
+	if err := o.lease.Commit(next); err != nil {
+		return err
+	}
+	o.committed = next
+	return nil
 }
 
 func (o *owner) takeFiles(taken *pending, all map[string]int64) {

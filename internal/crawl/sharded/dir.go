@@ -7,6 +7,7 @@ package sharded
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -63,6 +64,8 @@ func partitionOf(domain string, partitions int) int {
 type object struct {
 	Name string `json:"name"`
 	Size int64  `json:"size"`
+	// offset is where a part of a file begins.
+	offset int64
 }
 
 // put takes a name that nobody else gives other contents.
@@ -76,7 +79,7 @@ func (d Dir) put(ctx context.Context, name string, fill func(io.Writer) error) (
 	if err := fill(&counted); err != nil {
 		return object{}, err
 	}
-	return object{name, counted.size}, w.Replace()
+	return object{Name: name, Size: counted.size}, w.Replace()
 }
 
 type countingWriter struct {
@@ -90,10 +93,29 @@ func (w *countingWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (d Dir) segment(name string, offset, size int64) shuffle.Segment {
-	return shuffle.Segment{Size: size, Open: func(ctx context.Context) (io.ReadCloser, error) {
-		return d.Store.Open(ctx, d.state(name), offset, size)
-	}}
+// merge gives use the pairs of sorted objects as one stream.
+func (d Dir) merge(ctx context.Context, objects []object, memory int64, use func(*shuffle.Stream) error) error {
+	var segments []shuffle.Segment
+	for _, o := range objects {
+		segments = append(segments, shuffle.Segment{Size: o.Size, Open: func(ctx context.Context) (io.ReadCloser, error) {
+			return d.Store.Open(ctx, d.state(o.Name), o.offset, o.Size)
+		}})
+	}
+	stream, err := shuffle.Gather(ctx, segments, shuffle.Config{Memory: memory, TmpDir: d.TmpDir})
+	if err == nil {
+		defer stream.Close()
+		err = use(stream)
+	}
+	if !errors.Is(err, shuffle.ErrCorrupt) {
+		return err
+	}
+	// The stream does not know which object is damaged.
+	for _, o := range objects {
+		if err := d.eachPair(ctx, o, func(_, _ []byte) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // eachPair reads an object in order. Each pair is valid during its call.
@@ -101,7 +123,7 @@ func (d Dir) eachPair(ctx context.Context, o object, use func(key, value []byte)
 	if o.Size == 0 {
 		return nil
 	}
-	file, err := d.Store.Open(ctx, d.state(o.Name), 0, o.Size)
+	file, err := d.Store.Open(ctx, d.state(o.Name), o.offset, o.Size)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
@@ -94,6 +95,21 @@ func (d Dir) link(ctx context.Context, staged, name string) error {
 	return d.remove(ctx, []string{staged})
 }
 
+// checkLeaseIsKept refuses a partition whose lease was removed as if it were a stale lock. A new
+// owner would not know what has been committed, and would use the same names.
+func (o *owner) checkLeaseIsKept(ctx context.Context) error {
+	prefix := fmt.Sprintf("%s-r%dc", partitionName(o.partition), o.Round)
+	names, err := o.list(ctx, path.Join(partitionName(o.partition), "state"))
+	if err != nil || !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, prefix) }) {
+		return err
+	}
+	log := o.leaseOf(o.Round, o.partition)
+	if last, err := log.Last(ctx); last != nil || err != nil {
+		return err
+	}
+	return fmt.Errorf("%s is missing, which says what has been committed; put it back, or remove all files with %s in their names to do the round again", store.Redact(log.Dir), prefix)
+}
+
 // tidy completes what earlier owners have committed, and removes what they have not.
 func (o *owner) tidy(ctx context.Context) error {
 	if err := o.publish(ctx, o.partition, o.committed.Checkpoints...); err != nil {
@@ -159,12 +175,26 @@ func (d Dir) readInventory(ctx context.Context) (inventory.List, error) {
 	return list, nil
 }
 
-// markIndexBehind makes a search of the index fail until the next finish.
-func (d Dir) markIndexBehind(ctx context.Context) error {
+// markIndexBehind makes a search of the index fail until the next finish. It also lists
+// the files of a round that is complete, so that readers miss them if they are lost.
+func (d Dir) markIndexBehind(ctx context.Context, ended []*progress) error {
 	list, err := d.readInventory(ctx)
-	if err != nil || list.IndexBehind {
+	files := withFilesOf(ended, list.Files)
+	if err != nil || list.IndexBehind && len(files) == len(list.Files) {
 		return err
 	}
-	list.IndexBehind = true
+	list.Files, list.IndexBehind = files, true
 	return d.writeInventory(ctx, list)
+}
+
+// withFilesOf returns each file once, in the order of their names.
+func withFilesOf(partitions []*progress, listed []inventory.File) []inventory.File {
+	files := slices.Clone(listed)
+	for _, p := range partitions {
+		for _, c := range p.Checkpoints {
+			files = append(files, c.Files...)
+		}
+	}
+	slices.SortFunc(files, func(a, b inventory.File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(files)
 }

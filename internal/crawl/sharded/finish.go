@@ -34,9 +34,8 @@ func (d Dir) Finish(ctx context.Context, outcomes Outcomes) (crawl.Status, error
 	if _, err := d.completeRound(ctx, s.plan, s.opened); err != nil {
 		return crawl.Status{}, err
 	}
-	if s.opened < s.plan.Rounds && !decide(s.plan, s.partitions).isIdle() {
-		return crawl.Status{}, account.Usagef("round %d of %d has not begun; do that round first, or plan again with {rounds} %d to finish now",
-			s.opened+1, s.plan.Rounds, max(s.opened, 1))
+	if err := d.checkNothingIsPlanned(ctx, s); err != nil {
+		return crawl.Status{}, err
 	}
 	all, err := d.checkpointsOf(ctx, s)
 	if err != nil {
@@ -59,6 +58,22 @@ func (d Dir) Finish(ctx context.Context, outcomes Outcomes) (crawl.Status, error
 	}
 	s.isFinished = true
 	return s.status(), err
+}
+
+// checkNothingIsPlanned is for a crawl whose last round is complete.
+func (d Dir) checkNothingIsPlanned(ctx context.Context, s *standing) error {
+	isNew, err := d.isNewTo(ctx, s.plan, s.opened)
+	switch {
+	case err != nil, decide(s.plan, s.partitions).isIdle():
+		return err
+	case s.opened == s.plan.Rounds && isNew:
+		return errTooLate(s.opened)
+	case s.opened == s.plan.Rounds:
+		return nil
+	case isNew:
+		return account.Usagef("round %d of %d has not begun; do that round first", s.opened+1, s.plan.Rounds)
+	}
+	return account.Usagef("round %d of %d has not begun; do that round first, or repeat the plan with {rounds} %d to finish now", s.opened+1, s.plan.Rounds, s.opened)
 }
 
 func (d Dir) checkpointsOf(ctx context.Context, s *standing) (all []checkpoint, err error) {
@@ -102,25 +117,20 @@ func (d Dir) replace(ctx context.Context, name string, fill func(io.Writer) erro
 
 // writeIndex merges the sorted lines of the checkpoints.
 func (d Dir) writeIndex(ctx context.Context, all []checkpoint) (size int64, err error) {
-	var segments []shuffle.Segment
+	var parts []object
 	for _, c := range all {
-		if c.Index.Size > 0 {
-			segments = append(segments, d.segment(c.Index.Name, 0, c.Index.Size))
-		}
+		parts = append(parts, c.Index)
 	}
-	lines, err := shuffle.Gather(ctx, segments, shuffle.Config{Memory: 4 * sortMemory, TmpDir: d.TmpDir})
-	if err != nil {
-		return 0, err
-	}
-	defer lines.Close()
-	err = d.replace(ctx, crawldir.IndexFile, func(w io.Writer) error {
-		for lines.NextKey() {
-			if _, err := w.Write(lines.Key()); err != nil {
-				return err
+	err = d.merge(ctx, parts, 4*sortMemory, func(lines *shuffle.Stream) error {
+		return d.replace(ctx, crawldir.IndexFile, func(w io.Writer) error {
+			for lines.NextKey() {
+				if _, err := w.Write(lines.Key()); err != nil {
+					return err
+				}
+				size += int64(len(lines.Key()))
 			}
-			size += int64(len(lines.Key()))
-		}
-		return lines.Err()
+			return lines.Err()
+		})
 	})
 	return size, err
 }
@@ -143,7 +153,7 @@ func (d Dir) conclude(ctx context.Context, s *standing, list inventory.List) err
 	// A round that has begun meanwhile may have marked the inventory before it was replaced.
 	late, err := store.LoadJSON[opening](ctx, d.Store, d.openingName(s.opened+1))
 	if late != nil && !late.isIdle() {
-		return errors.Join(d.markIndexBehind(ctx), fmt.Errorf("round %d has begun, so the index is behind; finish again after it", s.opened+1))
+		return errors.Join(d.markIndexBehind(ctx, nil), fmt.Errorf("round %d has begun, so the index is behind; finish again after it", s.opened+1))
 	}
 	for round := 1; round < s.opened && err == nil; round++ {
 		var links []string

@@ -105,10 +105,10 @@ func (g *given) describeIn(plan *Plan) {
 		plan.Seeds = append(plan.Seeds, outbox{Name: name})
 	}
 	if size := g.list.Size(); size > 0 {
-		plan.List = object{givenName("list", g.seedSum), size}
+		plan.List = object{Name: givenName("list", g.seedSum), Size: size}
 	}
 	if size := g.weights.Size(); size > 0 {
-		plan.Weights = object{givenName("weights", g.weightsSum), size}
+		plan.Weights = object{Name: givenName("weights", g.weightsSum), Size: size}
 	}
 }
 

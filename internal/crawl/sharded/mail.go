@@ -65,27 +65,24 @@ func (m *mailer) close() { m.sorter.Close() }
 
 // inbox yields what the boxes hold for one partition.
 func (d Dir) inbox(ctx context.Context, boxes []outbox, partition int) iter.Seq2[frontier.Message, error] {
-	var segments []shuffle.Segment
+	var parts []object
 	for _, box := range boxes {
 		if box.hasMailFor(partition) {
-			segments = append(segments, d.segment(box.Name, box.Offsets[partition], box.Offsets[partition+1]-box.Offsets[partition]))
+			parts = append(parts, object{Name: box.Name, offset: box.Offsets[partition], Size: box.Offsets[partition+1] - box.Offsets[partition]})
 		}
 	}
 	return func(yield func(frontier.Message, error) bool) {
-		stream, err := shuffle.Gather(ctx, segments, shuffle.Config{Memory: sortMemory, TmpDir: d.TmpDir})
-		if err != nil {
-			yield(frontier.Message{}, err)
-			return
-		}
-		defer stream.Close()
-		for stream.NextKey() {
-			for stream.NextValue() {
-				if !yield(frontier.ParseMessage(stream.Value())) {
-					return
+		err := d.merge(ctx, parts, sortMemory, func(stream *shuffle.Stream) error {
+			for stream.NextKey() {
+				for stream.NextValue() {
+					if !yield(frontier.ParseMessage(stream.Value())) {
+						return nil
+					}
 				}
 			}
-		}
-		if err := stream.Err(); err != nil {
+			return stream.Err()
+		})
+		if err != nil {
 			yield(frontier.Message{}, err)
 		}
 	}

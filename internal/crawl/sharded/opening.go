@@ -36,13 +36,32 @@ func (d Dir) open(ctx context.Context, plan *Plan, round int) (*opening, error) 
 	if err != nil {
 		return nil, err
 	}
-	decided := decide(plan, ended)
-	if !decided.isIdle() {
-		if err := d.markIndexBehind(ctx); err != nil {
-			return nil, err
-		}
+	if err := d.checkIsLatest(ctx, plan, ended); err != nil {
+		return nil, err
 	}
-	return store.CreateJSON(ctx, d.Store, d.openingName(round), decided)
+	decided := decide(plan, ended)
+	if decided.isIdle() {
+		return store.CreateJSON(ctx, d.Store, d.openingName(round), decided)
+	}
+	if err := d.markIndexBehind(ctx, ended); err != nil {
+		return nil, err
+	}
+	stored, err = store.CreateJSON(ctx, d.Store, d.openingName(round), decided)
+	if err != nil {
+		return nil, err
+	}
+	// A finish may have come between the mark and the opening.
+	return stored, d.markIndexBehind(ctx, ended)
+}
+
+// isNewTo reports whether a plan has seeds or settings that a round, which has begun, knows nothing of.
+func (d Dir) isNewTo(ctx context.Context, plan *Plan, round int) (bool, error) {
+	o, err := store.LoadJSON[opening](ctx, d.Store, d.openingName(round))
+	return o == nil || o.Generation < plan.Changed, err
+}
+
+func errTooLate(opened int) error {
+	return account.Usagef("new seeds and settings take effect in a round that has not begun; plan with {rounds} above %d", opened)
 }
 
 // completeRound is ends for a round that every partition must have ended.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/warcmill/warcmill/internal/account"
@@ -16,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/crawldir"
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/store/lease"
+	"github.com/warcmill/warcmill/internal/store/polite"
 )
 
 // owner is one turn of a worker at one partition.
@@ -24,8 +26,8 @@ type owner struct {
 	plan      *Plan
 	partition int
 	pageLimit int64
-	// isOutdated says that this is the partition's first round under the present settings.
-	isOutdated bool
+	// retriesFailed says that this is the partition's first round since a plan has asked for that.
+	retriesFailed bool
 
 	lease *lease.Lease[progress]
 	// fail ends the context of all that the owner does, so nothing is committed afterwards.
@@ -34,6 +36,9 @@ type owner struct {
 	local string
 	// pending belongs to the holder of the crawl's lock.
 	pending *pending
+	// longestPause is set by the holder of that lock, who then tells pauseGrew.
+	longestPause atomic.Int64
+	pauseGrew    chan struct{}
 
 	// The rest belongs to whoever takes a checkpoint.
 	committed progress
@@ -46,6 +51,9 @@ type owner struct {
 
 // own returns the progress at the end of the round, whichever process has made it.
 func (o *owner) own(ctx context.Context, first progress, worked *Worked) (_ progress, err error) {
+	if err := o.checkLeaseIsKept(ctx); err != nil {
+		return first, err
+	}
 	waiting, stopWaiting := o.untilDrained(ctx)
 	defer stopWaiting()
 	o.lease, o.committed, err = o.leaseOf(o.Round, o.partition).Acquire(waiting, ctx, lease.Terms[progress]{
@@ -80,6 +88,7 @@ func (o *owner) crawl(ctx context.Context) (requests int64, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(o.local)
+	o.pauseGrew = make(chan struct{}, 1)
 	o.pending = o.newPending()
 	defer func() { o.pending.close() }()
 	crawling, stop := o.untilDrained(ctx)
@@ -110,6 +119,7 @@ func (o *owner) crawl(ctx context.Context) (requests int64, err error) {
 
 // conclude takes the last checkpoint of a crawl that has ended with err.
 func (o *owner) conclude(ctx context.Context, dir *crawldir.Dir, status *crawl.Status, err error) error {
+	o.longestPause.Store(0) // The last checkpoint has the pause of each host.
 	isDrained := o.draining.Err() != nil && (errors.Is(err, ErrDrained) || errors.Is(err, context.Canceled))
 	switch {
 	case isDrained:
@@ -125,7 +135,11 @@ func (o *owner) takeOver(ctx, crawling context.Context) (cfg crawl.Config, err e
 	if err := o.tidy(crawling); err != nil {
 		return cfg, err
 	}
-	if len(o.committed.State) > 0 {
+	if pause := o.committed.LongestPause; pause > 0 {
+		o.Env.Inform(fmt.Sprintf("partition %d: waiting %s, the longest pause that a host has asked of its last owner", o.partition, pause))
+		err = polite.Sleep(crawling, pause)
+	}
+	if err == nil && len(o.committed.State) > 0 {
 		err = o.restore(crawling, o.local, o.committed.State, nil)
 	}
 	if err != nil {
@@ -142,6 +156,7 @@ func (o *owner) takeOver(ctx, crawling context.Context) (cfg crawl.Config, err e
 		Inbox:      o.inbox(crawling, boxes, o.partition),
 		MayRequest: o.lease.Check,
 		HadOwner:   len(o.committed.State) > 0 || o.lease.Claim > 1,
+		NotePause:  o.notePause,
 		PageLimit:  o.pageLimit,
 		Remote: crawldir.Remote{
 			Prefix: o.plan.Prefix, Owner: o.name(),
@@ -151,6 +166,17 @@ func (o *owner) takeOver(ctx, crawling context.Context) (cfg crawl.Config, err e
 		},
 	}
 	return cfg, err
+}
+
+func (o *owner) notePause(pause time.Duration) {
+	if int64(pause) <= o.longestPause.Load() {
+		return
+	}
+	o.longestPause.Store(int64(pause))
+	select {
+	case o.pauseGrew <- struct{}{}:
+	default: // It has been told already.
+	}
 }
 
 func (o *owner) failIf(err error) {
@@ -164,7 +190,7 @@ func (o *owner) config(ctx context.Context) (cfg crawl.Config, err error) {
 	cfg.Dir = o.local
 	cfg.FixedOptions = o.plan.FixedOptions
 	cfg.Settings = o.plan.Settings
-	cfg.RetryFailed = cfg.RetryFailed && o.isOutdated
+	cfg.RetryFailed = o.retriesFailed
 	cfg.TimeLimit = max(cfg.TimeLimit-o.committed.Elapsed, time.Nanosecond)
 	if cfg.Bandwidth > 0 {
 		cfg.Bandwidth = max(cfg.Bandwidth/int64(min(o.Shard.Count, o.plan.Partitions)), 1)
@@ -197,10 +223,13 @@ func (o *owner) startCheckpoints(ctx context.Context, dir *crawldir.Dir) (stop f
 	stopped := make(chan struct{})
 	var taker sync.WaitGroup
 	taker.Go(func() {
-		for {
+		for due := time.After(o.plan.Checkpoint); ; {
 			select {
-			case <-time.After(o.plan.Checkpoint):
+			case <-due:
 				o.failIf(o.checkpoint(ctx, dir, nil))
+				due = time.After(o.plan.Checkpoint)
+			case <-o.pauseGrew:
+				o.failIf(o.commit(o.committed))
 			case <-stopped:
 				return
 			}

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -41,6 +39,8 @@ type Plan struct {
 	Generation int `json:"generation"`
 	// Changed is the last generation that gave the partitions anything new to do.
 	Changed int `json:"changed"`
+	// Retried is the last generation that was to try the failed URLs again.
+	Retried int `json:"retried,omitempty"`
 	// Prefix starts the name of each WARC file.
 	Prefix string `json:"prefix"`
 	crawldir.FixedOptions
@@ -138,17 +138,27 @@ func (d Dir) Plan(ctx context.Context, env *input.Env, r Request) (plan *Plan, f
 	if err != nil {
 		return nil, 0, err
 	}
-	if !reflect.DeepEqual(plan, old) {
-		err = d.supersede(ctx, plan, old, given, opened)
-	}
+	ended, err := d.ends(ctx, plan, opened)
 	if err != nil {
 		return nil, 0, err
 	}
-	ended, err := d.ends(ctx, plan, opened)
+	firstRound = opened + 1
 	if slices.Contains(ended, nil) {
-		return plan, opened, err
+		firstRound = opened
 	}
-	return plan, opened + 1, err
+	// A command that is repeated during its last round is only to go on with that.
+	isRepeated := old != nil && old.Retried == old.Changed && firstRound == opened && plan.Rounds == opened
+	if r.Config.RetryFailed && !isRepeated {
+		plan.Retried = plan.Generation + 1
+	}
+	if reflect.DeepEqual(plan, old) {
+		return plan, firstRound, nil
+	}
+	if err := d.supersede(ctx, plan, old, given, opened); err != nil {
+		return nil, 0, err
+	}
+	warnOfChanges(env, plan, old)
+	return plan, firstRound, nil
 }
 
 // prepare returns a plan that lacks what an earlier one or the seeds decide.
@@ -176,6 +186,7 @@ func (r *Request) prepare(ctx context.Context, env *input.Env, d Dir) (plan *Pla
 	}
 	plan.FixedOptions = cfg.FixedOptions
 	plan.Settings = cfg.Settings
+	plan.Settings.RetryFailed = false // It is for one round, so Retried stands for it.
 	return plan, crawl.CheckSeeds(ctx, env, r.Seeds)
 }
 
@@ -240,7 +251,7 @@ func (d Dir) inherit(plan, old *Plan) error {
 	case plan.FixedOptions != old.FixedOptions:
 		return account.Usagef("%s was begun with %s; repeat that, or %w", d.label(), strings.TrimSpace("plan "+old.Command+" "+old.Archive), crawldir.ErrMismatch)
 	}
-	plan.Generation, plan.Changed = old.Generation, old.Changed
+	plan.Generation, plan.Changed, plan.Retried = old.Generation, old.Changed, old.Retried
 	plan.Prefix, plan.SuffixList = old.Prefix, old.SuffixList
 	plan.Rounds = cmp.Or(plan.Rounds, old.Rounds)
 	plan.Lease = cmp.Or(plan.Lease, old.Lease)
@@ -255,14 +266,17 @@ func (d Dir) inherit(plan, old *Plan) error {
 // supersede stores the next generation, of which rounds up to opened know nothing.
 func (d Dir) supersede(ctx context.Context, plan, old *Plan, given *given, opened int) error {
 	plan.Generation++
-	if old == nil || plan.Settings.RetryFailed || len(plan.Seeds) > len(old.Seeds) || !reflect.DeepEqual(plan.Settings, old.Settings) {
+	if old == nil || plan.Retried == plan.Generation || len(plan.Seeds) > len(old.Seeds) || !reflect.DeepEqual(plan.Settings, old.Settings) {
 		plan.Changed = plan.Generation
 	}
+	isNew, err := d.isNewTo(ctx, plan, opened)
 	switch {
+	case err != nil:
+		return err
 	case plan.Rounds < opened:
 		return account.Usagef("round %d of %s has begun, so {rounds} cannot be less", opened, d.label())
-	case plan.Rounds == opened && plan.Changed == plan.Generation:
-		return account.Usagef("new seeds and settings take effect in a round that has not begun; give {rounds} above %d", opened)
+	case plan.Rounds == opened && isNew:
+		return errTooLate(opened)
 	}
 	if old == nil {
 		if err := d.create(ctx); err != nil {
@@ -272,11 +286,7 @@ func (d Dir) supersede(ctx context.Context, plan, old *Plan, given *given, opene
 	if err := given.store(ctx, d, plan); err != nil {
 		return err
 	}
-	stored, err := store.CreateJSON(ctx, d.Store, d.planName(plan.Generation), plan)
-	if err == nil && !reflect.DeepEqual(stored, plan) {
-		return fmt.Errorf("another process has planned %s at the same moment; repeat the command", d.label())
-	}
-	return err
+	return d.storePlan(ctx, plan)
 }
 
 func (d Dir) create(ctx context.Context) error {
@@ -288,38 +298,4 @@ func (d Dir) create(ctx context.Context) error {
 		return err
 	}
 	return d.writeInventory(ctx, inventory.List{IndexBehind: true})
-}
-
-func (d Dir) planName(generation int) string { return d.state("plan", fmt.Sprintf("%06d", generation)) }
-
-// lastPlan returns nil if there is none.
-func (d Dir) lastPlan(ctx context.Context) (*Plan, error) {
-	if format, err := d.format(ctx); format > crawldir.ShardedFormat {
-		return nil, account.Usagef("%s has format version %d, and this warcmill reads up to %d; %w", d.label(), format, crawldir.ShardedFormat, crawldir.ErrNewer)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	names, err := d.list(ctx, "plan")
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	generation, _ := strconv.Atoi(path.Base(slices.Max(names))) // No plan has the number 0.
-	return d.planOf(ctx, generation)
-}
-
-func (d Dir) planOf(ctx context.Context, generation int) (*Plan, error) {
-	plan, err := store.LoadJSON[Plan](ctx, d.Store, d.planName(generation))
-	if plan == nil && err == nil {
-		err = fmt.Errorf("%s is missing", store.Redact(d.planName(generation)))
-	}
-	return plan, err
-}
-
-// Load returns the present plan.
-func (d Dir) Load(ctx context.Context) (*Plan, error) {
-	plan, err := d.lastPlan(ctx)
-	if plan == nil && err == nil {
-		err = account.Usagef("%s holds no crawl for many machines; 'warcmill plan crawl' makes one", d.label())
-	}
-	return plan, err
 }

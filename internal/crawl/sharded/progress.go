@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"sort"
 	"time"
@@ -34,6 +36,9 @@ type progress struct {
 	Checkpoints []checkpoint  `json:"checkpoints,omitempty"`
 	Elapsed     time.Duration `json:"elapsed,omitempty"`
 	Ended       bool          `json:"ended,omitempty"`
+	// LongestPause is the most that a host has asked of an owner that is still crawling. The
+	// next owner leaves all hosts alone for as long, since the state may lack which one it was.
+	LongestPause time.Duration `json:"longest_pause,omitempty"`
 }
 
 // checkpoint is what was committed together with one change of the state.
@@ -120,5 +125,16 @@ func (d Dir) openedRounds(ctx context.Context, plan *Plan) (opened int, failure 
 		}
 		return err != nil
 	})
-	return opened, failure
+	if failure != nil {
+		return 0, failure
+	}
+	ended, err := d.list(ctx, path.Join(roundDir(opened+1), "ended"))
+	if err != nil || len(ended) == 0 {
+		return opened, err
+	}
+	// Unless the round has begun just now, its opening is lost.
+	if _, err := d.Store.Stat(ctx, d.openingName(opened+1)); err != nil {
+		return 0, fmt.Errorf("%w; do round %d again to write it", err, opened+1)
+	}
+	return opened, nil
 }

@@ -41,6 +41,9 @@ func (d Dir) readStanding(ctx context.Context) (s *standing, err error) {
 	if err == nil {
 		s.partitions, err = d.ends(ctx, s.plan, s.opened)
 	}
+	if err == nil {
+		err = d.checkIsLatest(ctx, s.plan, s.partitions)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +130,9 @@ func (d Dir) Status(ctx context.Context, q crawl.StatusRequest) (crawl.Status, e
 	}
 	s.isFinished = !list.IndexBehind
 	status := s.status()
+	if s.ended == s.plan.Partitions { // Until then, a committed file may not yet have its name.
+		list.Files = withFilesOf(s.partitions, list.Files)
+	}
 	if err := d.checkFiles(ctx, list.Files); err != nil {
 		status.Fault = err.Error()
 	}

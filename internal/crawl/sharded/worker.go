@@ -112,7 +112,7 @@ func (w *Worker) workOn(ctx context.Context, plan *Plan, opening *opening, parti
 	}
 	now := before.forNextRound()
 	if opening.Due[partition] {
-		o := &owner{Worker: w, plan: plan, partition: partition, pageLimit: opening.PageLimits[partition], isOutdated: before.Generation < plan.Changed}
+		o := &owner{Worker: w, plan: plan, partition: partition, pageLimit: opening.PageLimits[partition], retriesFailed: before.Generation < plan.Retried}
 		now, err = o.own(ctx, now, worked)
 	} else {
 		now.Ended = true

@@ -16,7 +16,7 @@ import (
 // This file holds the index of a crawl to the crawl's inventory. A crawl writes its
 // index only at the end of a run, and plain text cannot show that lines are missing.
 
-const crawlRemedy = "let the crawl finish or repeat it, or else search an index that `warcmill index` has made of its files"
+const crawlRemedy = "let the crawl finish (on many machines, with `work --phase finish`) or repeat it, or else search an index that `warcmill index` has made of its files"
 
 // faultOfCrawlIndex returns nil also for an index that is no crawl's.
 func (s *querySearch) faultOfCrawlIndex(ctx context.Context, name string) error {
