@@ -84,8 +84,8 @@ type Config struct {
 }
 
 // Filter chooses captures, with the values of --domain, --status, --mime, --lang, --since,
-// --until, --where, --exclude-domain and --exclude-url.
-type Filter = commoncrawl.Filter
+// --until, --where, --exclude-domain and --exclude-url. [commoncrawl.Filter] describes the fields.
+type Filter commoncrawl.Filter
 
 // Progress is how far a run is in what it does now.
 type Progress struct {
@@ -113,7 +113,7 @@ func (c *Config) callbacks() *account.Callbacks {
 func (c *Config) request() (input.Request, error) {
 	request := input.Request{Paths: c.Inputs, Locations: c.Locations}
 	input.Choose(&request, c.Files)
-	input.Choose(&request, c.Filter)
+	input.Choose(&request, commoncrawl.Filter(c.Filter))
 	if c.Captures != nil {
 		request.Captures = []records.Location{}
 	}
@@ -134,7 +134,7 @@ func (c *Config) request() (input.Request, error) {
 	case len(c.Inputs) > 0 || c.Files != commoncrawl.Files{} || c.Captures != nil || len(c.Locations) > 0:
 		return request, account.Usagef("a Query goes with neither Inputs, Files, Captures nor Locations; its Indexes search archives of your own, and its Crawl names a crawl")
 	case hasFilter:
-		query.Filter = c.Filter
+		query.Filter = commoncrawl.Filter(c.Filter)
 	}
 	input.Choose(&request, query)
 	// A query for Filter.Domains would otherwise read all files of its crawl.
