@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -64,21 +65,30 @@ func buildSelect(spec mapreduce.Spec, o SelectOptions) (*mapreduce.Job, error) {
 		if err != nil || skipUnlessHTML(t, p) {
 			return err
 		}
-		size := 0
-		if err := p.ViewHTML(func(source []byte) { size = len(source) }); err != nil {
-			return err
+		emitRows := func(document *html.Node, size int) error {
+			return s.compiler.Within(size, func() {
+				for _, root := range s.roots(document) {
+					if cells, filled := cellsOf(s.fields, root, o.All); filled || o.KeepEmpty {
+						emit(pageCells{p.URL(), cells})
+					}
+				}
+			})
+		}
+		size, isDone := 0, false
+		viewErr := p.ViewHTML(func(source []byte) {
+			size = len(source)
+			if outline := s.compiler.Outline(source); outline != nil {
+				isDone, err = true, emitRows(outline, size)
+			}
+		})
+		if viewErr != nil || isDone {
+			return cmp.Or(viewErr, err)
 		}
 		document, err := p.Document()
 		if err != nil {
 			return err
 		}
-		return s.compiler.Within(size, func() {
-			for _, root := range s.roots(document.Nodes[0]) {
-				if cells, filled := cellsOf(s.fields, root, o.All); filled || o.KeepEmpty {
-					emit(pageCells{p.URL(), cells})
-				}
-			}
-		})
+		return emitRows(document.Nodes[0], size)
 	}), nil
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
+
+	"github.com/warcmill/warcmill/internal/content/htmlscan"
 )
 
 // Document parses the page into a tree, for CSS selectors. That costs several
@@ -29,7 +31,7 @@ func (p *Page) Document() (*goquery.Document, error) {
 	if p.document != nil {
 		return p.document, nil
 	}
-	src = withImpliedEndTags(src)
+	src = htmlscan.WithImpliedEndTags(src)
 	if cost := estimateTree(src); cost.reopened > maxReopened || cost.check() != nil {
 		if cost.reopened > 0 {
 			src = flatten(src)

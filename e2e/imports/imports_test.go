@@ -72,7 +72,7 @@ func TestReadersStayLight(t *testing.T) {
 // on what a Page's public methods return, as a library of a user's choice could.
 var parsers = []string{
 	"account", "safetext", "decode/fieldvalue", "decode/inflate", "decode/sniff", "decode/unpack", "content/extract", "content/htmlscan",
-	"content/fasttext", "content/fulltext", "content/langid", "content/langid/grams",
+	"content/htmltree", "content/fasttext", "content/fulltext", "content/langid", "content/langid/grams",
 	"content/imageref", "content/jsonld", "content/langcode", "content/robots", "content/weburl", "input/filter", "input/sitelist", "input/stringset", "input/userlist",
 }
 

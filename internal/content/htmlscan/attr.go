@@ -64,15 +64,41 @@ func (s *Scanner) AttrNames() iter.Seq[[]byte] {
 		if s.kind != StartTag {
 			return
 		}
-		for i := s.firstAttr(); i < s.end-1; {
-			nameEnd, _, _, next := readAttr(s.src, i)
-			if !yield(s.src[i:nameEnd]) {
+		for name := range Attributes(s.Markup()) {
+			if !yield(name) {
 				return
 			}
-			i = skip(s.src, next, space|slash)
 		}
 	}
 }
+
+// TagName returns the name in the Markup of a start or end tag, as written.
+func TagName(markup []byte) []byte {
+	from := 1
+	if markup[from] == '/' {
+		from++
+	}
+	return markup[from:until(markup, from, endsTagName)]
+}
+
+// Attributes yields those in the Markup of a start tag as written, with repeats. markup may be empty.
+func Attributes(markup []byte) iter.Seq2[[]byte, Value] {
+	return func(yield func([]byte, Value) bool) {
+		if len(markup) == 0 {
+			return
+		}
+		for i := skip(markup, until(markup, 2, endsTagName), space|slash); i < len(markup)-1; {
+			nameEnd, from, to, next := readAttr(markup, i)
+			if !yield(markup[i:nameEnd], markup[from:to]) {
+				return
+			}
+			i = skip(markup, next, space|slash)
+		}
+	}
+}
+
+// AppendLower appends the name of an element or attribute in lower case.
+func AppendLower(dst, name []byte) []byte { return appendName(dst, name) }
 
 // SelfClosing reports whether a start tag ends in "/>". HTML elements ignore
 // that; those of SVG and MathML have no content.

@@ -68,8 +68,13 @@ func (s *Scanner) track() {
 	}
 }
 
+// BreaksOut reports whether a start tag is one that ends SVG and MathML.
+func (s *Scanner) BreaksOut() bool {
+	return breaksOut[s.tag] || s.tag == Font && (s.Attr("color") != nil || s.Attr("face") != nil || s.Attr("size") != nil)
+}
+
 func (s *Scanner) openInForeign() {
-	if breaksOut[s.tag] || s.tag == Font && (s.Attr("color") != nil || s.Attr("face") != nil || s.Attr("size") != nil) {
+	if s.BreaksOut() {
 		s.leaveForeign()
 		return
 	}

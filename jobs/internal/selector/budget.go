@@ -24,7 +24,7 @@ var errBudget = errors.New("the selectors exceed their budget of steps for one p
 func (c *Compiler) Within(size int, use func()) (err error) {
 	c.steps = baseSteps + stepsPerByte*int64(size)
 	defer func() {
-		c.positions, c.preceded, c.order = nil, nil, nil
+		c.positions, c.preceded, c.order, c.isOnOutline = nil, nil, nil, false
 		if c.steps < 0 {
 			_ = recover() // that of spend
 			err = errBudget

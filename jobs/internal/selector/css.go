@@ -31,6 +31,7 @@ func (c *Compiler) group(s *splitter) (matcher, error) {
 			return nil, err
 		}
 		all = append(all, m)
+		c.needs.subjects = append(c.needs.subjects, c.needs.latest)
 	}
 	if len(all) == 1 {
 		return all[0], nil
@@ -61,6 +62,7 @@ func both(first, second matcher) matcher {
 }
 
 func (c *Compiler) compound(s *splitter) (all matcher, err error) {
+	c.needs.latest = subject{}
 	for {
 		m, err := c.simple(s)
 		switch {
@@ -81,12 +83,15 @@ func (c *Compiler) compound(s *splitter) (all matcher, err error) {
 // simple compiles the next simple selector, and returns nil if there is none.
 func (c *Compiler) simple(s *splitter) (matcher, error) {
 	if text := s.take(`\*(?:\|\*)?|` + cssName); text != "" {
+		c.needs.noteSimple(text)
 		return metered(strings.TrimSuffix(text, "|*"), func(*html.Node) { c.spend(1) })
 	}
 	if text := s.take(`\[` + cssSpace + `*` + cssName + cssSpace + `*#=`); text != "" {
+		c.needs.noteSimple(text)
 		return metered(text+s.takeExpression(), func(n *html.Node) { c.spendOnAttributes(n, regexpCost) })
 	}
 	if text := s.take(`[.#]` + cssName + `|\[` + cssPlain); text != "" {
+		c.needs.noteSimple(text)
 		return metered(text, func(n *html.Node) { c.spendOnAttributes(n, 1) })
 	}
 	if text := s.take(`:` + cssName); text != "" {
@@ -106,10 +111,15 @@ func metered(text string, pay func(*html.Node)) (matcher, error) {
 
 func (c *Compiler) pseudoClass(s *splitter, text string) (matcher, error) {
 	name := pseudoClassName(text)
+	isPositional := strings.HasSuffix(name, "-child") || strings.HasSuffix(name, "-of-type")
+	c.needs.outline.Siblings = c.needs.outline.Siblings || isPositional
+	c.needs.wholeTree = c.needs.wholeTree || !isPositional && name != "not"
 	switch name {
 	case "not", "has", "haschild":
 		s.take(`\(`)
+		subjects, latest := c.needs.subjects, c.needs.latest
 		inner, err := c.group(s)
+		c.needs.subjects, c.needs.latest = subjects, latest
 		s.take(`\)`)
 		return relative(name, inner), err
 	case "matches", "matchesown":
@@ -117,7 +127,7 @@ func (c *Compiler) pseudoClass(s *splitter, text string) (matcher, error) {
 	}
 	text += s.take(`\(` + cssPlain)
 	switch {
-	case strings.HasSuffix(name, "-child"), strings.HasSuffix(name, "-of-type"):
+	case isPositional:
 		return c.positional(text)
 	case name == "contains", name == "containsown", name == "empty":
 		return metered(text, func(n *html.Node) { c.spendOnText(n, 1) })

@@ -12,6 +12,7 @@ import (
 
 // combinator returns a test for nodes that stand in a relation to a match of left.
 func (c *Compiler) combinator(sign string, left matcher) matcher {
+	c.needs.outline.Siblings = c.needs.outline.Siblings || sign == "+" || sign == "~"
 	switch sign {
 	case ">":
 		return func(n *html.Node) bool { return n.Parent != nil && left(n.Parent) }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/warcmill/warcmill/internal/content/extract"
+	"github.com/warcmill/warcmill/internal/content/htmltree"
 )
 
 // Compiler makes Fields, and holds the memory that they share. They serve one
@@ -18,11 +19,15 @@ type Compiler struct {
 	extractor extract.Extractor
 	markup    bytes.Buffer
 
+	needs needs
+
 	// These are of the present page.
-	steps     int64 // those that are left
-	positions map[*html.Node]positions
-	preceded  map[search]bool
-	order     map[*html.Node]int
+	tree        htmltree.Tree
+	isOnOutline bool
+	steps       int64 // those that are left
+	positions   map[*html.Node]positions
+	preceded    map[search]bool
+	order       map[*html.Node]int
 }
 
 // A Field returns the values that it finds from a node, or only the first unless
@@ -38,6 +43,7 @@ func (c *Compiler) CSS(pattern string) (Field, error) {
 		if attribute == "" || strings.ContainsAny(attribute, " ,") {
 			return nil, errors.New("expected the name of one attribute after @")
 		}
+		c.needs.noteAttribute(attribute)
 	}
 	matches := matcher(func(*html.Node) bool { return true })
 	if pattern != "" {
@@ -77,7 +83,11 @@ func (c *Compiler) Elements(pattern string) (func(root *html.Node) []*html.Node,
 	}, err
 }
 
-func (c *Compiler) value(n *html.Node, attribute string) (string, bool) {
+func (c *Compiler) value(n *html.Node, attribute string) (value string, isPresent bool) {
+	if attribute == "" && c.isOnOutline {
+		c.tree.Content(n, func(whole *html.Node) { value = c.text(whole) })
+		return value, true
+	}
 	if attribute == "" {
 		return c.text(n), true
 	}

@@ -13,6 +13,7 @@ import (
 
 // XPath compiles an expression.
 func (c *Compiler) XPath(pattern string) (Field, error) {
+	c.needs.wholeTree = true
 	if _, err := xpath.Compile(pattern); err != nil {
 		return nil, err
 	}
