@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 )
@@ -106,10 +107,13 @@ type vector struct {
 	text    []byte
 	texts   []int32 // string i is text[texts[i]:texts[i+1]]
 	lists   []int32 // list i is the strings from lists[i] to lists[i+1]
+	// repeats counts the strings that are the same as the one before.
+	repeats int
 }
 
 func (v *vector) reset() {
 	v.present, v.ints, v.floats, v.bools, v.text = v.present[:0], v.ints[:0], v.floats[:0], v.bools[:0], v.text[:0]
+	v.repeats = 0
 	v.texts, v.lists = append(v.texts[:0], 0), append(v.lists[:0], 0)
 }
 
@@ -132,9 +136,13 @@ func (v *vector) add(c *Cell) int {
 	case Bool:
 		v.bools = append(v.bools, c.Bool)
 	case String, JSON:
-		if v.kind == JSON && present {
+		switch {
+		case v.kind == JSON && present:
 			v.endText(appendEmbeddedJSON(v.text, c.Text))
-		} else {
+		case len(v.texts) > 1 && bytes.Equal(c.Text, v.textAt(len(v.texts)-2)):
+			v.repeats++
+			v.endText(append(v.text, c.Text...))
+		default:
 			v.endText(appendValidUTF8(v.text, c.Text))
 		}
 	case Binary:

@@ -68,6 +68,9 @@ func (f Format) IsBinary() bool {
 	return f == Parquet || f == Arrow || compression != ""
 }
 
+// IsPlainLines reports whether the output for some rows can follow that for others as it is.
+func (f Format) IsPlainLines() bool { return f == JSONL || f == CSV || f == TSV }
+
 // Uncompressed returns the format without its outer compression.
 func (f Format) Uncompressed() Format {
 	base, _ := f.split()

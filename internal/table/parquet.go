@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -15,6 +16,9 @@ const (
 	// memory until then, compressed.
 	rowGroupRows  = 1 << 20
 	rowGroupBytes = 32 << 20
+
+	// dictionaryRows are enough to tell that a column repeats.
+	dictionaryRows = 1000
 
 	noFieldID = -1
 )
@@ -29,7 +33,13 @@ const (
 // parquetSink uses the column writers directly. The pqarrow package would add
 // gRPC to the binary and to every start.
 type parquetSink struct {
-	file       *file.Writer
+	w    io.Writer
+	root *schema.GroupNode
+	// These are nil for a whole file.
+	section *sectionWriter
+	footer  *[]byte
+
+	file       *file.Writer                // nil before the first batch
 	group      file.BufferedRowGroupWriter // nil between groups
 	rows, size int
 	// bounds has those of each column, for each row group so far.
@@ -39,7 +49,7 @@ type parquetSink struct {
 	strings           []parquet.ByteArray
 }
 
-func newParquetSink(w io.Writer, columns []Column) (batchSink, error) {
+func newParquetSink(w io.Writer, columns []Column, footer *[]byte) (batchSink, error) {
 	fields := make(schema.FieldList, len(columns))
 	for i, c := range columns {
 		var err error
@@ -51,19 +61,34 @@ func newParquetSink(w io.Writer, columns []Column) (batchSink, error) {
 	if err != nil {
 		return nil, err
 	}
+	sink := &parquetSink{w: w, root: root, footer: footer}
+	if footer != nil {
+		sink.section = &sectionWriter{w: w}
+		sink.w = sink.section
+	}
+	return sink, nil
+}
+
+// begin takes the first batch, if there is one.
+func (s *parquetSink) begin(vectors []vector, rows int) (err error) {
 	properties := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Zstd),
-		// When a dictionary overflows, arrow-go lists the column's encodings in
-		// map order, and the bytes differ from run to run. zstd finds the repeats.
+		parquet.WithCompressionLevel(1),
+		// When a dictionary overflows, arrow-go lists the column's encodings in map order, and
+		// the bytes differ from run to run. So only a column that repeats has one, without a limit.
 		parquet.WithDictionaryDefault(false),
+		parquet.WithDictionaryPageSizeLimit(math.MaxInt32),
 	}
-	for _, leaf := range schema.NewSchema(root).Columns() {
+	for i, leaf := range schema.NewSchema(s.root).Columns() {
 		if leaf.PhysicalType() == parquet.Types.ByteArray {
 			properties = append(properties, parquet.WithStatsFor(leaf.Path(), false)) // see textBounds
 		}
+		if rows >= dictionaryRows && vectors[i].repeats > rows*3/4 {
+			properties = append(properties, parquet.WithDictionaryFor(leaf.Path(), true))
+		}
 	}
-	fw, err := file.NewParquetWriterWithError(w, root, file.WithWriterProps(parquet.NewWriterProperties(properties...)))
-	return &parquetSink{file: fw}, err
+	s.file, err = file.NewParquetWriterWithError(s.w, s.root, file.WithWriterProps(parquet.NewWriterProperties(properties...)))
+	return err
 }
 
 // parquetTypes returns how a cell, or an element of a list, is stored.
@@ -97,6 +122,11 @@ func parquetField(c Column) (schema.Node, error) {
 }
 
 func (s *parquetSink) writeBatch(vectors []vector, rows, size int) (err error) {
+	if s.file == nil {
+		if err := s.begin(vectors, rows); err != nil {
+			return err
+		}
+	}
 	if s.group == nil {
 		if s.group, err = s.file.AppendBufferedRowGroupChecked(); err != nil {
 			return err
@@ -196,6 +226,11 @@ func dropMissing[T int64 | float64 | bool](values []T, present []bool) []T {
 }
 
 func (s *parquetSink) close() error {
+	if s.file == nil {
+		if err := s.begin(nil, 0); err != nil {
+			return err
+		}
+	}
 	if s.group != nil {
 		if err := s.closeGroup(); err != nil {
 			return err
@@ -212,6 +247,9 @@ func (s *parquetSink) close() error {
 				column.MetaData.Statistics = s.bounds[number][i].statistics().ToThrift()
 			}
 		}
+	}
+	if s.section != nil {
+		s.section.footer = s.footer
 	}
 	return s.file.Close()
 }

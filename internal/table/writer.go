@@ -21,6 +21,10 @@ type Options struct {
 	// OnOmit, if set, lets a table with a Width leave out the columns that locate a
 	// record before it cuts a URL. It is then given their names, after the last row.
 	OnOmit func(names []string)
+	// Continues leaves out the header and the byte order mark of CSV and TSV.
+	Continues bool
+	// Footer, if set, makes Parquet a section for a [ParquetJoiner]. Close appends its footer here.
+	Footer *[]byte
 }
 
 // NewWriter returns a Writer of rows with the given columns. It does its own
@@ -49,11 +53,16 @@ func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Wri
 	case JSONL:
 		return newLineWriter(w, compression, nil, newJSONLEncoder(columns))
 	case Parquet:
-		return newBatchWriter(w, columns, newParquetSink)
+		return newBatchWriter(w, columns, func(w io.Writer, columns []Column) (batchSink, error) {
+			return newParquetSink(w, columns, opts.Footer)
+		})
 	case Arrow:
 		return newBatchWriter(w, columns, newArrowSink)
 	}
 	encoder := &delimitedEncoder{columns: columns, tabs: base == TSV, allRaw: opts.RawCells}
+	if opts.Continues {
+		return newLineWriter(w, compression, nil, encoder)
+	}
 	header := encoder.header()
 	if opts.ByteOrderMark {
 		header = append([]byte("\ufeff"), header...)

@@ -40,7 +40,7 @@ func (r *Run) newPlan() (*rundir.Plan, error) {
 		KeepFinished:     r.job.KeepFinished,
 	}
 	plan.Inputs = r.plannedInputs()
-	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.planOwnParts, r.recordOptions, r.recordSideRows, r.recordSettings, r.recordExecution} {
+	for _, record := range []func(*rundir.Plan) error{r.source.Plan, r.planLimit, r.planOwnParts, r.planSections, r.recordOptions, r.recordSideRows, r.recordSettings, r.recordExecution} {
 		if err := record(plan); err != nil {
 			return nil, account.Usage(err)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/ordered/shuffle"
 	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/table/output"
 )
 
@@ -44,6 +45,8 @@ func newSink(r *Run) Sink {
 	switch {
 	case r.dir == nil:
 		return newStreamSink(r)
+	case r.dir.File != "" && r.format == table.Parquet:
+		return parquetSink{fileSink{r}}
 	case r.dir.File != "":
 		return fileSink{r}
 	case r.pipeline != nil && r.pipeline.OwnParts != nil:

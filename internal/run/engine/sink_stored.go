@@ -66,14 +66,20 @@ func (s fileSink) Publish(ctx context.Context, commits []*rundir.Commit) ([]rund
 			return err
 		}
 		out := s.run.pipeline.Layout.NewWriter(w)
-		for _, c := range commits {
-			err := s.run.eachStoredPair(ctx, c, allPairs, func(_, row []byte) error { return out.Add(row) })
-			if err != nil {
-				return s.run.findLostData(ctx, err, commits[c.Task:], allPairs)
-			}
+		if err := s.eachPair(ctx, commits, func(_, row []byte) error { return out.Add(row) }); err != nil {
+			return err
 		}
 		return w.Close()
 	})
+}
+
+func (s fileSink) eachPair(ctx context.Context, commits []*rundir.Commit, take func(key, value []byte) error) error {
+	for _, c := range commits {
+		if err := s.run.eachStoredPair(ctx, c, allPairs, take); err != nil {
+			return s.run.findLostData(ctx, err, commits[c.Task:], allPairs)
+		}
+	}
+	return nil
 }
 
 func allPairs(c *rundir.Commit) (offset, size int64) { return 0, c.Size }

@@ -72,15 +72,34 @@ func (s *streamSink) start() (err error) {
 	return err
 }
 
-func (s *streamSink) print(row []byte) error {
+// takesLines says that tasks format their rows themselves, so that this is done on all cores.
+func (s *streamSink) takesLines() bool { return s.run.rowTaker == nil && s.run.format.IsPlainLines() }
+
+// print takes a row, or whole lines.
+func (s *streamSink) print(item []byte) error {
 	if err := s.start(); err != nil {
 		return err
 	}
-	return s.rows.Add(row)
+	if !s.takesLines() {
+		return s.rows.Add(item)
+	}
+	if err := s.table.Flush(); err != nil { // It has only the header.
+		return err
+	}
+	_, err := s.Write(item)
+	return err
 }
 
 func (s *streamSink) Open(_ context.Context, c *rundir.Commit) (TaskWriter, error) {
-	return &streamWriter{s, c, s.joiner.Part(c.Task)}, nil
+	w := &streamWriter{s, c, s.joiner.Part(c.Task)}
+	if !s.takesLines() {
+		return w, nil
+	}
+	r := s.run
+	options := r.tableOptions
+	options.Continues = true
+	lines, err := r.config.Output.NewWriter(w.part, r.format, r.pipeline.Layout.Columns, options)
+	return &lineWriter{streamWriter: w, lines: lines, rows: r.pipeline.Layout.NewWriter(lines)}, err
 }
 
 func (s *streamSink) Publish(context.Context, []*rundir.Commit) ([]rundir.Part, error) {
@@ -111,12 +130,13 @@ func (w *streamWriter) Add(_, row []byte) error {
 	return err
 }
 
-// Flush lets a reader see rare rows soon after they are found.
+// flushInterval lets a reader see rare rows soon after they are found.
+const flushInterval = 200 * time.Millisecond
+
 func (w *streamWriter) Flush() error {
-	const interval = 200 * time.Millisecond
 	s := w.sink
 	direct, err := w.part.CatchUp()
-	if err != nil || !direct || s.table == nil || time.Since(s.flushed) < interval {
+	if err != nil || !direct || s.table == nil || time.Since(s.flushed) < flushInterval {
 		return err
 	}
 	s.flushed = time.Now()
@@ -132,4 +152,30 @@ func (w *streamWriter) End(ctx context.Context, failure error) (*rundir.Commit, 
 		return nil, failure
 	}
 	return w.commit, err
+}
+
+// lineWriter is a streamWriter that formats its rows.
+type lineWriter struct {
+	*streamWriter
+	lines   *output.RowWriter
+	rows    *rows.Writer
+	flushed time.Time
+}
+
+func (w *lineWriter) Add(_, row []byte) error {
+	w.commit.Counters.Rows++
+	return account.Halt(w.rows.Add(row))
+}
+
+func (w *lineWriter) Flush() error {
+	direct, err := w.part.CatchUp()
+	if err != nil || !direct || w.commit.Counters.Rows == 0 || time.Since(w.flushed) < flushInterval {
+		return err
+	}
+	w.flushed = time.Now()
+	return w.lines.Flush()
+}
+
+func (w *lineWriter) End(ctx context.Context, failure error) (*rundir.Commit, error) {
+	return w.streamWriter.End(ctx, cmp.Or(failure, w.lines.Flush()))
 }
