@@ -22,6 +22,13 @@ var (
 	}}
 )
 
+// fromCondaForge is a C program, linked with the newest release of a library.
+func fromCondaForge(pkg, library, source string) *program {
+	const script = `micromamba create --quiet --yes --prefix "$0.env" --override-channels --channel conda-forge "$1" &&
+cc -O2 -o "$0" "$3" -I"$0.env/include" -L"$0.env/lib" -Wl,-rpath,"$0.env/lib" -l"$2"`
+	return &program{pkg, func(output string) []string { return []string{"sh", "-c", script, output, pkg, library, source} }}
+}
+
 // warcmillIn is the command whose source is in dir. With -trimpath, as in a
 // release, neither the binary nor Go's cache depends on where that is.
 func warcmillIn(dir string) *program {

@@ -9,12 +9,16 @@ import (
 // What a second core adds, over several files and over a single large one.
 func init() {
 	suites["cores"] = func(s *suite) error {
-		var cases []benchCase
-		for _, cores := range []int{1, 2} {
-			cases = append(cases, benchCase{name: fmt.Sprint("anchors, workers ", cores), program: warcmill, args: "run anchors FILES --quiet", cores: cores})
-		}
 		oneFile := func(s *session) (*dataset, error) { return s.largeFile(500e6) }
-		return errors.Join(s.wallTimes(corpus, "several files", cases), s.wallTimes(oneFile, "one file", cases))
+		var failures []error
+		for _, job := range []string{"anchors", "links", "links -o DIR/out.parquet"} {
+			var cases []benchCase
+			for _, cores := range []int{1, 2} {
+				cases = append(cases, benchCase{name: fmt.Sprint(job, ", workers ", cores), program: warcmill, args: "run " + job + " FILES --quiet", cores: cores})
+			}
+			failures = append(failures, s.wallTimes(corpus, "several files", cases), s.wallTimes(oneFile, "one file", cases))
+		}
+		return errors.Join(failures...)
 	}
 }
 

@@ -43,6 +43,11 @@ var crawlPairs = []crawlPair{
 		other: benchCase{name: "four empty hooks", program: hooks, args: "empty " + crawlDelay.String() + " DIR/out FILES"},
 	},
 	{
+		name: "sites", pages: 40, seeds: 1000,
+		base:  benchCase{name: "one crawler", program: warcmill, args: crawlArgs("")},
+		other: benchCase{name: "four partitions, no links between hosts", program: warcmill, args: crawlArgs("")}, otherWrapper: partitioned(1, 2),
+	},
+	{
 		name: "partitions", pages: 40, across: 2, seeds: 100,
 		base:  benchCase{name: "one crawler", program: warcmill, args: crawlArgs(" --scope any")},
 		other: benchCase{name: "four partitions", program: warcmill, args: crawlArgs(" --scope any")}, otherWrapper: partitioned(2, 10),

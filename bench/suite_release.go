@@ -46,6 +46,7 @@ func releaseCases() (cases []benchCase) {
 		"run select --css title=h1",
 		"run sitemaps --any-url",
 		"run text",
+		"run text -o DIR/out.parquet",
 		"run text --detect-language",
 		"run text --main",
 		"run words",

@@ -89,7 +89,7 @@ func TestCostlySelectionIsDamage(t *testing.T) {
 	for i := range 10_000 {
 		fmt.Fprintf(&bodies, "<body a%d=1>", i)
 	}
-	expectDamage(t, Select(SelectOptions{CSS: []string{"a=title"}}), fixture.Page{URL: "https://b.test/", Body: bodies.String()}, "tree")
+	expectDamage(t, Select(SelectOptions{XPath: []string{"a=//title"}}), fixture.Page{URL: "https://b.test/", Body: bodies.String()}, "tree")
 }
 
 func TestCostlyPatternIsDamage(t *testing.T) {

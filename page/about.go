@@ -32,7 +32,7 @@ func (p *Page) About() (About, error) {
 	html, _, err := p.html()
 	p.wasEstimated = true
 	source := pagemeta.Source{HTML: html, URL: p.url, Captured: p.Date(), Links: p.Header().Values("Link")}
-	about := About(p.reader.about.Read(source))
+	about := About(p.reader.about.get().Read(source))
 	if d := p.asDocument(); d != nil {
 		about.Published, about.Author = cmp.Or(d.Published, about.Published), d.Author
 	}
@@ -55,7 +55,7 @@ func (p *Page) Robots() (string, error) {
 	if len(html) == 0 {
 		return found.String(), err
 	}
-	for _, m := range p.reader.extractor.Head(html).Metas {
+	for _, m := range p.reader.extractor.get().Head(html).Metas {
 		for _, name := range [...][]byte{m.Name, m.Property, m.HTTPEquiv} {
 			found.AddMeta(name, m.Content)
 		}

@@ -51,7 +51,7 @@ func (p *Page) Title() (string, error) {
 		return string(extract.CollapseSpace(nil, watjson.EntitiesOf(p.rec).Text(p.reader.doc.Title))), nil
 	}
 	html, _, err := p.html()
-	return string(p.reader.extractor.Title(html)), err
+	return string(p.reader.extractor.get().Title(html)), err
 }
 
 // Text returns all the text of an HTML page, a line for each block, as in a WET
@@ -94,7 +94,7 @@ func (p *Page) readText() ([]byte, error) {
 	}
 	text, _, err := p.content.UTF8(&p.reader.decoder)
 	if p.IsHTML() {
-		text = p.reader.extractor.Text(text)
+		text = p.reader.extractor.get().Text(text)
 	}
 	return text, err
 }

@@ -43,7 +43,7 @@ func (p *Page) Images() ([]Image, error) {
 	if len(html) == 0 {
 		return nil, err
 	}
-	baseHref, found := p.reader.extractor.Images(html)
+	baseHref, found := p.reader.extractor.get().Images(html)
 	return p.copyImages(found, &linkBase{url: p.url, href: string(baseHref), charset: charsetName})
 }
 

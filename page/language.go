@@ -46,7 +46,7 @@ func (p *Page) declaredLanguage() (string, error) {
 		return p.reader.doc.Language(), nil
 	}
 	html, err := p.lendHTML()
-	return string(p.reader.extractor.Language(html)), err
+	return string(p.reader.extractor.get().Language(html)), err
 }
 
 // languageCode returns the code of the one language that a tag names, or "".

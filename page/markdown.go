@@ -38,7 +38,7 @@ func (p *Page) AppendMarkdown(dst []byte, options *MarkdownOptions) ([]byte, err
 	given := cmp.Or(options, &MarkdownOptions{})
 	o := maintext.Options{Markdown: true, All: !given.Main, Comments: given.Comments, Links: given.Links}
 	if given.Links || given.Images {
-		baseHref, found := p.reader.extractor.Images(html)
+		baseHref, found := p.reader.extractor.get().Images(html)
 		o.Resolve = (&linkBase{url: p.url, href: string(baseHref), charset: charsetName}).safeURL
 		if given.Images {
 			o.Images, err = realImages(found), cmp.Or(err, extract.CheckImages(found))

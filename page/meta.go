@@ -18,7 +18,7 @@ func (p *Page) Meta(name string) (string, error) {
 		return p.watMeta(name), nil
 	}
 	html, _, err := p.html()
-	for _, m := range p.reader.extractor.Head(html).Metas {
+	for _, m := range p.reader.extractor.get().Head(html).Metas {
 		if content := contentIfNamed(m, name); content != "" {
 			return content, err
 		}

@@ -29,8 +29,8 @@ type Reader struct {
 
 	// Memory that is reused from page to page.
 	decoder       charset.Decoder
-	extractor     extract.Extractor
-	about         pagemeta.Extractor
+	extractor     lazy[extract.Extractor]
+	about         lazy[pagemeta.Extractor]
 	doc, docAhead watjson.Doc
 	links         linkStrings
 	mainText      []byte
@@ -39,6 +39,16 @@ type Reader struct {
 	// scansImageLinks says the same of its links with images.
 	scansImageLinks bool
 	anchors         []extract.Link
+}
+
+// lazy holds something large, which a page from FromRecord may never need.
+type lazy[T any] struct{ value *T }
+
+func (l *lazy[T]) get() *T {
+	if l.value == nil {
+		l.value = new(T)
+	}
+	return l.value
 }
 
 // readState is the part of a Reader that Reset clears.
@@ -126,7 +136,7 @@ func (r *Reader) release() {
 	if p := r.current; p != nil {
 		p.reader, p.text, p.document, r.current = nil, nil, nil, nil
 		p.content.Release()
-		r.extractor.EndPage()
+		r.extractor.get().EndPage()
 		if p.linkScan.isDone || p.anchorScan.isDone || p.imageLinkScan.isDone {
 			r.scansLinks, r.scansImageLinks = p.linkScan.isAsked, p.imageLinkScan.isAsked
 		}

@@ -21,14 +21,14 @@ func (s *scan) fill(html []byte, find func(html []byte) ([]byte, []extract.Link)
 
 func (p *Page) scanLinks(html []byte) (base []byte, links []extract.Link) {
 	s := &p.linkScan
-	s.fill(html, p.reader.extractor.Links)
+	s.fill(html, p.reader.extractor.get().Links)
 	s.isAsked = true
 	return s.base, s.links
 }
 
 func (p *Page) scanLinksWithImages(html []byte) (base []byte, links []extract.Link) {
 	s := &p.imageLinkScan
-	s.fill(html, p.reader.extractor.LinksWithImages)
+	s.fill(html, p.reader.extractor.get().LinksWithImages)
 	s.isAsked = true
 	return s.base, s.links
 }
@@ -42,12 +42,12 @@ func (p *Page) scanAnchors(html []byte) (base []byte, links []extract.Link) {
 	s.isDone = true
 	if r.scansImageLinks || p.imageLinkScan.isDone {
 		all = &p.imageLinkScan
-		all.fill(html, r.extractor.LinksWithImages)
+		all.fill(html, r.extractor.get().LinksWithImages)
 	} else if r.scansLinks {
-		all.fill(html, r.extractor.Links)
+		all.fill(html, r.extractor.get().Links)
 	}
 	if !all.isDone || len(all.links) > extract.MaxLinks {
-		s.base, s.links = r.extractor.Anchors(html)
+		s.base, s.links = r.extractor.get().Anchors(html)
 		return s.base, s.links
 	}
 	r.anchors = r.anchors[:0]

@@ -15,7 +15,7 @@ func (p *Page) handOn(turn lend.Turn) {
 	}
 	p.isShared, p.wasEstimated = !turn.IsLast, false
 	if p.isShared && p.kind == WARC {
-		p.reader.extractor.BeginPage()
+		p.reader.extractor.get().BeginPage()
 	}
 }
 

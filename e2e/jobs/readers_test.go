@@ -1,6 +1,8 @@
 package jobs
 
 import (
+	"bytes"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -100,4 +102,31 @@ func TestSingleFilesOfRealLinks(t *testing.T) {
 		sh.Run(0, slices.Concat(command, args)...)
 		expectSame(t, "DuckDB in "+name, tabletest.DuckDB[link](t, "FROM "+tabletest.Quote(sh.Path(name))), want)
 	}
+}
+
+func TestLargeAndSmallTasksMakeOneParquetFile(t *testing.T) {
+	type link struct {
+		URL, Target, Text, File string
+		Offset                  int64
+	}
+	sh, corpus := withExamples(t), testenv.Shared(t, "corpus")
+	sh.Run(0, words("convert sample.warc.gz -o again.warc.gz")...)
+	command := []string{"run", "links", filepath.Join(corpus, "pages-00000.warc.gz"), "sample.warc.gz", "again.warc.gz", filepath.Join(corpus, "pages-00001.warc.gz")}
+	want := clitest.Rows[link](t, sh.Run(0, command...).Stdout)
+	for _, workers := range words("1 3") {
+		sh.Run(0, slices.Concat(command, []string{"--workers", workers, "-o", workers + ".parquet"})...)
+	}
+	one, _ := os.ReadFile(sh.Path("1.parquet"))
+	three, _ := os.ReadFile(sh.Path("3.parquet"))
+	if !bytes.Equal(one, three) {
+		t.Error("the bytes depend on the workers")
+	}
+	name := tabletest.Quote(sh.Path("1.parquet"))
+	expectSame(t, "DuckDB", tabletest.DuckDB[link](t, "FROM "+name), want)
+	_, got := tabletest.PyArrow[link](t, sh.Path("1.parquet"))
+	expectSame(t, "pyarrow", got, want)
+	expectSame(t, "export", clitest.Rows[link](t, sh.Run(0, words("export 1.parquet --format jsonl")...).Stdout), want)
+	// The small tasks share a row group.
+	type groups struct{ Count int }
+	expectSame(t, "DuckDB", tabletest.DuckDB[groups](t, "SELECT count(DISTINCT row_group_id) AS count FROM parquet_metadata("+name+")"), []groups{{3}})
 }

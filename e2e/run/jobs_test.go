@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -61,6 +62,12 @@ func TestAFleetMapsForAllJobsOfAPlan(t *testing.T) {
 	sh, server, urls := served(t, 5, 20)
 	writeJobs(sh, jobLines...)
 	_, printed, _ := strings.Cut(sh.Run(0, with("plan --jobs jobs.txt", urls)...).Stderr, "on any machines:\n")
+	for _, r := range server.Requests("") {
+		if r.Method != http.MethodHead {
+			t.Errorf("plan asks for more than a size: %+v", r)
+		}
+	}
+	server.Reset()
 	sh.Run(0, words("work out/3 --phase map --shard 0/2")...)
 	for line := range strings.Lines(printed) {
 		for _, shard := range []string{"1/2", "0/2"} {

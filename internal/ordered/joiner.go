@@ -25,6 +25,8 @@ type Joiner struct {
 	window int
 	// head is the number of the Part that may call take.
 	head atomic.Int64
+	// failure is the first error of take. Only the head uses it.
+	failure error
 
 	mu sync.Mutex
 	// parts holds those that are not yet passed on in full.
@@ -38,6 +40,14 @@ type Joiner struct {
 // take is an [account.Halt].
 func NewJoiner(tmpDir string, window int, take func(item []byte) error) *Joiner {
 	return &Joiner{take: take, tmpDir: tmpDir, window: window, parts: map[int]*Part{}, moved: make(chan struct{})}
+}
+
+// pass gives take no more once it has failed, although later parts may have a backlog.
+func (j *Joiner) pass(item []byte) error {
+	if j.failure == nil {
+		j.failure = j.take(item)
+	}
+	return j.failure
 }
 
 // Close drops what was not passed on. No producer may be at work.
@@ -73,7 +83,7 @@ func (p *Part) Write(item []byte) (int, error) {
 		return 0, err
 	}
 	if direct {
-		return len(item), account.Halt(p.joiner.take(item))
+		return len(item), account.Halt(p.joiner.pass(item))
 	}
 	p.buffer = binary.AppendUvarint(p.buffer[:0], uint64(len(item)))
 	if _, err := p.backlog.Write(p.buffer); err != nil {
@@ -108,7 +118,7 @@ func (p *Part) drain() error {
 		if _, err := io.ReadFull(backlog, p.buffer); err != nil {
 			return err
 		}
-		if err := p.joiner.take(p.buffer); err != nil {
+		if err := p.joiner.pass(p.buffer); err != nil {
 			return err
 		}
 	}

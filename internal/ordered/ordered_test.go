@@ -76,3 +76,20 @@ func TestJoinerGivesWhatOneWriterWould(t *testing.T) {
 		t.Errorf("%d items for %d: %v", len(got), len(want), err)
 	}
 }
+
+func TestJoinerPassesNothingOnAfterAFailure(t *testing.T) {
+	full, calls := errors.New("full"), 0
+	j := NewJoiner(t.TempDir(), 8, func([]byte) error {
+		calls++
+		return full
+	})
+	defer j.Close()
+	first, second := j.Part(0), j.Part(1)
+	if _, err := second.Write([]byte("b")); errors.Join(err, second.End(t.Context())) != nil {
+		t.Fatal("a backlog is refused")
+	}
+	_, err := first.Write([]byte("a"))
+	if ended := first.End(t.Context()); !errors.Is(err, full) || !errors.Is(ended, full) || calls != 1 {
+		t.Errorf("%d calls, with %v and %v", calls, err, ended)
+	}
+}

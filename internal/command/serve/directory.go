@@ -95,7 +95,7 @@ func openDirectory(ctx context.Context, env *input.Env, dir string) (*directory,
 	}
 	_, err := confined.Stat(ctx, d.crawlIndex())
 	if errors.Is(err, fs.ErrNotExist) && (sharded.Dir{Store: confined, Path: dir}).Exists(ctx) {
-		return nil, account.Usagef("%s has no index until 'warcmill work --phase finish' has written one", store.Redact(dir))
+		return nil, account.Usagef("%s has no index until it is finished, with 'warcmill work' and {phase} finish", store.Redact(dir))
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return nil, account.Usagef("%s is no index, run or crawl; name what one of them was given as its output. "+
 			"To search archives or rows, make an index with 'warcmill run fulltext'", store.Redact(dir))
