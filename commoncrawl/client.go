@@ -65,11 +65,11 @@ type Client struct {
 	// It may be called from several goroutines at once.
 	OnWarning func(error)
 
-	budget
+	budget //nolint:unused // Package input reaches it by a promoted method.
 }
 
 // budget keeps the embedded field unexported.
-type budget = input.Budget
+type budget = input.Budget //nolint:unused // It is embedded.
 
 func init() {
 	input.UseClient = func(o *input.Options, c input.Client) { c.(*Client).apply(o) }

@@ -37,16 +37,17 @@ func serve(t *testing.T, pages map[string]string) *site {
 		body, known := pages[host+r.RequestURI]
 		body = strings.ReplaceAll(body, "PORT", port)
 		w.Header().Set("Content-Type", "text/html")
-		if target, isRedirect := strings.CutPrefix(body, "->"); isRedirect {
+		switch target, isRedirect := strings.CutPrefix(body, "->"); {
+		case isRedirect:
 			http.Redirect(w, r, target, http.StatusFound)
-		} else if !known {
+		case !known:
 			http.NotFound(w, r)
-		} else if strings.HasSuffix(r.RequestURI, "?gzip") {
+		case strings.HasSuffix(r.RequestURI, "?gzip"):
 			w.Header().Set("Content-Encoding", "gzip")
 			packed := gzip.NewWriter(w)
 			_, _ = io.WriteString(packed, body)
 			_ = packed.Close()
-		} else {
+		default:
 			_, _ = io.WriteString(w, body)
 		}
 	})

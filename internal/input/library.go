@@ -25,7 +25,7 @@ func (b *Budget) unwrap() *Budget { return b }
 
 func (b *Budget) setUp(o *Options) {
 	b.once.Do(func() {
-		warn := o.Observer.Warn
+		warn := o.Warn
 		if o.OnRetry != nil {
 			warn = o.OnRetry
 		}

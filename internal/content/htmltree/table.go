@@ -28,7 +28,8 @@ func (b *builder) insertPart(n node, holders *h.Set, mode mode) {
 // leavePart ends the cell, row, group of rows or caption that gives the mode its name. In a
 // template there may be none.
 func (b *builder) leavePart() (hasLeft bool) {
-	i, outer := -1, inTable
+	var i int
+	outer := inTable
 	switch b.mode {
 	case inCell:
 		i, outer = b.findAny(isCell, tableScope), inRow

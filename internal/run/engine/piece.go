@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -12,7 +13,7 @@ import (
 )
 
 // boundary is an item at which one reader can stop and another start: a page
-// or record with a gzip member to itself. The kind is all that a reader of
+// or record that shares no gzip member with another. The kind is all that a reader of
 // pages carries over from earlier records.
 type boundary struct {
 	offset int64
@@ -93,4 +94,20 @@ func (w *worker) findMember(src io.Reader, offset int64) int64 {
 		}
 	}
 	return -1
+}
+
+const recordStart = "WARC/1."
+
+// findRecord is findMember for a file that is not compressed.
+func findRecord(src io.Reader, offset int64) int64 {
+	for lines := bufio.NewReaderSize(src, 64<<10); ; {
+		line, err := lines.ReadSlice('\n')
+		if bytes.HasPrefix(line, []byte(recordStart)) {
+			return offset
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return -1
+		}
+		offset += int64(len(line))
+	}
 }

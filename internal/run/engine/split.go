@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,7 +19,8 @@ import (
 // pieces of it from a guessed start, and hold back what they emit. The task
 // takes a piece only if the one before ended exactly at that start, and
 // otherwise reads it again itself. So the outcome is that of one reader, and
-// the plan knows nothing of pieces.
+// the plan knows nothing of pieces. zstd is left out, since a frame may need a
+// dictionary from anywhere before it.
 
 const (
 	defaultPieceSize = 8 << 20
@@ -51,7 +53,9 @@ func (r *itemReader) canSplit(src *inputStream) bool {
 		return false
 	}
 	defer probe.file.Close()
-	return r.worker.findMember(io.LimitReader(probe, 64<<10), 0) == 0
+	start, err := io.ReadAll(io.LimitReader(probe, 64<<10))
+	r.isPlain = bytes.HasPrefix(start, []byte(recordStart))
+	return err == nil && (r.isPlain || r.worker.findMember(bytes.NewReader(start), 0) == 0)
 }
 
 // reopen gives a second view of the file, whose bytes are not counted.
@@ -84,6 +88,7 @@ type helper struct {
 	worker  *worker
 	file    input.File
 	inputID uint64
+	isPlain bool
 	// owners are the tasks that it reads for, and held has what it emits for each.
 	owners  []*Task
 	held    map[*Task]*heldPairs
@@ -141,7 +146,7 @@ func (r *itemReader) startHelpers(run func(ctx context.Context, h *helper, numbe
 	ctx, cancel := context.WithCancel(r.ctx)
 	var running sync.WaitGroup
 	for i, w := range own.helpers {
-		h := &helper{worker: w, file: r.file, inputID: r.inputID, guesses: make(chan *guess), taken: make(chan struct{})}
+		h := &helper{worker: w, file: r.file, inputID: r.inputID, isPlain: r.isPlain, guesses: make(chan *guess), taken: make(chan struct{})}
 		h.owners = slices.Clone(r.tasks)
 		h.held = map[*Task]*heldPairs{}
 		for _, t := range h.owners {
@@ -213,7 +218,11 @@ func (h *helper) read(r *itemReader, info store.Info, from int64, g *guess) erro
 		return err
 	}
 	defer src.file.Close()
-	start := h.worker.findMember(io.LimitReader(src, g.until-from), from)
+	find := h.worker.findMember
+	if h.isPlain {
+		find = findRecord
+	}
+	start := find(io.LimitReader(src, g.until-from), from)
 	if start < 0 {
 		return nil
 	}

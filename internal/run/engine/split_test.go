@@ -153,3 +153,33 @@ func TestRealFilesSplit(t *testing.T) {
 		splitEqualsWhole(t, pageLanguages, testenv.Shared(t, name), 200_000)
 	}
 }
+
+func TestASplitPlainFileReadsAsAWholeOne(t *testing.T) {
+	for seed := range uint64(12) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		var plain []byte
+		for i, p := range fixture.Site(1, 150) {
+			record := p.Record()
+			switch r.IntN(8) {
+			case 0:
+				inner := fixture.Site(2, 2)
+				record = fixture.Page{URL: p.URL, Type: "application/warc", Body: string(slices.Concat(inner[0].Record(), inner[1].Record()))}.Record()
+			case 1:
+				record = record[:len(record)-min(i, 1)*r.IntN(len(record))]
+			case 2:
+				record = append(record, "junk\nWARC/1.0\r\n"...)
+			case 3:
+				record = append(record, fixture.Archive(p)...)
+			}
+			plain = append(plain, record...)
+		}
+		file := filepath.Join(t.TempDir(), "a.warc")
+		if err := os.WriteFile(file, plain, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		splitEqualsWhole(t, recordTypes, file, 300+r.Int64N(5000))
+		if c := splitEqualsWhole(t, jobs.Anchors(jobs.AnchorsOptions{}), file, 300+r.Int64N(5000)).Counters; c.Damaged == 0 {
+			t.Fatalf("the archive tests too little: %+v", c)
+		}
+	}
+}
