@@ -152,3 +152,13 @@ func FuzzTree(f *testing.F) {
 		compare(t, &tree, page)
 	})
 }
+
+func TestOddSpellingsGetTheTreeOfTheLibrary(t *testing.T) {
+	pieces := strings.Split(`<a href=|<a id="|<p class='|<svg |<path |<script|</script|<title|</title|<textarea|<noscript|</noscript|<iframe|<pre|<!--|-->|--!>|<!|<?|</|<|>|>|>|/|=|"|'| |`+
+		"\r|\n|\f|é|x|1|;|&|&amp|&notit|&#|&#x|&#0|&#13|&#128|&#xD800|&#1114112|&#99999999999|&nGt;|<![CDATA[|]]>|<!doctype", "|")
+	var tree Tree
+	rng := rand.New(rand.NewPCG(25, 4))
+	for range 100_000 {
+		compare(t, &tree, htmltest.Soup(rng, pieces, 12))
+	}
+}
