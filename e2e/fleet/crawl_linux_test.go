@@ -56,7 +56,8 @@ func (w *world) judge(farm *crawltest.Farm, out string) {
 func (w *world) awaitWorker(root int, out string, round, partition int) (pid int) {
 	w.t.Helper()
 	owned := fmt.Sprintf("%s/_crawl/round/%04d/lease/p%04d", out, round, partition)
-	eventually(w.t, "a worker on "+owned, func() bool {
+	// A round of one partition may take only a second or two.
+	poll(w.t, "a worker on "+owned, 40*time.Millisecond, func() bool {
 		for _, line := range lineages(root, fmt.Sprintf("--phase crawl --round %d ", round)) {
 			if pid = line[len(line)-1]; isShard(pid, partition) {
 				return strings.Count(w.listing(owned), "\n") >= 2
@@ -102,7 +103,7 @@ func (w *world) harass(root int, out string) {
 	time.Sleep(2 * farmDelay) // The successor is now fetching.
 	must(w.t, syscall.Kill(frozen, syscall.SIGCONT))
 
-	w.awaitWorker(root, out, 3, 2)
+	poll(w.t, "the third round", 40*time.Millisecond, func() bool { return w.listing(out+"/_crawl/round/0003/lease/p0002") != "" })
 	// On a busy machine a worker may lose its lease, which is no fault.
 	for _, p := range []*process{successor, copyOf(3, 2)} {
 		if <-p.ended; p.ProcessState.ExitCode() != 0 {

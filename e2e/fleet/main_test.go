@@ -239,7 +239,13 @@ func (p *process) exits(code int) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for pause, deadline := 5*time.Millisecond, time.Now().Add(4*time.Minute); !holds(); pause = min(2*pause, time.Second) {
+	poll(t, what, time.Second, holds)
+}
+
+// poll looks at least once in each longestPause.
+func poll(t *testing.T, what string, longestPause time.Duration, holds func() bool) {
+	t.Helper()
+	for pause, deadline := 5*time.Millisecond, time.Now().Add(4*time.Minute); !holds(); pause = min(2*pause, longestPause) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %q", what)
 		}

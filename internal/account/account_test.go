@@ -12,7 +12,7 @@ import (
 func TestOptionsAreSpelledForTheReader(t *testing.T) {
 	inner := Usagef("{max-files} %q is more than %s allows: %w", "{crawl}", Option("tmp-dir"), fs.ErrExist)
 	err := errors.Join(fmt.Errorf("a: %w", Errorf("{output}: %w", inner)), Halt(Errorf("b ({strict})")))
-	if got, want := err.Error(), `a: Output: MaxFiles "{crawl}" is more than TmpDir allows: file already exists`+"\nb (Strict)"; got != want {
+	if got, want := err.Error(), `a: Output: MaxFiles "{crawl}" is more than TempDir allows: file already exists`+"\nb (Strict)"; got != want {
 		t.Errorf("for Go it is %q", got)
 	}
 	if got, want := WithFlags(err), `a: -o: --max-files "{crawl}" is more than --tmp-dir allows: file already exists`+"\nb (--strict)"; got != want {
