@@ -17,6 +17,8 @@ builds:
     # "warcmill version" prints the module version, which Go takes from git.
     flags: [-trimpath, -buildvcs=true]
     ldflags: [-s]
+    # Arrow's Parquet package links these kernels, and inlining would add 5 MB to them.
+    gcflags: ["github.com/apache/arrow-go/v18/arrow/compute/...=-l"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -78,15 +78,11 @@ func startWazy(dir string, isCompiled bool) (engine, error) {
 
 // load compiles PDFium, and supplies the functions that it imports.
 func (e *wazyEngine) load(ctx context.Context) error {
-	wasm, err := pdfium.Binary()
+	_, err := wasi_snapshot_preview1.Instantiate(ctx, e.runtime)
 	if err != nil {
 		return err
 	}
-	_, err = wasi_snapshot_preview1.Instantiate(ctx, e.runtime)
-	if err != nil {
-		return err
-	}
-	e.compiled, err = e.runtime.CompileModule(ctx, wasm)
+	e.compiled, err = e.runtime.CompileModule(ctx, pdfium.Binary())
 	if err != nil {
 		return err
 	}

@@ -7,11 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	_ "github.com/klippa-app/go-pdfium/errors" // This keeps the module in go.mod, with its checksum.
 )
 
-func TestTheCopyIsThatOfGoPDFium(t *testing.T) {
+// The compiler does not check a linkname, so an upgrade could leave the module empty.
+func TestTheModuleIsThatOfGoPDFium(t *testing.T) {
 	dir, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/klippa-app/go-pdfium").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -20,7 +19,7 @@ func TestTheCopyIsThatOfGoPDFium(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Binary(); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("the copy differs (%v); run go generate ./internal/content/pdf/pdfium", err)
+	if got := Binary(); !bytes.Equal(got, want) {
+		t.Errorf("the module has %d bytes, not go-pdfium's %d", len(got), len(want))
 	}
 }
