@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -9,15 +10,27 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// arrowSink writes the IPC file format, uncompressed so that readers can map it.
-type arrowSink struct {
-	file   *ipc.FileWriter
-	schema *arrow.Schema
+// A batch ends at the first of these limits.
+const (
+	batchRows  = 1 << 16
+	batchBytes = 1 << 20
+)
+
+// arrowWriter writes the IPC file format, uncompressed so that readers can map it.
+type arrowWriter struct {
+	out        *bufio.Writer
+	file       *ipc.FileWriter
+	schema     *arrow.Schema
+	vectors    []vector
+	rows, size int
 }
 
-func newArrowSink(w io.Writer, columns []Column) (batchSink, error) {
+func newArrowWriter(w io.Writer, columns []Column) (Writer, error) {
+	vectors := make([]vector, len(columns))
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
+		vectors[i].kind = c.Type
+		vectors[i].reset()
 		fields[i] = arrow.Field{Name: c.Name, Type: arrowType(c.Type), Nullable: true}
 		if c.Type == JSON {
 			fields[i].Metadata = arrow.NewMetadata(
@@ -26,8 +39,9 @@ func newArrowSink(w io.Writer, columns []Column) (batchSink, error) {
 		}
 	}
 	schema := arrow.NewSchema(fields, nil)
-	fw, err := ipc.NewFileWriter(w, ipc.WithSchema(schema))
-	return &arrowSink{file: fw, schema: schema}, err
+	out := bufio.NewWriterSize(w, bufferSize)
+	file, err := ipc.NewFileWriter(out, ipc.WithSchema(schema))
+	return &arrowWriter{out: out, file: file, schema: schema, vectors: vectors}, err
 }
 
 func arrowType(t Type) arrow.DataType {
@@ -48,14 +62,59 @@ func arrowType(t Type) arrow.DataType {
 	return arrow.BinaryTypes.String
 }
 
-// writeBatch wraps the vectors' memory without copying it. The garbage
-// collector owns all of it, so nothing needs releasing.
-func (s *arrowSink) writeBatch(vectors []vector, rows, _ int) error {
-	arrays := make([]arrow.Array, len(vectors))
-	for i := range vectors {
-		arrays[i] = array.MakeFromData(arrowData(&vectors[i]))
+func (w *arrowWriter) Write(row []Cell) error {
+	size := 0
+	for i := range row {
+		size += w.vectors[i].add(&row[i])
 	}
-	return s.file.Write(array.NewRecordBatch(s.schema, arrays, int64(rows)))
+	if size > maxRowBytes {
+		return errLargeRow(size)
+	}
+	w.rows++
+	w.size += size
+	if w.rows < batchRows && w.size < batchBytes {
+		return nil
+	}
+	return w.endBatch()
+}
+
+// endBatch wraps the vectors' memory without copying it. The garbage
+// collector owns all of it, so nothing needs releasing.
+func (w *arrowWriter) endBatch() error {
+	if w.rows == 0 {
+		return nil
+	}
+	arrays := make([]arrow.Array, len(w.vectors))
+	for i := range w.vectors {
+		arrays[i] = array.MakeFromData(arrowData(&w.vectors[i]))
+	}
+	err := w.file.Write(array.NewRecordBatch(w.schema, arrays, int64(w.rows)))
+	w.rows, w.size = 0, 0
+	for i := range w.vectors {
+		w.vectors[i].reset()
+	}
+	return w.cause(err)
+}
+
+func (w *arrowWriter) Flush() error { return nil }
+
+func (w *arrowWriter) Close() error {
+	if err := w.endBatch(); err != nil {
+		return err
+	}
+	if err := w.file.Close(); err != nil {
+		return w.cause(err)
+	}
+	return w.out.Flush()
+}
+
+// cause prefers the destination's own error to err, so that callers can
+// recognise a full disk or a closed pipe however the library reports it.
+func (w *arrowWriter) cause(err error) error {
+	if _, failed := w.out.Write(nil); failed != nil {
+		return failed
+	}
+	return err
 }
 
 func arrowData(v *vector) arrow.ArrayData {
@@ -94,5 +153,3 @@ func bitmap(bits []bool) (packed *memory.Buffer, set int) {
 	}
 	return buffer(b), set
 }
-
-func (s *arrowSink) close() error { return s.file.Close() }

@@ -1,10 +1,8 @@
 package table
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 )
@@ -14,26 +12,6 @@ import (
 
 // footerEnd is the size of the footer's length and the magic.
 const footerEnd = 4 + len(parquetMagic)
-
-// sectionWriter takes a whole file, and passes on its section.
-type sectionWriter struct {
-	w io.Writer
-	// skipped counts the bytes of the magic so far.
-	skipped int
-	// footer is nil until the row groups have ended.
-	footer *[]byte
-}
-
-func (p *sectionWriter) Write(data []byte) (int, error) {
-	if p.footer != nil {
-		*p.footer = append(*p.footer, data...)
-		return len(data), nil
-	}
-	skip := min(len(parquetMagic)-p.skipped, len(data))
-	p.skipped += skip
-	n, err := p.w.Write(data[skip:])
-	return skip + n, err
-}
 
 // ParquetJoiner makes one file of sections that have the same columns.
 type ParquetJoiner struct {
@@ -83,16 +61,10 @@ func (j *ParquetJoiner) EndSection(footer []byte) error {
 
 // Close needs at least one section, which may have no rows.
 func (j *ParquetJoiner) Close() error {
-	for i, group := range j.footer.RowGroups {
-		group.Ordinal = nil
-		if len(j.footer.RowGroups) <= math.MaxInt16 {
-			group.Ordinal = new(int16(i))
-		}
-	}
-	size, err := j.footer.WriteTo(j.w, nil)
+	footer, err := encodeFooter(j.footer)
 	if err != nil {
 		return err
 	}
-	_, err = j.w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), parquetMagic...))
+	_, err = j.w.Write(footer)
 	return err
 }

@@ -66,6 +66,29 @@ func (c *Cell) missing(t Type) bool {
 	return c.Null || t == Time && c.Time.IsZero() || t == JSON && len(c.Text) == 0
 }
 
+// maxRowBytes keeps a page or a batch well within the 32-bit sizes of Parquet and Arrow.
+const maxRowBytes = 1 << 30
+
+func errLargeRow(size int) error {
+	return fmt.Errorf("a row of %d bytes is over the limit of 1 GiB for Parquet and Arrow", size)
+}
+
+// size is about how many bytes the cell takes in a binary format.
+func (c *Cell) size(t Type) int {
+	const slotSize = 8
+	size := slotSize
+	switch {
+	case c.Null:
+	case t == Strings:
+		for _, s := range c.List {
+			size += slotSize + len(s)
+		}
+	case t.isText():
+		size += len(c.Text)
+	}
+	return size
+}
+
 // Writer writes rows. It keeps no reference to them.
 type Writer interface {
 	Write(row []Cell) error

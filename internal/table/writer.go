@@ -53,11 +53,9 @@ func newFormatWriter(w io.Writer, f Format, columns []Column, opts Options) (Wri
 	case JSONL:
 		return newLineWriter(w, compression, nil, newJSONLEncoder(columns))
 	case Parquet:
-		return newBatchWriter(w, columns, func(w io.Writer, columns []Column) (batchSink, error) {
-			return newParquetSink(w, columns, opts.Footer)
-		})
+		return newParquetWriter(w, columns, opts.Footer)
 	case Arrow:
-		return newBatchWriter(w, columns, newArrowSink)
+		return newArrowWriter(w, columns)
 	}
 	encoder := &delimitedEncoder{columns: columns, tabs: base == TSV, allRaw: opts.RawCells}
 	if opts.Continues {
