@@ -26,7 +26,7 @@ func (a frequencies) plus(b frequencies) frequencies {
 }
 
 type wordRow struct {
-	Word        string `doc:"the word"`
+	Word        []byte `doc:"the word"`
 	Frequencies frequencies
 }
 
@@ -49,18 +49,20 @@ warcmill run words crawl/ --main --min-pages 5 -o vocabulary.parquet`,
 
 func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
 	counters := perWorker(wordcount.Counter{KeepCase: o.KeepCase, Numbers: o.Numbers})
-	need, read := page.Text, (*page.Page).Text
+	need, read := page.Text, (*page.Page).AppendText
 	if o.Main {
-		need, read = mainTextNeed(spec), (*page.Page).MainText
+		need, read = mainTextNeed(spec), (*page.Page).AppendMainText
 	}
 	source := newTextSource(o.Documents)
 	pages := source.pages(&spec, need, mapreduce.PagesWithColumns(need))
-	words := mapreduce.Combined(pages, func(t *mapreduce.Task, p *page.Page, emit func(string, frequencies)) error {
+	words := mapreduce.Combined(pages, func(t *mapreduce.Task, p *page.Page, emit func([]byte, frequencies)) error {
 		if skipped, err := source.skips(t, p); skipped {
 			return err
 		}
-		text, err := read(p)
-		for word, n := range counters(t).Count(text) {
+		counter := counters(t)
+		var err error
+		counter.Text, err = read(p, counter.Text[:0])
+		for word, n := range counter.Count() {
 			if len(word) > wordcount.MaxLength {
 				t.Count("overlong-words", n)
 			} else {
@@ -69,7 +71,7 @@ func buildWords(spec mapreduce.Spec, o WordsOptions) (*mapreduce.Job, error) {
 		}
 		return err
 	}, frequencies.plus)
-	return mapreduce.Extract(spec, words, func(_ *mapreduce.Task, word mapreduce.Pair[string, frequencies], emit func(wordRow)) error {
+	return mapreduce.Extract(spec, words, func(_ *mapreduce.Task, word mapreduce.Pair[[]byte, frequencies], emit func(wordRow)) error {
 		if word.Value.Pages >= int64(o.MinPages) {
 			emit(wordRow{word.Key, word.Value})
 		}

@@ -5,10 +5,11 @@ import (
 	"io"
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/warcmill/warcmill/internal/content/charset"
 )
 
 // Definition levels say how much of the path to a value exists.
@@ -127,7 +128,7 @@ func (c *columnChunk) addText(text []byte) {
 	if c.addIfKnown(text) {
 		return
 	}
-	if c.kind != Binary && !utf8.Valid(text) {
+	if c.kind != Binary && !charset.ValidUTF8(text) {
 		c.addText(appendValidUTF8(nil, text))
 		return
 	}

@@ -24,6 +24,7 @@ type boundField struct {
 	value reflect.Value
 	// The commonest types are reached without reflection.
 	text   *string
+	bytes  *[]byte
 	number *int64
 }
 
@@ -48,8 +49,9 @@ func (c *Codec[T]) Clone() *Codec[T] {
 func bind(fields []boundField, c *coder, v reflect.Value) []boundField {
 	if c.fields == nil {
 		text, _ := reflect.TypeAssert[*string](v.Addr())
+		raw, _ := reflect.TypeAssert[*[]byte](v.Addr())
 		number, _ := reflect.TypeAssert[*int64](v.Addr())
-		return append(fields, boundField{c, v, text, number})
+		return append(fields, boundField{c, v, text, raw, number})
 	}
 	for i := range c.fields {
 		fields = bind(fields, &c.fields[i], v.Field(i))
@@ -69,6 +71,8 @@ func (c *Codec[T]) Append(dst []byte, v T) []byte {
 			dst = AppendString(dst, *f.text)
 		case f.number != nil:
 			dst = AppendInt(dst, *f.number)
+		case f.bytes != nil:
+			dst = AppendBytes(dst, *f.bytes)
 		default:
 			dst = f.coder.append(dst, f.value)
 		}

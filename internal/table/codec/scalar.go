@@ -34,11 +34,9 @@ func AppendInt(dst []byte, n int64) []byte {
 	return appendLow(append(dst, byte(intZero-1-size)), uint64(n), size)
 }
 
+// appendLow appends all eight bytes and drops the spare ones, which is quicker than a loop.
 func appendLow(dst []byte, u uint64, size int) []byte {
-	for size--; size >= 0; size-- {
-		dst = append(dst, byte(u>>(8*size)))
-	}
-	return dst
+	return binary.BigEndian.AppendUint64(dst, u<<(64-8*size))[:len(dst)+size]
 }
 
 // CutInt decodes an integer of either kind.
@@ -102,21 +100,28 @@ const (
 
 // AppendString appends the encoding of s.
 func AppendString(dst []byte, s string) []byte {
-	if s == "" {
-		return append(dst, 0, textEnd)
+	if s != "" {
+		dst = escapeZeros(append(dst, s...), len(dst), strings.IndexByte(s, 0))
 	}
-	return appendText(dst, s, strings.IndexByte)
+	return append(dst, 0, textEnd)
 }
 
 // AppendBytes appends the encoding of b, which is that of the same string.
-func AppendBytes(dst, b []byte) []byte { return appendText(dst, b, bytes.IndexByte) }
+func AppendBytes(dst, b []byte) []byte {
+	dst = escapeZeros(append(dst, b...), len(dst), bytes.IndexByte(b, 0))
+	return append(dst, 0, textEnd)
+}
 
-func appendText[T string | []byte](dst []byte, s T, index func(T, byte) int) []byte {
-	for i := index(s, 0); i >= 0; i = index(s, 0) {
-		dst = append(append(dst, s[:i]...), 0, textZero)
-		s = s[i+1:]
+// escapeZeros takes where a text starts in dst, and its first zero or -1.
+func escapeZeros(dst []byte, start, first int) []byte {
+	if first < 0 {
+		return dst
 	}
-	return append(append(dst, s...), 0, textEnd)
+	return escapeZerosFrom(dst, start+first)
+}
+
+func escapeZerosFrom(dst []byte, at int) []byte {
+	return append(dst[:at], bytes.ReplaceAll(dst[at:], []byte{0}, []byte{0, textZero})...)
 }
 
 // CutBytes decodes text, which may share memory with src.

@@ -3,16 +3,12 @@
 package wordcount
 
 import (
-	"encoding/binary"
-	"strings"
+	"bytes"
+	"iter"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/warcmill/warcmill/jobs/internal/visible"
 )
 
 // MaxLength is the size in bytes above which a token is unlikely to be a word.
@@ -22,69 +18,64 @@ const MaxLength = 100
 type Counter struct {
 	// KeepCase tells upper from lower case, and Numbers counts numbers as words.
 	KeepCase, Numbers bool
+	// Text is what Count reads, and then overwrites.
+	Text []byte
 
-	counts map[string]int64
-	// normal remembers what words beyond ASCII have become.
+	counts tally
+	// unusual lists the entries of counts that go beyond ASCII.
+	unusual []int
+	// normal remembers what those words have become.
 	normal map[string]string
 }
 
-// Count returns how often each word occurs, valid until the next call.
-func (c *Counter) Count(text string) map[string]int64 {
-	// Clearing a map takes as long as the largest text that it has served.
-	if c.counts == nil || len(c.counts) > 1<<13 {
-		c.counts = map[string]int64{}
-	}
-	clear(c.counts)
+// Count yields how often each word of the Text occurs. The words are valid until the next call.
+func (c *Counter) Count() iter.Seq2[[]byte, int64] {
+	text := c.Text
 	// Unicode's rules end a word at this one, though no reader sees it.
-	text = strings.ReplaceAll(text, zeroWidthSpace, "")
+	if bytes.Contains(text, []byte(zeroWidthSpace)) {
+		text = bytes.ReplaceAll(text, []byte(zeroWidthSpace), nil)
+	}
 	if !c.KeepCase {
-		text = lowerASCII(text) // at once, so that most words need no copy
+		lowerASCII(text)
 	}
-	for text != "" {
-		text = c.countNext(text)
+	end := len(text)
+	c.counts.reset(append(text, ' '))
+	c.unusual = c.unusual[:0]
+	for at := 0; at < end; {
+		at = c.countByRules(c.countPlain(at, end), end)
 	}
-	return c.counts
+	c.normalizeUnusual()
+	c.Text = c.counts.text[:0]
+	return c.counts.all
 }
 
-// countNext counts up to the second run of spaces, before which a word always ends, and returns the rest.
-func (c *Counter) countNext(text string) string {
-	start := 0
-	for start < len(text) && isSpace(text[start]) {
-		start++
-	}
-	letters, isASCII := leadingLetters(text[start:])
-	end := start + len(letters)
-	// Most words are plain letters, with at most one mark after them, and need none of the rules.
-	if end < len(text) && endsClause[text[end]] {
-		end++
-	}
-	if end == len(text) || isSpace(text[end]) {
-		if !isASCII {
-			letters = c.normalized(letters)
-		}
-		if letters != "" {
-			c.counts[letters]++
-		}
-		return text[end:]
-	}
-	for end < len(text) && !isSpace(text[end]) {
-		end++
-	}
-	c.countByRules(text[:end])
-	return text[end:]
-}
+// The classes of bytes.
+const (
+	// A parting byte is ASCII that is in no word.
+	parting = 1 << iota
+	// A joining byte is in a word if it stands between two letters or two digits.
+	joining
+	letter
+	digit
+	// beyond stands for a plain letter that is not ASCII.
+	beyond
+)
 
-func (c *Counter) countByRules(text string) {
-	for tokens := words.FromString(text); tokens.Next(); {
-		if word := tokens.Value(); c.isWord(word) {
-			c.counts[c.normalized(word)]++
+var classes = func() (table [256]uint8) {
+	for c := range byte(utf8.RuneSelf) {
+		switch {
+		case unicode.IsLetter(rune(c)):
+			table[c] = letter
+		case unicode.IsDigit(rune(c)):
+			table[c] = digit
+		case bytes.IndexByte([]byte(".,:;'"), c) >= 0:
+			table[c] = joining
+		case c != '_':
+			table[c] = parting
 		}
 	}
-}
-
-func isSpace(c byte) bool { return c == ' ' || c == '\n' }
-
-var endsClause = [256]bool{',': true, '.': true, ':': true, ';': true, '!': true, '?': true, ')': true}
+	return table
+}()
 
 // lastPlainLetter ends the blocks of Latin, Greek and Cyrillic, whose letters all join into words.
 const lastPlainLetter = 0x52F
@@ -96,38 +87,79 @@ var isPlainLetter = func() (is [lastPlainLetter + 1]bool) {
 	return is
 }()
 
-func leadingLetters(text string) (letters string, isASCII bool) {
-	isASCII = true
-	for i, r := range text {
+// countPlain counts the words that are plain letters and digits between ASCII signs, as most are.
+// It returns the end of the last, where the rules have to take over. A space follows end.
+func (c *Counter) countPlain(at, end int) int {
+	text := c.counts.text
+	wanted := uint8(letter | beyond)
+	if c.Numbers {
+		wanted |= digit
+	}
+	for {
+		from := at
+		for from < end && classes[text[from]]&(parting|joining) != 0 {
+			from++
+		}
+		if from == end {
+			return end
+		}
+		to, seen := plainWord(text, from)
+		next := classes[text[to]]
+		if next&parting == 0 && (next&joining == 0 || classes[text[to+1]]&(parting|joining) == 0) {
+			return at
+		}
+		if seen&wanted != 0 {
+			c.add(from, to, seen&beyond != 0)
+		}
+		at = to
+	}
+}
+
+// plainWord returns where the plain letters and digits end, and their classes.
+func plainWord(text []byte, at int) (end int, seen uint8) {
+	for {
+		for classes[text[at]]&(letter|digit) != 0 {
+			seen |= classes[text[at]]
+			at++
+		}
+		if text[at] < utf8.RuneSelf {
+			return at, seen
+		}
+		r, size := utf8.DecodeRune(text[at:])
 		if r > lastPlainLetter || !isPlainLetter[r] {
-			return text[:i], isASCII
+			return at, seen
 		}
-		isASCII = isASCII && r < utf8.RuneSelf
+		seen |= beyond
+		at += size
 	}
-	return text, isASCII
 }
 
-func lowerASCII(text string) string {
-	const ones = 0x0101010101010101
-	lowered := []byte(text)
-	rest := lowered
-	for ; len(rest) >= 8; rest = rest[8:] {
-		eight := binary.LittleEndian.Uint64(rest)
-		// The sums carry into the top bit of a byte from A on, and after Z.
-		low := eight & (0x7F * ones)
-		isUpper := (low + (0x80-'A')*ones) &^ (low + (0x7F-'Z')*ones) &^ eight & (0x80 * ones)
-		binary.LittleEndian.PutUint64(rest, eight|isUpper>>2)
+// countByRules counts up to the second run of spaces, before which a word always ends, and returns that place.
+func (c *Counter) countByRules(at, end int) int {
+	text := c.counts.text
+	to := at
+	for to < end && classes[text[to]]&(parting|joining) != 0 {
+		to++
 	}
-	for i, c := range rest {
-		if 'A' <= c && c <= 'Z' {
-			rest[i] += 'a' - 'A'
+	for to < end && text[to] != ' ' && text[to] != '\n' {
+		to++
+	}
+	for tokens := words.FromBytes(text[at:to]); tokens.Next(); {
+		if word := tokens.Value(); c.isWord(word) {
+			c.add(at+tokens.Start(), at+tokens.End(), bytes.ContainsFunc(word, isBeyondASCII))
 		}
 	}
-	return string(lowered)
+	return to
 }
 
-func (c *Counter) isWord(token string) bool {
-	for _, r := range token {
+func (c *Counter) add(from, to int, isUnusual bool) {
+	if isNew := c.counts.add(from, to, 1); isNew && isUnusual {
+		c.unusual = append(c.unusual, len(c.counts.entries)-1)
+	}
+}
+
+func (c *Counter) isWord(token []byte) bool {
+	for _, r := range string(token) {
 		if unicode.IsLetter(r) || c.Numbers && unicode.IsDigit(r) {
 			return true
 		}
@@ -135,67 +167,25 @@ func (c *Counter) isWord(token string) bool {
 	return false
 }
 
-// folder keeps no state, so all counters can share it.
-var folder = cases.Fold()
-
-// maxRemembered bounds Counter.normal to a few megabytes.
-const maxRemembered = 1 << 15
-
-func (c *Counter) normalized(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return word
+// normalizeUnusual moves each count to its word's normal form. All are taken before any
+// is given, since a normal form could itself be a word that changes.
+func (c *Counter) normalizeUnusual() {
+	type change struct {
+		normal string
+		count  int64
 	}
-	if len(word) > MaxLength {
-		return c.normalize(word)
+	var changes []change
+	for _, i := range c.unusual {
+		entry := &c.counts.entries[i]
+		word := c.counts.word(entry)
+		if normal := c.normalized(word); normal != string(word) {
+			changes = append(changes, change{normal, entry.count})
+			entry.count = 0
+		}
 	}
-	normal, isKnown := c.normal[word]
-	if isKnown {
-		return normal
+	for _, each := range changes {
+		c.counts.addText(each.normal, each.count)
 	}
-	if c.normal == nil || len(c.normal) == maxRemembered {
-		c.normal = map[string]string{}
-	}
-	word = strings.Clone(word) // It must not keep its page alive.
-	normal = c.normalize(word)
-	c.normal[word] = normal
-	return normal
 }
 
-func (c *Counter) normalize(word string) string {
-	word = norm.NFKC.String(withoutSpareJoiners(strings.Map(withoutTypography, word)))
-	if c.KeepCase {
-		return word
-	}
-	return norm.NFC.String(folder.String(word))
-}
-
-// withoutTypography drops what takes no room, such as soft hyphens, but keeps the
-// joiners, which are part of Persian and Indic spelling.
-func withoutTypography(r rune) rune {
-	switch {
-	case r == '’':
-		return '\''
-	case r == '\u200c' || r == '\u200d':
-		return r
-	case visible.MayChange(r) && visible.IsInvisible(r):
-		return -1
-	}
-	return r
-}
-
-const (
-	zeroWidthSpace = "\u200b"
-	// joinerPrefix is the bytes that both joiners start with.
-	joinerPrefix = "\xe2\x80"
-)
-
-var noJoiners = strings.NewReplacer("\u200c", "", "\u200d", "")
-
-// withoutSpareJoiners drops those of the scripts in which they only shape ligatures.
-func withoutSpareJoiners(word string) string {
-	first, _ := utf8.DecodeRuneInString(word)
-	if strings.Contains(word, joinerPrefix) && unicode.In(first, unicode.Latin, unicode.Greek, unicode.Cyrillic, unicode.Han, unicode.Hangul) {
-		return noJoiners.Replace(word)
-	}
-	return word
-}
+func isBeyondASCII(r rune) bool { return r >= utf8.RuneSelf }

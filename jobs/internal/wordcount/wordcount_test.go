@@ -1,6 +1,7 @@
 package wordcount
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strings"
@@ -24,14 +25,22 @@ func compare(t *testing.T, c *Counter, text string) {
 	want := map[string]int64{}
 	for tokens := words.FromString(plain); tokens.Next(); {
 		switch word := tokens.Value(); {
-		case !c.isWord(word):
+		case !c.isWord([]byte(word)):
 		case utf8.RuneCountInString(word) == len(word):
 			want[word]++
 		default:
 			want[c.normalize(word)]++
 		}
 	}
-	if got := c.Count(text); !maps.Equal(got, want) {
+	c.Text = append(c.Text[:0], text...)
+	got := map[string]int64{}
+	for word, n := range c.Count() {
+		if got[string(word)] != 0 {
+			t.Fatalf("%q has %q twice", text, word)
+		}
+		got[string(word)] = n
+	}
+	if !maps.Equal(got, want) {
 		t.Fatalf("%q has %v, not %v", text, got, want)
 	}
 }
@@ -44,10 +53,10 @@ func TestEveryPlainLetterJoinsIntoWords(t *testing.T) {
 }
 
 func TestShortcutsChangeNoCount(t *testing.T) {
-	pieces := strings.Split("a|Z|é|Ж|ß|1| | | |\n|\r|.|,|:|)|'|’|_|\u0301|\u200d|\u00ad|\uff9e|中|א|ア|🇩|\u00a0", "|")
+	pieces := strings.Split("a|Z|é|Ж|ß|1| | | |\n|\r|.|,|:|)|'|’|_|\u0301|\u200d|\u00ad|\uff9e|中|א|ア|🇩|\u00a0|\"|-|;|\t|\x00|@|ﬁ|fi|sixteen0letters1", "|")
 	rng := rand.New(rand.NewPCG(25, 3))
 	for _, c := range []*Counter{{}, {KeepCase: true, Numbers: true}} {
-		for range 20_000 {
+		for range 50_000 {
 			compare(t, c, string(htmltest.Soup(rng, pieces, 16)))
 		}
 	}
@@ -60,4 +69,12 @@ func FuzzCount(f *testing.F) {
 			compare(t, new(Counter), text)
 		}
 	})
+}
+
+func TestManyDistinctWords(t *testing.T) {
+	var text strings.Builder
+	for i := range 3 * firstSlots {
+		fmt.Fprintf(&text, "w%d averylongwordwithanumber%d Ж%d ", i, i%5000, i/2)
+	}
+	compare(t, new(Counter), text.String())
 }
