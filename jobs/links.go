@@ -45,11 +45,14 @@ warcmill run links crawl/ --element img -o images.parquet`,
 func buildLinks(spec mapreduce.Spec, o LinksOptions) (*mapreduce.Job, error) {
 	elements := listed([]string{strings.ToLower(strings.Join(o.Elements, ","))})
 	isWanted := target.UnderOneOf(o.To)
+	buffers := perWorker([]page.Link(nil))
 	return mapreduce.Extract(spec, mapreduce.Pages(page.Links), func(t *mapreduce.Task, p *page.Page, emit func(linkRow)) error {
 		if skipUnlessHTML(t, p) {
 			return nil
 		}
-		links, err := p.LinksWithImages()
+		buffer := buffers(t)
+		links, err := p.AppendLinksWithImages((*buffer)[:0])
+		*buffer = links
 		targets, outside := target.Of(links), outsideOf(p)
 		for i := range links {
 			link := &links[i]

@@ -1,8 +1,6 @@
 package page
 
 import (
-	"slices"
-
 	"github.com/warcmill/warcmill/internal/content/extract"
 	"github.com/warcmill/warcmill/internal/content/imageref"
 	"github.com/warcmill/warcmill/internal/content/watjson"
@@ -14,7 +12,19 @@ import (
 //
 // The Text of an image or an <area> is its alt, and an anchor without text has
 // the first alt inside it. WAT lacks that, srcset and data-src.
-func (p *Page) LinksWithImages() ([]Link, error) {
+func (p *Page) LinksWithImages() ([]Link, error) { return p.AppendLinksWithImages(nil) }
+
+// AppendLinksWithImages appends what [Page.LinksWithImages] returns to dst.
+func (p *Page) AppendLinksWithImages(dst []Link) ([]Link, error) {
+	links, err := p.linksWithImages(dst[len(dst):])
+	if len(dst) == 0 && len(links) > 0 {
+		return links, err
+	}
+	return append(dst, links...), err
+}
+
+// linksWithImages uses the memory of spare if that is enough.
+func (p *Page) linksWithImages(spare []Link) ([]Link, error) {
 	if err := p.check(Links); err != nil {
 		return nil, err
 	}
@@ -45,7 +55,7 @@ func (p *Page) LinksWithImages() ([]Link, error) {
 		}
 		list.add(link.Rel)
 	}
-	links := list.finish(&linkBase{url: p.url, href: string(baseHref), charset: charsetName})
+	links := list.finish(spare, &linkBase{url: p.url, href: string(baseHref), charset: charsetName})
 	for i := range links {
 		links[i].Element, links[i].Attr = found[i].Element, found[i].Attr
 	}
@@ -121,5 +131,11 @@ func withoutRepeats(links []Link) []Link {
 		markRepeats("img")
 		markRepeats("source")
 	}
-	return slices.DeleteFunc(links, func(link Link) bool { return link.Element == "" })
+	kept := links[:added[0]]
+	for i := added[0]; i < len(links); i++ {
+		if links[i].Element != "" {
+			kept = append(kept, links[i])
+		}
+	}
+	return kept
 }

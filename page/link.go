@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -99,7 +100,7 @@ func (p *Page) links(anchorsOnly bool) ([]Link, error) {
 		list.add(found[i].Text)
 		list.add(found[i].Rel)
 	}
-	links := list.finish(&linkBase{url: p.url, href: string(baseHref), charset: charsetName})
+	links := list.finish(nil, &linkBase{url: p.url, href: string(baseHref), charset: charsetName})
 	for i := range links {
 		links[i].Element, links[i].Attr = found[i].Element, found[i].Attr
 	}
@@ -177,11 +178,13 @@ func (s *linkStrings) isUTF8() bool {
 	return charset.ValidUTF8(s.bytes)
 }
 
-func (s *linkStrings) finish(b *linkBase) []Link {
+// finish uses the memory of spare if that is enough.
+func (s *linkStrings) finish(spare []Link, b *linkBase) []Link {
 	if len(s.ends) == 0 {
 		return nil
 	}
-	links, all, start := make([]Link, len(s.ends)/3), string(s.bytes), 0
+	count := len(s.ends) / 3
+	links, all, start := slices.Grow(spare, count)[:count], string(s.bytes), 0
 	for i := range links {
 		l, ends := &links[i], s.ends[3*i:3*i+3]
 		l.Href, l.Text, l.Rel, l.base = all[start:ends[0]], all[ends[0]:ends[1]], all[ends[1]:ends[2]], b

@@ -73,7 +73,7 @@ func (p *Page) watLinks(anchorsOnly bool) []Link {
 	if !list.isUTF8() {
 		list.addWAT(doc, entities, false)
 	}
-	links := list.finish(p.watBase())
+	links := list.finish(nil, p.watBase())
 	for i := range links {
 		if l := &links[i]; chosen[i].Anchor {
 			l.Element, l.Attr = "a", "href"

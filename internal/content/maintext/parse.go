@@ -186,12 +186,15 @@ func (p *parser) open(tag h.Tag) {
 		p.closeFrom(int32(p.room / 4))
 	}
 	depth := int32(len(p.stack))
-	p.stack = append(p.stack, *p.top())
-	f := p.top()
-	path := p.nodes[f.node].path*31 + uint64(tag)
-	p.nodes = append(p.nodes, node{parent: f.node, first: int32(len(p.blocks)), tag: tag, hints: p.words.tags[tag], path: path})
-	f.node, f.outer, f.lastChild, f.textAt = int32(len(p.nodes)-1), p.innermost[tag], 0, len(p.text)
-	n := &p.nodes[f.node]
+	outer := p.top()
+	// Copying a struct just after its fields were set stalls the processor, so these are filled in place.
+	p.stack, p.nodes = append(p.stack, frame{}), append(p.nodes, node{})
+	f, n := p.top(), &p.nodes[len(p.nodes)-1]
+	f.box, f.scope, f.link, f.language = outer.box, outer.scope, outer.link, outer.language
+	f.style, f.kind, f.heading = outer.style, outer.kind, outer.heading
+	f.node, f.outer, f.textAt = int32(len(p.nodes)-1), p.innermost[tag], len(p.text)
+	n.parent, n.first, n.tag, n.hints = outer.node, int32(len(p.blocks)), tag, p.words.tags[tag]
+	n.path = p.nodes[outer.node].path*31 + uint64(tag)
 	n.tagEnd = int32(p.scan.End())
 	p.betweenElements = p.afterClose
 	if f.style&ignored == 0 {

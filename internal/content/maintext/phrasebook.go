@@ -6,7 +6,7 @@ import (
 )
 
 // A phrasebook knows words and phrases of text by their hash. It is a table with open
-// addressing, at most half full, whose length is a power of two.
+// addressing, at most a quarter full, whose length is a power of two.
 type phrasebook []phraseEntry
 
 // A phraseEntry is free if it is zero.
@@ -28,7 +28,7 @@ func newPhrasebook(weights map[string]int16) phrasebook {
 			addPhrase(entries, phrase, phraseEntry{cues: 1 << c})
 		}
 	}
-	book := make(phrasebook, 2<<bits.Len(uint(len(entries))))
+	book := make(phrasebook, 4<<bits.Len(uint(len(entries))))
 	for hash, entry := range entries {
 		entry.hash = hash
 		*book.find(hash) = entry
@@ -54,7 +54,8 @@ func addPhrase(entries map[uint32]phraseEntry, phrase string, e phraseEntry) {
 func (book phrasebook) find(hash uint32) *phraseEntry {
 	mask := uint32(len(book) - 1)
 	at := (hash ^ hash>>16) & mask
-	for book[at].hash != hash && book[at].hash != 0 {
+	// One test for a hit and a free entry is easier for the processor to predict than two.
+	for min(book[at].hash^hash, book[at].hash) != 0 {
 		at = (at + 1) & mask
 	}
 	return &book[at]

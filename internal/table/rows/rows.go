@@ -3,6 +3,7 @@
 package rows
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,8 @@ type Layout struct {
 	unsigned []int
 	// nullable says for each column that its field is a pointer.
 	nullable []bool
+	// appended counts the last columns, which Append has added.
+	appended int
 }
 
 // Of returns the layout of t. Nested structs are flattened, a nil pointer is
@@ -155,24 +158,30 @@ func (l *Layout) Index(name string) int {
 }
 
 // Decode fills one cell per column. The cells share memory with row.
-func (l *Layout) Decode(row []byte, cells []table.Cell) (err error) {
-	for i := 0; i <= len(cells); i++ {
-		if i == l.open {
-			if row, err = l.cutOpen(row, cells[i:i+l.openCount]); err != nil {
-				return err
-			}
-			i += l.openCount
-		}
-		if i < len(cells) {
-			row = l.cutColumn(row, i, &cells[i])
+func (l *Layout) Decode(row []byte, cells []table.Cell) error {
+	rest, err := l.decodeOwn(row, cells)
+	if err == nil {
+		l.cutColumns(rest, cells, len(cells)-l.appended, len(cells))
+	}
+	return err
+}
+
+// decodeOwn leaves out the appended columns, and returns their bytes.
+func (l *Layout) decodeOwn(row []byte, cells []table.Cell) (rest []byte, err error) {
+	from := 0
+	if l.open >= 0 {
+		from = l.open + l.openCount
+		if row, err = l.cutOpen(l.cutColumns(row, cells, 0, l.open), cells[l.open:from]); err != nil {
+			return nil, err
 		}
 	}
+	rest = l.cutColumns(row, cells, from, len(cells)-l.appended)
 	for _, i := range l.unsigned {
 		if cells[i].Int < 0 {
-			return fmt.Errorf("column %s holds signed 64-bit integers, and %d is too large", l.Columns[i].Name, uint64(cells[i].Int))
+			return nil, fmt.Errorf("column %s holds signed 64-bit integers, and %d is too large", l.Columns[i].Name, uint64(cells[i].Int))
 		}
 	}
-	return nil
+	return rest, nil
 }
 
 // Writer writes encoded rows to a table.
@@ -180,38 +189,54 @@ type Writer struct {
 	layout *Layout
 	dst    table.Writer
 	cells  []table.Cell
+	// appended is what the last cells were decoded from. It is the same for the rows of one page.
+	appended []byte
 }
 
 // Append adds the columns of more, which has no open ones.
 func (l *Layout) Append(more Layout) {
 	l.Columns = slices.Concat(l.Columns, more.Columns)
 	l.nullable = slices.Concat(l.nullable, more.nullable)
+	l.appended += len(more.Columns)
 }
 
 // NewWriter returns a Writer to dst, which must have the layout's columns.
 func (l *Layout) NewWriter(dst table.Writer) *Writer {
-	return &Writer{l, dst, make([]table.Cell, len(l.Columns))}
+	return &Writer{layout: l, dst: dst, cells: make([]table.Cell, len(l.Columns))}
 }
 
 // Add writes one row.
 func (w *Writer) Add(row []byte) error {
-	if err := w.layout.Decode(row, w.cells); err != nil {
+	l := w.layout
+	rest, err := l.decodeOwn(row, w.cells)
+	if err != nil {
 		return err
+	}
+	if !bytes.Equal(rest, w.appended) {
+		w.appended = append(w.appended[:0], rest...)
+		l.cutColumns(w.appended, w.cells, len(w.cells)-l.appended, len(w.cells))
 	}
 	return w.dst.Write(w.cells)
 }
 
-func (l *Layout) cutColumn(row []byte, i int, c *table.Cell) (rest []byte) {
-	present := true
-	if l.nullable[i] {
-		present, row = codec.CutBool(row)
+func (l *Layout) cutColumns(row []byte, cells []table.Cell, from, to int) (rest []byte) {
+	for i := from; i < to; i++ {
+		c, present := &cells[i], true
+		if l.nullable[i] {
+			present, row = codec.CutBool(row)
+		}
+		switch t := l.Columns[i].Type; {
+		case !present:
+			*c = table.Cell{Null: true}
+		case t == table.String:
+			c.Null = false
+			c.Text, row = codec.CutBytes(row)
+		default:
+			c.Null = false
+			row = cut(row, t, c)
+		}
 	}
-	if !present {
-		*c = table.Cell{Null: true}
-		return row
-	}
-	c.Null = false
-	return cut(row, l.Columns[i].Type, c)
+	return row
 }
 
 func cut(row []byte, t table.Type, c *table.Cell) (rest []byte) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -60,12 +61,10 @@ type sketcher struct{ shingles, seen []uint64 }
 // sketch returns false if the text is too short. Letter case, spacing and
 // punctuation make no difference.
 func (s *sketcher) sketch(text []byte) (sketch, bool) {
+	s.shingles = appendShingles(s.shingles[:0], text)
 	if len(text) <= longText {
-		s.shingles = appendShingles(s.shingles[:0], text)
 		s.dropRepeats()
 	} else {
-		// A word and its space take two bytes at least.
-		s.shingles = appendShingles(slices.Grow(s.shingles[:0], len(text)/2+1), text)
 		slices.Sort(s.shingles)
 		s.shingles = slices.Compact(s.shingles)
 	}
@@ -78,37 +77,76 @@ func (s *sketcher) sketch(text []byte) (sketch, bool) {
 // appendShingles appends a hash of the last 16 letters at the end of each word.
 // In scripts without spaces every character ends a word.
 func appendShingles(dst []uint64, text []byte) []uint64 {
+	// A word and its space take two bytes at least, and one more slot is written but not kept.
+	out := slices.Grow(dst, len(text)/2+2)
+	out = out[:cap(out)]
+	letters, n := commonLetters(), len(dst)
 	var window uint64 // older letters are shifted out of it
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		r := rune(text[i])
-		isWord, isSpaced, shift := r|0x20-'a' >= 0 && r|0x20 <= 'z' || '0' <= r && r <= '9', true, 4
-		if r < utf8.RuneSelf {
-			r |= 0x20
-		} else {
-			var size int
+	inWord := 0
+	for i := 0; i < len(text); {
+		r, size := rune(text[i]), 1
+		if r >= utf8.RuneSelf {
 			r, size = utf8.DecodeRune(text[i:])
-			i += size - 1
-			isWord, r = unicode.In(r, unicode.L, unicode.N, unicode.M), unicode.ToLower(r)
-			if 0x3040 <= r && r < 0xD800 { // kana, ideographs and Hangul each carry more information
-				isSpaced, shift = false, 13
-			} else if 0xE00 <= r && r < 0x10A0 || 0x1780 <= r && r < 0x1800 { // Thai to Burmese, and Khmer
-				isSpaced = false
-			}
 		}
-		if isWord {
-			window = window<<shift + shingle.Mix(uint64(r))
+		i += size
+		var letter uint64
+		if int(r) < len(letters) {
+			letter = letters[r]
+		} else if letter = hashOfLetter(r); letter != 0 && unspacedShift(r) > 0 {
+			window = window<<unspacedShift(r) + letter
+			out[n], inWord = window, 0
+			n++
+			continue
 		}
-		if isWord && !isSpaced || inWord && !isWord {
-			dst = append(dst, shingle.Mix(window))
+		// The ends of words are too hard to predict for a branch.
+		isWord, next := 0, window<<letterShift+letter
+		if letter != 0 {
+			isWord, window = 1, next
 		}
-		inWord = isWord && isSpaced
+		out[n] = window
+		n += inWord &^ isWord
+		inWord = isWord
 	}
-	if inWord {
-		dst = append(dst, shingle.Mix(window))
+	out[n] = window
+	out = out[:n+inWord]
+	for i := len(dst); i < len(out); i++ {
+		out[i] = shingle.Mix(out[i])
 	}
-	return dst
+	return out
 }
+
+// letterShift is how many bits of the window a letter of an alphabet takes.
+const letterShift = 4
+
+// unspacedShift returns 0 for a script that has spaces.
+func unspacedShift(r rune) int {
+	switch {
+	case 0x3040 <= r && r < 0xD800: // Kana, ideographs and Hangul each carry more information.
+		return 13
+	case 0xE00 <= r && r < 0x10A0, 0x1780 <= r && r < 0x1800: // Thai to Burmese, and Khmer
+		return letterShift
+	}
+	return 0
+}
+
+// hashOfLetter returns 0 for a character that is in no word.
+func hashOfLetter(r rune) uint64 {
+	switch {
+	case 0x4E00 <= r && r <= 0x9FFF:
+		return shingle.Mix(uint64(r))
+	case unicode.In(r, unicode.L, unicode.N, unicode.M):
+		return shingle.Mix(uint64(unicode.ToLower(r)))
+	}
+	return 0
+}
+
+var commonLetters = sync.OnceValue(func() *[0x800]uint64 {
+	var table [0x800]uint64
+	for r := range table {
+		table[r] = hashOfLetter(rune(r))
+	}
+	return &table
+})
 
 // dropRepeats keeps a phrase that a listing repeats from outvoting the rest.
 func (s *sketcher) dropRepeats() {
@@ -129,16 +167,8 @@ func (s *sketcher) dropRepeats() {
 func simHash(shingles []uint64) (h fingerprint) {
 	for word := range h {
 		var votes [64]int
-		// Each byte of a lane counts one bit, for as long as it cannot overflow.
 		for chunk := range slices.Chunk(shingles, math.MaxUint8) {
-			var lanes [8]uint64
-			for _, hash := range chunk {
-				const ones = 0x0101010101010101
-				x := shingle.Mix(hash + uint64(word))
-				for i := range lanes {
-					lanes[i] += x >> i & ones
-				}
-			}
+			lanes := countBits(chunk, uint64(word))
 			for bit := range votes {
 				votes[bit] += int(uint8(lanes[bit%8] >> (bit / 8 * 8)))
 			}
@@ -150,6 +180,24 @@ func simHash(shingles []uint64) (h fingerprint) {
 		}
 	}
 	return h
+}
+
+// countBits counts one bit of the mixed hashes in each byte of a lane, so it takes at most 255.
+// Halves of bytes count first, since four variables stay in registers.
+func countBits(hashes []uint64, salt uint64) (lanes [8]uint64) {
+	const ones, lowHalves, mostInAHalf = 0x1111111111111111, 0x0F0F0F0F0F0F0F0F, 15
+	for some := range slices.Chunk(hashes, mostInAHalf) {
+		var a, b, c, d uint64
+		for _, hash := range some {
+			x := shingle.Mix(hash + salt)
+			a, b, c, d = a+x&ones, b+x>>1&ones, c+x>>2&ones, d+x>>3&ones
+		}
+		for i, halves := range [...]uint64{a, b, c, d} {
+			lanes[i] += halves & lowHalves
+			lanes[i+4] += halves >> 4 & lowHalves
+		}
+	}
+	return lanes
 }
 
 // bandKeys spreads the shingles over bins, and hashes the minima of each bandRows
