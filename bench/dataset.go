@@ -112,3 +112,34 @@ func gunzip(w io.Writer, file string) (int64, error) {
 	}
 	return io.Copy(w, r)
 }
+
+// rate is the inflated MB per CPU second of a case's best round.
+func (d *dataset) rate(r result) float64 { return float64(d.inflated) / 1e6 / r.runs[0].cpu.Seconds() }
+
+// stored returns the size of the files.
+func (d *dataset) stored() (size int64, err error) {
+	for _, file := range d.files {
+		info, err := os.Stat(file)
+		if err != nil {
+			return 0, err
+		}
+		size += info.Size()
+	}
+	return size, nil
+}
+
+// rewritten returns the files of d as a command of warcmill writes them anew, one by one.
+func (s *session) rewritten(d *dataset, command, suffix string) (*dataset, error) {
+	written := &dataset{inflated: d.inflated}
+	for _, file := range d.files {
+		c := benchCase{program: warcmill, args: command + " FILES --quiet"}
+		err := s.addFile(written, suffix, func(w io.Writer) error {
+			_, err := s.runOnce(&dataset{files: []string{file}}, c, w)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return written, nil
+}

@@ -27,6 +27,8 @@ type options struct {
 	filter *regexp.Regexp
 	// release is the git revision that the suite of that name compares with.
 	release string
+	// page is a Markdown file that takes the tables.
+	page string
 }
 
 // session is what the suites of one run share.
@@ -41,7 +43,8 @@ type session struct {
 // suite is a session, as one suite sees it.
 type suite struct {
 	*session
-	name string
+	name   string
+	tables []*table
 }
 
 // wants reports whether -run selects one of the suite's cases.
@@ -54,6 +57,7 @@ func main() {
 	flag.IntVar(&o.repeat, "repeat", 5, "how many times over each file is read")
 	flag.IntVar(&o.rounds, "rounds", 5, "measured runs of each case")
 	flag.StringVar(&o.release, "release", lastRelease, "the git `revision` that the release suite compares with")
+	flag.StringVar(&o.page, "write", "", "also put each suite's tables in their place in this Markdown `file`")
 	flag.Func("run", "only the cases whose suite/name matches this `regexp`", func(expr string) (err error) {
 		o.filter, err = regexp.Compile(expr)
 		return err
@@ -95,7 +99,7 @@ func run(o options, names []string) error {
 	s := &session{options: o, ctx: ctx, dir: dir, programs: map[*program]string{}}
 	var failures []error
 	for _, name := range names {
-		if err := suites[name](&suite{s, name}); ctx.Err() != nil {
+		if err := s.runSuite(name); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", name, err))
@@ -105,4 +109,12 @@ func run(o options, names []string) error {
 		return fmt.Errorf("no case matches %q", o.filter)
 	}
 	return errors.Join(failures...)
+}
+
+func (s *session) runSuite(name string) error {
+	one := &suite{session: s, name: name}
+	if err := suites[name](one); err != nil || s.page == "" {
+		return err
+	}
+	return writeTables(s.page, name, one.tables)
 }

@@ -26,6 +26,8 @@ type benchCase struct {
 	args  string
 	count counter // reads the output of the warm-up run; may be nil
 	cores int     // GOMAXPROCS; 0 means 1
+	// env holds further NAME=value pairs.
+	env []string
 	// checksum asks for the checksums of the warm-up run's output, which leave
 	// out what varies matches in each line. That may be nil.
 	checksum bool
@@ -132,6 +134,7 @@ func (s *session) runIn(dir string, d *dataset, c benchCase, stdout io.Writer, w
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
 	cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(max(c.cores, 1)), "DIR="+dir)
+	cmd.Env = append(cmd.Env, c.env...)
 	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	start := time.Now()
 	err = cmd.Run()
@@ -157,3 +160,6 @@ func expand(args string, files []string, dir string) []string {
 	}
 	return argv
 }
+
+// withoutDir makes a command line fit to be a case's name.
+func withoutDir(args string) string { return strings.ReplaceAll(args, "DIR/", "") }

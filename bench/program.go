@@ -15,6 +15,7 @@ type program struct {
 
 var (
 	warcmill    = warcmillIn("..")
+	pureGo      = goProgram("warcmill-purego", "..", "-trimpath", "-tags=purego", "./cmd/warcmill")
 	peers       = goProgram("peers", ".", "./peers")
 	peersPureGo = goProgram("peers-purego", ".", "-tags=purego", "./peers")
 	libdeflate  = &program{"libdeflate", func(output string) []string {

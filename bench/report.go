@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"text/tabwriter"
 	"time"
 )
 
@@ -46,11 +45,15 @@ func (s *suite) speed(input source, baseline benchCase, cases []benchCase) error
 }
 
 // table prints a heading, and returns a writer for rows of tab-separated cells.
-func (s *suite) table(d *dataset, measured, columns string) *tabwriter.Writer {
-	fmt.Printf("\n%s: %.0f MB inflated, %s\n", s.name, float64(d.inflated)/1e6, measured)
-	w := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "case\t%s\n", columns)
-	return w
+func (s *suite) table(d *dataset, measured, columns string) *table {
+	if d.inflated > 0 {
+		measured = fmt.Sprintf("%.0f MB inflated, %s", float64(d.inflated)/1e6, measured)
+	}
+	t := &table{heading: measured}
+	s.tables = append(s.tables, t)
+	fmt.Printf("\n%s: %s\n", s.name, measured)
+	fmt.Fprintf(t, "case\t%s\n", columns)
+	return t
 }
 
 func printMachine() {

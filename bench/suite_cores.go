@@ -3,50 +3,101 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
 )
 
-// What a second core adds, over several files and over a single large one.
+// What a second core adds, and how much of the work only one core can do.
 func init() {
 	suites["cores"] = func(s *suite) error {
-		oneFile := func(s *session) (*dataset, error) { return s.largeFile(500e6) }
-		var failures []error
-		for _, job := range []string{"anchors", "links", "links -o DIR/out.parquet"} {
-			var cases []benchCase
-			for _, cores := range []int{1, 2} {
-				cases = append(cases, benchCase{name: fmt.Sprint(job, ", workers ", cores), program: warcmill, args: "run " + job + " FILES --quiet", cores: cores})
-			}
-			failures = append(failures, s.wallTimes(corpus, "several files", cases), s.wallTimes(oneFile, "one file", cases))
-		}
-		return errors.Join(failures...)
-	}
-}
-
-// wallTimes prints each case's best elapsed time, its speed beside the first
-// case's, and its peak memory.
-func (s *suite) wallTimes(input source, what string, cases []benchCase) error {
-	if cases = s.selected(cases); len(cases) == 0 {
-		return nil
-	}
-	d, err := input(s.session)
-	if err != nil {
-		return err
-	}
-	results, err := s.measure(d, cases)
-	if err != nil {
-		return err
-	}
-	best := func(r result) float64 {
-		return slices.MinFunc(r.runs, func(a, b usage) int { return int(a.wall - b.wall) }).wall.Seconds()
-	}
-	w := s.table(d, what, "best wall s\tspeed ratio\tpeak RSS MiB")
-	defer w.Flush()
-	for _, r := range results {
-		peak, err := s.peakRSS(d, r.benchCase)
+		several, err := s.largeFiles(4, 125e6)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "%s\t%.3f\t%.2f\t%.0f\n", r.name, best(r), best(results[0])/best(r), float64(peak)/(1<<20))
+		one, err := s.largeFile(500e6)
+		if err != nil {
+			return err
+		}
+		plain, plainErr := s.rewritten(one, "convert --compress none", "plain.warc")
+		zstd, zstdErr := s.rewritten(one, "convert --compress zstd", "large.warc.zst")
+		if err := errors.Join(plainErr, zstdErr); err != nil {
+			return err
+		}
+		w := s.table(one, fmt.Sprintf("elapsed time, best of %d rounds", s.rounds), "two workers against one\tserial share\testimate for 64 cores")
+		defer w.Flush()
+		for _, row := range []struct {
+			name, job string
+			input     *dataset
+		}{
+			{"anchors, four files", "anchors", several},
+			{"links to standard output, four files", "links", several},
+			{"links to one Parquet file, four files", "links -o DIR/out.parquet", several},
+			{"anchors, one gzip file", "anchors", one},
+			{"anchors, one zstd file", "anchors", zstd},
+			{"anchors, one plain file", "anchors", plain},
+			{"links to standard output, one gzip file", "links", one},
+			{"links to one Parquet file, one gzip file", "links -o DIR/out.parquet", one},
+		} {
+			if !s.wants(row.name) {
+				continue
+			}
+			if err := s.printScaling(w, row.name, "run "+row.job+" FILES --quiet", row.input); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
+}
+
+func (s *suite) printScaling(w *table, name, args string, d *dataset) error {
+	alone := benchCase{program: warcmill, args: args, cores: 1}
+	both := benchCase{program: warcmill, args: args, cores: 2}
+	results, err := s.measure(d, []benchCase{alone, both})
+	if err != nil {
+		return err
+	}
+	serial, err := s.serialShare(d, both)
+	if err != nil {
+		return err
+	}
+	const cores = 64
+	estimate := 1 / (serial + (1-serial)/cores)
+	fmt.Fprintf(w, "%s\t%.2f\t%.1f%%\t%.0f\n", name, results[0].bestWall()/results[1].bestWall(), 100*serial, estimate)
 	return nil
+}
+
+// serialWork matches the functions that one goroutine runs for all: those that print, that join the
+// result, and that take in the pieces of a shared file and hash it.
+const serialWork = `streamSink\)\.print|Sink\)?\.Publish|itemReader\)\.adopt|io\.CopyBuffer`
+
+var sharePrinted = regexp.MustCompile(`Showing nodes accounting for \S+, ([\d.]+)% of`)
+
+// serialShare returns the part of a CPU profile that is serialWork.
+func (s *session) serialShare(d *dataset, c benchCase) (float64, error) {
+	profile := filepath.Join(s.dir, "cpu.profile")
+	c.args += " --cpuprofile " + profile
+	if _, err := s.runOnce(d, c, nil); err != nil {
+		return 0, err
+	}
+	report, err := exec.CommandContext(s.ctx, "go", "tool", "pprof", "-top", "-nodefraction=0", "-focus="+serialWork, profile).CombinedOutput()
+	match := sharePrinted.FindSubmatch(report)
+	if match == nil {
+		return 0, fmt.Errorf("go tool pprof printed %s: %w", report, err)
+	}
+	percent, err := strconv.ParseFloat(string(match[1]), 64)
+	return percent / 100, err
+}
+
+func (s *session) largeFiles(count int, size int64) (*dataset, error) {
+	all := new(dataset)
+	for range count {
+		d, err := s.largeFile(size)
+		if err != nil {
+			return nil, err
+		}
+		all.files, all.inflated = append(all.files, d.files...), all.inflated+d.inflated
+	}
+	return all, nil
 }

@@ -1,17 +1,33 @@
 package main
 
-// Peak memory with one worker.
+import "fmt"
+
+// Peak memory with one worker and with two.
 func init() {
 	suites["memory"] = func(s *suite) error {
-		return s.memory(corpus, []benchCase{
-			{name: "warcmill's inflater", program: peers, args: "inflate-warcmill FILES"},
-			{name: "warcmill ls", program: warcmill, args: "ls FILES --format jsonl"},
-			{name: "warcmill run anchors", program: warcmill, args: "run anchors FILES --workers 1 --quiet"},
-			{name: "warcmill run grep", program: warcmill, args: "run grep -e newsletter FILES --workers 1 --quiet"},
-			{name: "warcmill run links", program: warcmill, args: "run links FILES --workers 1 --quiet"},
-			{name: "warcmill run text", program: warcmill, args: "run text FILES --workers 1 --quiet"},
-			{name: "warcmill run contacts", program: warcmill, args: "run contacts FILES --workers 1 --quiet"},
-			{name: "warcmill run text to Parquet", program: warcmill, args: "run text FILES -o DIR/text.parquet --workers 1 --quiet"},
-		})
+		d, err := corpus(s.session)
+		if err != nil {
+			return err
+		}
+		w := s.table(d, "peak resident MB", "one worker\ttwo workers")
+		defer w.Flush()
+		for _, command := range []string{
+			"ls", "run grep -e newsletter", "run anchors", "run text", "run contacts", "run links", "run words", "run text --main",
+			"run text -o DIR/text.parquet", "run links -o DIR/links.parquet",
+		} {
+			if !s.wants(command) {
+				continue
+			}
+			fmt.Fprint(w, withoutDir(command))
+			for _, cores := range []int{1, 2} {
+				peak, err := s.peakRSS(d, benchCase{program: warcmill, args: command + " FILES --quiet", cores: cores})
+				if err != nil {
+					return err
+				}
+				fmt.Fprintf(w, "\t%.0f", float64(peak)/1e6)
+			}
+			fmt.Fprintln(w)
+		}
+		return nil
 	}
 }

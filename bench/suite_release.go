@@ -86,7 +86,7 @@ func compareWithRelease(s *suite) error {
 			return err
 		}
 	}
-	w := s.table(d, fmt.Sprintf("CPU time side by side, in the median of %d rounds", s.rounds), s.release+" s\tworking tree s\toutput\tchange")
+	w := s.table(d, fmt.Sprintf("CPU time side by side, in the median of %d rounds", s.rounds), s.release+" s\tworking tree s\toutput\tchange\tspeed-up")
 	defer w.Flush()
 	var failures []error
 	for _, c := range selected {
@@ -108,7 +108,7 @@ func (s *session) printComparison(w io.Writer, d *dataset, before, after *result
 		times, err = s.measurePair(d, before.benchCase, after.benchCase)
 	}
 	if err != nil {
-		fmt.Fprintf(w, "%s\tfailed\t\t\t\n", after.name)
+		fmt.Fprintf(w, "%s\tfailed\t\t\t\t\n", after.name)
 		return err
 	}
 	output := "same"
@@ -120,7 +120,7 @@ func (s *session) printComparison(w io.Writer, d *dataset, before, after *result
 	if times.percentMore() > toleratedPercent {
 		change += " SLOWER"
 	}
-	fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%s\t%s\n", after.name, times.before.cpu.Seconds(), times.after.cpu.Seconds(), output, change)
+	fmt.Fprintf(w, "%s\t%.3f\t%.3f\t%s\t%s\t%.2f\n", after.name, times.before.cpu.Seconds(), times.after.cpu.Seconds(), output, change, 100/(100+times.percentMore()))
 	return err
 }
 

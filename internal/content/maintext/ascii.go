@@ -1,10 +1,6 @@
 package maintext
 
-import (
-	"encoding/binary"
-
-	h "github.com/warcmill/warcmill/internal/content/htmlscan"
-)
+import h "github.com/warcmill/warcmill/internal/content/htmlscan"
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
@@ -41,13 +37,6 @@ func count(condition bool) int32 {
 
 // isBlank is isAll for white space, which is asked of most pieces of a page.
 func isBlank(text []byte) bool {
-	const ones = 0x0101010101010101
-	for ; len(text) >= 8; text = text[8:] {
-		// The sum carries into the top bit of a byte above the space.
-		if eight := binary.LittleEndian.Uint64(text); (eight|(eight+(0x7F-' ')*ones))&(0x80*ones) != 0 {
-			return false
-		}
-	}
 	for _, c := range text {
 		if c > ' ' {
 			return false

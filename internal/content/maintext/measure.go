@@ -1,7 +1,6 @@
 package maintext
 
 import (
-	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 )
@@ -23,14 +22,6 @@ func measure(text []byte) (s size) {
 		var packed uint64
 		i := 0
 		for end := min(len(text), maxPacked); i < end; i++ {
-			for ; i+8 <= end && isPrintable(binary.LittleEndian.Uint64(text[i:])); i += 8 {
-				eight := (*[8]byte)(text[i:])
-				packed += asciiWorth[eight[0]] + asciiWorth[eight[1]] + asciiWorth[eight[2]] + asciiWorth[eight[3]]
-				packed += asciiWorth[eight[4]] + asciiWorth[eight[5]] + asciiWorth[eight[6]] + asciiWorth[eight[7]]
-			}
-			if i == end {
-				break
-			}
 			switch c := text[i]; {
 			case ' ' <= c && c < 0x7F:
 				packed += asciiWorth[c]
@@ -56,18 +47,12 @@ const (
 	digitsShift, stopsShift = 16, 32
 )
 
-var asciiWorth = func() (table [256]uint64) {
+var asciiWorth = func() (table [utf8.RuneSelf]uint64) {
 	for c := byte('!'); c < utf8.RuneSelf; c++ {
 		table[c] = 1 + uint64(count(isDigit(c)))<<digitsShift + uint64(count(isStop(rune(c))))<<stopsShift
 	}
 	return table
 }()
-
-// isPrintable reports whether eight bytes are all ASCII, and no controls.
-func isPrintable(eight uint64) bool {
-	const ones = 0x0101010101010101
-	return (eight|(eight-' '*ones)|(eight+ones))&(0x80*ones) == 0
-}
 
 func width(r rune) int32 {
 	switch {

@@ -161,7 +161,7 @@ func (w *nameWords) split(name []byte) {
 var seed = maphash.MakeSeed()
 
 // A meaningCache remembers texts by their hash, since pages repeat them.
-type meaningCache [4096]struct {
+type meaningCache [1024]struct {
 	hash uint64
 	meaning
 }

@@ -21,8 +21,15 @@ type Response interface {
 	Status() int
 }
 
+// Reader is a *warc.Reader.
+type Reader interface {
+	Offset() int64
+}
+
 // Set by package warc.
 var (
+	// Dictionaries counts the zstd dictionaries that a reader has met since its first record was asked for.
+	Dictionaries func(Reader) int
 	// Block returns a record's block.
 	Block func(Record) ([]byte, error)
 	// Decoded returns a response's decoded body.

@@ -32,7 +32,7 @@ func Sniff(first []byte) Format {
 	switch {
 	case begins("\x1f\x8b"):
 		return Gzip
-	case begins(zstdMagic), begins(dictionaryMagic), isSkippable(first):
+	case begins(ZstdMagic), begins(dictionaryMagic), isSkippable(first):
 		return Zstd
 	case begins("BZh") && (len(first) < 4 || '1' <= first[3] && first[3] <= '9'):
 		return Bzip2

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	zstdMagic       = "\x28\xb5\x2f\xfd"
+	// ZstdMagic begins every frame of compressed data.
+	ZstdMagic       = "\x28\xb5\x2f\xfd"
 	dictionaryMagic = "\x5d\x2a\x4d\x18"
 
 	maxWindow     = 128 << 20 // the zstd program's own default
@@ -41,6 +42,8 @@ type zstdCodec struct {
 	src     *storedReader
 	decoder *zstd.Decoder
 	hasDict bool
+	// dictionaries counts the frames that have set or spoilt the dictionary.
+	dictionaries int
 
 	origin, member int64
 	replayed       int64
@@ -86,7 +89,7 @@ func (c *zstdCodec) NextMember() error {
 	for {
 		c.release()
 		c.member = c.Offset()
-		next := c.peek(zstd.HeaderMaxSize + len(zstdMagic))
+		next := c.peek(zstd.HeaderMaxSize + len(ZstdMagic))
 		if len(next) == 0 {
 			return c.src.classify(io.EOF)
 		}
@@ -102,6 +105,7 @@ func (c *zstdCodec) NextMember() error {
 		}
 		c.served, c.left, c.lastBlock = header.HeaderSize, int(header.SkippableSize), true
 		if string(next[:4]) == dictionaryMagic {
+			c.dictionaries++
 			if err := c.loadDictionary(c); err != nil {
 				return err
 			}
@@ -135,7 +139,7 @@ func (c *zstdCodec) newDecoder(extra ...zstd.DOption) (err error) {
 
 func (c *zstdCodec) loadDictionary(frame io.Reader) error {
 	dict, err := readDictionary(frame)
-	if err == nil && bytes.HasPrefix(dict, []byte(zstdMagic)) {
+	if err == nil && bytes.HasPrefix(dict, []byte(ZstdMagic)) {
 		dict, err = c.decompressDictionary(dict)
 	}
 	if err == nil {
@@ -176,10 +180,28 @@ func (s *Stream) UseDictionary(file io.ReaderAt) error {
 	if n, err := file.ReadAt(header[:], 0); n < len(header) {
 		return err
 	}
-	if string(header[:4]) != dictionaryMagic {
+	if DictionarySize(header[:]) == 0 {
 		return nil
 	}
 	return s.zstd.loadDictionary(io.NewSectionReader(file, 8, int64(binary.LittleEndian.Uint32(header[4:]))))
+}
+
+// Dictionaries counts the zstd dictionaries that have been met since Reset.
+func (s *Stream) Dictionaries() int {
+	if s.format != Zstd {
+		return 0
+	}
+	return s.zstd.dictionaries
+}
+
+// DictionarySize takes the first eight bytes of a file. It returns the size of the frame
+// with a dictionary that they begin, or else 0.
+func DictionarySize(start []byte) int64 {
+	const header = 8
+	if len(start) < header || string(start[:4]) != dictionaryMagic {
+		return 0
+	}
+	return header + min(int64(binary.LittleEndian.Uint32(start[4:])), maxDictionary)
 }
 
 // Read serves the stored bytes of the current frame.
@@ -229,15 +251,15 @@ func (c *zstdCodec) Resync() error {
 	}
 	for {
 		c.release()
-		next := c.peek(len(zstdMagic))
-		if i := bytes.Index(next, []byte(zstdMagic)); i >= 0 {
+		next := c.peek(len(ZstdMagic))
+		if i := bytes.Index(next, []byte(ZstdMagic)); i >= 0 {
 			c.served = i
 			return nil
 		}
-		if len(next) < len(zstdMagic) {
+		if len(next) < len(ZstdMagic) {
 			c.served = len(next)
 			return io.EOF
 		}
-		c.served = len(next) - len(zstdMagic) + 1
+		c.served = len(next) - len(ZstdMagic) + 1
 	}
 }

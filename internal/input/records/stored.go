@@ -3,7 +3,6 @@ package records
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -114,7 +113,6 @@ func (s *Stored) explain(fault error) error {
 
 // loadDictionary gets the first frame of a zstd file, if the record needs it.
 func (s *Stored) loadDictionary(ctx context.Context) error {
-	const maxDictionary = 32 << 20
 	var frame zstd.Header
 	if s.Packing() != unpack.Zstd || frame.Decode(s.head(zstd.HeaderMaxSize+4)) != nil || frame.DictionaryID == 0 {
 		return nil
@@ -124,10 +122,10 @@ func (s *Stored) loadDictionary(ctx context.Context) error {
 	defer file.mu.Unlock()
 	if file.dictionary == nil {
 		start, err := s.readStart(ctx, 8)
-		if err != nil || len(start) < 8 || string(start[:4]) != "\x5d\x2a\x4d\x18" {
+		if err != nil || unpack.DictionarySize(start) == 0 {
 			return err // without it, the reader says what is missing
 		}
-		if file.dictionary, err = s.readStart(ctx, 8+min(int64(binary.LittleEndian.Uint32(start[4:])), maxDictionary)); err != nil {
+		if file.dictionary, err = s.readStart(ctx, unpack.DictionarySize(start)); err != nil {
 			return err
 		}
 	}

@@ -27,8 +27,8 @@ type itemReader struct {
 	// stream is nil for selected records.
 	stream  *inputStream
 	inputID uint64
-	// isPlain says that a file which can be split is not compressed.
-	isPlain bool
+	// packing is set for a file that may be split.
+	packing packing
 	// item is the one in hand, and ordinal counts those before it at its offset.
 	item            item
 	offset, ordinal int64

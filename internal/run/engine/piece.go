@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
 	"math"
 
-	"github.com/warcmill/warcmill/internal/decode/inflate"
+	"github.com/warcmill/warcmill/internal/decode/lend"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -30,12 +29,22 @@ type piece struct {
 	until      int64
 	// records counts those that a reader of pages passed between the two.
 	records int64
+	// hasOwnDictionary reports whether a zstd dictionary has replaced the one that the file starts with.
+	// No reader could start after that, so the piece goes on to the end of the file.
+	hasOwnDictionary func() bool
+	// isGuess makes the piece give up there, since the dictionary may lie before its start.
+	isGuess bool
 }
 
 // readPiece reads src, whose next byte is at offset in the file.
 func (r *itemReader) readPiece(src *inputStream, offset int64, p *piece) error {
 	readers := r.worker.readers(r.need())
-	readers.Records.Reset(src, &warc.ReaderOptions{Offset: offset, TempDir: r.run.env.TmpDir})
+	stored, dictionary := io.Reader(src), r.packing.dictionary
+	if offset > 0 && len(dictionary) > 0 {
+		stored, offset = io.MultiReader(bytes.NewReader(dictionary), src), offset-int64(len(dictionary))
+	}
+	readers.Records.Reset(stored, &warc.ReaderOptions{Offset: offset, TempDir: r.run.env.TmpDir})
+	p.hasOwnDictionary = func() bool { return lend.Dictionaries(readers.Records) > min(len(dictionary), 1) }
 	readers.Pages.Reset(readers.Records)
 	r.stream = src
 	if r.run.pipeline.Records {
@@ -56,6 +65,14 @@ func within[T item](p *piece, next func() (T, error), kind func(T) page.Kind, pa
 	return func() (it T, err error) {
 		for {
 			it, err = next()
+			switch {
+			case !p.hasOwnDictionary():
+			case p.isGuess:
+				p.begun = false
+				return it, io.EOF
+			default:
+				p.until = endOfFile.offset
+			}
 			at, isBoundary := endOfFile, errors.Is(err, io.EOF)
 			if _, damaged := errors.AsType[*warc.DamageError](err); damaged {
 				isBoundary = false
@@ -75,39 +92,5 @@ func within[T item](p *piece, next func() (T, error), kind func(T) page.Kind, pa
 				return it, err
 			}
 		}
-	}
-}
-
-// findMember returns the offset of the first gzip member in src that starts
-// like a WARC record, or -1. It may lie inside another record's body.
-func (w *worker) findMember(src io.Reader, offset int64) int64 {
-	if w.finder == nil {
-		w.finder = new(inflate.Reader)
-	}
-	var head [1 << 10]byte
-	for w.finder.Reset(src, offset); w.finder.Resync() == nil; {
-		if w.finder.NextMember() != nil {
-			continue
-		}
-		if n, _ := w.finder.Inflate(head[:], 0); bytes.HasPrefix(head[:n], []byte("WARC/")) {
-			return w.finder.MemberOffset()
-		}
-	}
-	return -1
-}
-
-const recordStart = "WARC/1."
-
-// findRecord is findMember for a file that is not compressed.
-func findRecord(src io.Reader, offset int64) int64 {
-	for lines := bufio.NewReaderSize(src, 64<<10); ; {
-		line, err := lines.ReadSlice('\n')
-		if bytes.HasPrefix(line, []byte(recordStart)) {
-			return offset
-		}
-		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return -1
-		}
-		offset += int64(len(line))
 	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,8 +18,7 @@ import (
 // pieces of it from a guessed start, and hold back what they emit. The task
 // takes a piece only if the one before ended exactly at that start, and
 // otherwise reads it again itself. So the outcome is that of one reader, and
-// the plan knows nothing of pieces. zstd is left out, since a frame may need a
-// dictionary from anywhere before it.
+// the plan knows nothing of pieces.
 
 const (
 	defaultPieceSize = 8 << 20
@@ -53,9 +51,9 @@ func (r *itemReader) canSplit(src *inputStream) bool {
 		return false
 	}
 	defer probe.file.Close()
-	start, err := io.ReadAll(io.LimitReader(probe, 64<<10))
-	r.isPlain = bytes.HasPrefix(start, []byte(recordStart))
-	return err == nil && (r.isPlain || r.worker.findMember(bytes.NewReader(start), 0) == 0)
+	var canSplit bool
+	r.packing, canSplit = r.worker.probePacking(probe)
+	return canSplit
 }
 
 // reopen gives a second view of the file, whose bytes are not counted.
@@ -88,7 +86,7 @@ type helper struct {
 	worker  *worker
 	file    input.File
 	inputID uint64
-	isPlain bool
+	packing packing
 	// owners are the tasks that it reads for, and held has what it emits for each.
 	owners  []*Task
 	held    map[*Task]*heldPairs
@@ -146,7 +144,7 @@ func (r *itemReader) startHelpers(run func(ctx context.Context, h *helper, numbe
 	ctx, cancel := context.WithCancel(r.ctx)
 	var running sync.WaitGroup
 	for i, w := range own.helpers {
-		h := &helper{worker: w, file: r.file, inputID: r.inputID, isPlain: r.isPlain, guesses: make(chan *guess), taken: make(chan struct{})}
+		h := &helper{worker: w, file: r.file, inputID: r.inputID, packing: r.packing, guesses: make(chan *guess), taken: make(chan struct{})}
 		h.owners = slices.Clone(r.tasks)
 		h.held = map[*Task]*heldPairs{}
 		for _, t := range h.owners {
@@ -173,7 +171,7 @@ func (h *helper) guessPieces(ctx context.Context, info store.Info, first int) {
 	p := h.worker.pool
 	size := p.run.pieceSize()
 	for from := int64(first) * size; from < info.Size; from += int64(p.helpers) * size {
-		g := &guess{piece: piece{until: from + size}}
+		g := &guess{piece: piece{until: from + size, isGuess: true}}
 		if !h.offer(ctx, g, func(r *itemReader) error { return h.read(r, info, from, g) }) {
 			return
 		}
@@ -189,7 +187,7 @@ func (h *helper) offer(ctx context.Context, g *guess, read func(*itemReader) err
 		g.tasks[owner] = a.all[i]
 	}
 	r := newItemReader(a, h.file, h.inputID)
-	r.guessing = true
+	r.guessing, r.packing = true, h.packing
 	g.err = a.compute(func() error { return a.endReading(read(r)) })
 	select {
 	case h.guesses <- g:
@@ -218,12 +216,8 @@ func (h *helper) read(r *itemReader, info store.Info, from int64, g *guess) erro
 		return err
 	}
 	defer src.file.Close()
-	find := h.worker.findMember
-	if h.isPlain {
-		find = findRecord
-	}
-	start := find(io.LimitReader(src, g.until-from), from)
-	if start < 0 {
+	start := h.worker.findStart(h.packing, io.LimitReader(src, g.until-from), from)
+	if start < int64(len(h.packing.dictionary)) {
 		return nil
 	}
 	if _, err := src.Seek(start, io.SeekStart); err != nil {

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -13,6 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
@@ -179,6 +183,83 @@ func TestASplitPlainFileReadsAsAWholeOne(t *testing.T) {
 		}
 		splitEqualsWhole(t, recordTypes, file, 300+r.Int64N(5000))
 		if c := splitEqualsWhole(t, jobs.Anchors(jobs.AnchorsOptions{}), file, 300+r.Int64N(5000)).Counters; c.Damaged == 0 {
+			t.Fatalf("the archive tests too little: %+v", c)
+		}
+	}
+}
+
+// zstdArchive has a frame for most records. With dictionaries, each further one begins a file that was appended.
+func zstdArchive(t *testing.T, r *rand.Rand, dictionaries int) (file []byte) {
+	t.Helper()
+	pages := fixture.Site(1, 240)
+	var encoder *zstd.Encoder
+	for i, p := range pages {
+		if i == 0 || dictionaries > 1 && i%(len(pages)/dictionaries) == 0 {
+			var frame []byte
+			encoder, frame = zstdEncoder(t, i, dictionaries > 0)
+			file = append(file, frame...)
+		}
+		record := p.Record()
+		frame := encoder.EncodeAll(record, nil)
+		switch r.IntN(12) * min(i, 1) {
+		case 1:
+			frame = encoder.EncodeAll(record[90:], encoder.EncodeAll(record[:90], nil))
+		case 2:
+			frame = encoder.EncodeAll(slices.Concat(record, fixture.Site(3, 1)[0].Record()), nil)
+		case 3:
+			frame[len(frame)/2] ^= 1
+		case 4:
+			// What does not compress is stored as it is, so these frames show in the file.
+			noise := make([]byte, 20_000)
+			_, _ = rand.NewChaCha8([32]byte{byte(i)}).Read(noise)
+			_, dictionary := zstdEncoder(t, 1000, true)
+			inner := fixture.Page{URL: p.URL, Type: "application/zstd", Body: string(slices.Concat(noise, frame, dictionary, noise))}
+			frame = storedFrame(inner.Record())
+		}
+		file = append(file, frame...)
+	}
+	return file
+}
+
+// storedFrame is a zstd frame of one raw block.
+func storedFrame(data []byte) []byte {
+	const windowOf128KiB, lastRawBlock = 7 << 3, 1
+	header := len(data)<<3 | lastRawBlock
+	return slices.Concat([]byte(unpack.ZstdMagic), []byte{0, windowOf128KiB, byte(header), byte(header >> 8), byte(header >> 16)}, data)
+}
+
+// zstdEncoder also returns the frame that holds its dictionary. All dictionaries have the same ID.
+func zstdEncoder(t *testing.T, site int, hasDictionary bool) (_ *zstd.Encoder, frame []byte) {
+	t.Helper()
+	options := []zstd.EOption{zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)}
+	if hasDictionary {
+		var samples [][]byte
+		for _, p := range fixture.Site(site, 20) {
+			samples = append(samples, p.Record())
+		}
+		dictionary, err := zstd.BuildDict(zstd.BuildDictOptions{ID: 77, Contents: samples[1:], History: samples[0], Offsets: [3]int{1, 4, 8}, Level: zstd.SpeedFastest})
+		if err != nil {
+			t.Fatal(err)
+		}
+		frame = append(binary.LittleEndian.AppendUint32([]byte("\x5d\x2a\x4d\x18"), uint32(len(dictionary))), dictionary...)
+		options = append(options, zstd.WithEncoderDict(dictionary))
+	}
+	encoder, err := zstd.NewWriter(nil, options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return encoder, frame
+}
+
+func TestASplitZstdFileReadsAsAWholeOne(t *testing.T) {
+	for seed := range uint64(9) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		file := filepath.Join(t.TempDir(), "a.warc.zst")
+		if err := os.WriteFile(file, zstdArchive(t, r, int(seed%3)), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		splitEqualsWhole(t, recordTypes, file, 3000+r.Int64N(30_000))
+		if c := splitEqualsWhole(t, jobs.Links(jobs.LinksOptions{}), file, 3000+r.Int64N(30_000)).Counters; c.Damaged == 0 || c.Pages < 150 {
 			t.Fatalf("the archive tests too little: %+v", c)
 		}
 	}

@@ -69,18 +69,27 @@ type MinIO struct {
 func StartMinIO(t testing.TB, env ...string) *MinIO {
 	t.Helper()
 	program := testenv.Program(t, "minio")
-	var err error
+	dir := t.TempDir()
+	server, stop, err := Launch(program, dir, env...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	return server
+}
+
+// Launch is StartMinIO outside a test. The server keeps its files in dir.
+func Launch(program, dir string, env ...string) (_ *MinIO, stop func(), err error) {
 	for range 3 { // another process can take the port before MinIO does
 		var url string
-		if url, err = launch(t, program, env); err == nil {
+		if url, stop, err = launch(program, dir, env); err == nil {
 			return &MinIO{Endpoint: Endpoint{url}, Client: s3.New(s3.Options{
 				BaseEndpoint: &url, UsePathStyle: true, Region: region(env),
 				Credentials: credentials.NewStaticCredentialsProvider(AccessKey, SecretKey, ""),
-			})}
+			})}, stop, nil
 		}
 	}
-	t.Fatal(err)
-	return nil
+	return nil, nil, err
 }
 
 func region(env []string) string {
@@ -92,12 +101,12 @@ func region(env []string) string {
 	return "us-east-1"
 }
 
-func launch(t testing.TB, program string, env []string) (string, error) {
+func launch(program, dir string, env []string) (url string, stop func(), err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	address, dir := listener.Addr().String(), t.TempDir()
+	address := listener.Addr().String()
 	_ = listener.Close()
 
 	var output bytes.Buffer
@@ -110,12 +119,11 @@ func launch(t testing.TB, program string, env []string) (string, error) {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	testenv.EndWithParent(cmd)
 	if err := cmd.Start(); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }()
-	stop := func() { _ = cmd.Process.Kill(); <-exited }
-	t.Cleanup(stop)
+	stop = func() { _ = cmd.Process.Kill(); <-exited }
 
 	url, deadline := "http://"+address, time.After(2*time.Minute)
 	for !ready(url) {
@@ -126,9 +134,9 @@ func launch(t testing.TB, program string, env []string) (string, error) {
 		case <-deadline:
 			stop()
 		}
-		return "", fmt.Errorf("MinIO did not start: %s", &output)
+		return "", nil, fmt.Errorf("MinIO did not start: %s", &output)
 	}
-	return url, nil
+	return url, stop, nil
 }
 
 func ready(url string) bool {
