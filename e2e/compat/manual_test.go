@@ -9,7 +9,7 @@ import (
 )
 
 func checkCommandsPage(t *testing.T, root command) {
-	const name = "docs/commands.md"
+	const name = "docs/reference/commands.md"
 	page := commandsPage(root)
 	if *update {
 		writeInRepository(t, name, page)

@@ -14,7 +14,7 @@ import (
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md, and add what is new to surface.txt")
+var update = flag.Bool("update", false, "rewrite docs/reference/commands.md, and add what is new to surface.txt")
 
 const (
 	updateCommand = "go test ./e2e/compat -update"

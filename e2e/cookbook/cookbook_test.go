@@ -26,7 +26,7 @@ func TestRecipes(t *testing.T) {
 	checks := map[string]func(*testing.T, *clitest.Shell){
 		"A site's PDFs as text, complete where the crawl cut them": w.checkPDFs,
 	}
-	for _, section := range strings.Split(readFile(t, "docs/cookbook.md"), "\n## ")[1:] {
+	for _, section := range strings.Split(readFile(t, "docs/guide/cookbook.md"), "\n## ")[1:] {
 		title, _, _ := strings.Cut(section, "\n")
 		check := checks[title]
 		delete(checks, title)

@@ -15,7 +15,7 @@ import (
 func TestTheManualsJoinHoldsHoweverInputsAreNamed(t *testing.T) {
 	t.Parallel()
 	duckdb := testenv.Program(t, "duckdb")
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs/corpus.md"))
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs/reference/corpus.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
-// testPromises holds a server to what docs/databases.md says of both.
+// testPromises holds a server to what docs/reference/databases.md says of both.
 func testPromises(t *testing.T, server server) {
 	for _, test := range []struct {
 		name string

@@ -54,7 +54,7 @@ func TestExamplesWorkInAModuleOfTheirOwn(t *testing.T) {
 	_, requirements, _ := strings.Cut(readFromRoot("go.mod"), "\n")
 	w.Write("go.mod", fmt.Appendf(nil, "module example.com/user\n%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, testenv.Root()))
 	w.Write("go.sum", []byte(readFromRoot("go.sum")))
-	manual := readFromRoot("docs/library.md")
+	manual := readFromRoot("docs/reference/library.md")
 	for name, fewerLinesThan := range map[string]int{"titles/main.go": 30, "focused/main.go": 40, "custom/main.go": 30, "custom/main_test.go": 30} {
 		source := readFromRoot("examples/" + name)
 		w.Write(name, []byte(source))
@@ -62,7 +62,7 @@ func TestExamplesWorkInAModuleOfTheirOwn(t *testing.T) {
 			t.Errorf("%s has %d lines", name, lines)
 		}
 		if _, code, _ := strings.Cut(source, "\n)\n\n"); !strings.Contains(manual, code) {
-			t.Errorf("docs/library.md differs from examples/%s", name)
+			t.Errorf("docs/reference/library.md differs from examples/%s", name)
 		}
 	}
 	goTool := testenv.Program(t, "go")

@@ -12,7 +12,7 @@ import (
 )
 
 // order holds the domains of internal/ among the public packages. Each may import
-// only itself and those before it. docs/architecture.md draws the same.
+// only itself and those before it. docs/internals/architecture.md draws the same.
 var order = []string{
 	"internal/account", "internal/safetext", "internal/console", "internal/store", "internal/ordered", "internal/decode",
 	"warc", "internal/content", "wat", "wet", "page", "cdxindex", "document",
@@ -42,7 +42,7 @@ func TestEveryDomainHasAPlaceAndADoc(t *testing.T) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if !slices.Contains(order, "internal/"+name) || !strings.Contains(string(architecture), "`"+name+"`") {
-			t.Errorf("internal/%s is not in the order of the domains, or not in docs/architecture.md", name)
+			t.Errorf("internal/%s is not in the order of the domains, or not in docs/internals/architecture.md", name)
 		}
 		doc, err := os.ReadFile(filepath.Join(testenv.Root(), "internal", name, "doc.go"))
 		if err != nil || !strings.Contains(string(doc), " import") {

@@ -100,7 +100,7 @@ func TestEveryFlagHasItsField(t *testing.T) {
 }
 
 func TestTheManualHasACallForEveryCommand(t *testing.T) {
-	_, table, _ := strings.Cut(readFromRoot(t, "docs/library.md"), "## The call for each command")
+	_, table, _ := strings.Cut(readFromRoot(t, "docs/reference/library.md"), "## The call for each command")
 	table, _, _ = strings.Cut(table, "\n## ")
 	commands := regexp.MustCompile(`(?m)^warcmill (\w+): flag`).FindAllStringSubmatch(readFromRoot(t, "e2e/compat/surface.txt"), -1)
 	if len(commands) == 0 {
@@ -108,7 +108,7 @@ func TestTheManualHasACallForEveryCommand(t *testing.T) {
 	}
 	for _, match := range commands {
 		if !regexp.MustCompile("(?m)^\\| [^|]*`" + match[1] + "[` ]").MatchString(table) {
-			t.Fatalf("docs/library.md has no row for %s", match[1])
+			t.Fatalf("docs/reference/library.md has no row for %s", match[1])
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Fit-langid fits the built-in model of internal/content/langid. Run it from the top
-// of the repository, on a directory that fetch.sh has filled. docs/languages.md
+// of the repository, on a directory that fetch.sh has filled. docs/reference/languages.md
 // names the sources of the text, and classes.tsv says what each language takes.
 package main
 

@@ -1,5 +1,5 @@
 // Package extract takes links, text and metadata from HTML without building a
-// tree. docs/html.md states the rules.
+// tree. docs/reference/html.md states the rules.
 package extract
 
 import (

@@ -1,5 +1,5 @@
 // Package fulltext is the format of a full-text index: how text becomes tokens, and how
-// one part, an SQLite file, is written and read. docs/search.md describes it.
+// one part, an SQLite file, is written and read. docs/reference/search.md describes it.
 package fulltext
 
 import (

@@ -9,7 +9,7 @@ import (
 )
 
 // builtinFile is written by tools/fit-langid. It is under CC BY-SA 4.0, and
-// docs/languages.md credits its data.
+// docs/reference/languages.md credits its data.
 //
 //go:embed languages.grams
 var builtinFile []byte

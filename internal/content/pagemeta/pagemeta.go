@@ -1,5 +1,5 @@
 // Package pagemeta finds what a page says of itself: its date, authors, description,
-// site and licence. docs/metadata.md states the rules.
+// site and licence. docs/reference/metadata.md states the rules.
 package pagemeta
 
 import (

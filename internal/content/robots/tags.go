@@ -36,7 +36,7 @@ func (t *Tags) add(rule string) {
 }
 
 // Restrictions gathers what a page forbids, whichever agent it addresses. The zero
-// value is ready. docs/metadata.md lists the rules.
+// value is ready. docs/reference/metadata.md lists the rules.
 type Restrictions struct{ rules []string }
 
 // These bound the list. Rules for all agents are few and always fit.

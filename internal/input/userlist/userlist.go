@@ -1,5 +1,5 @@
 // Package userlist reads the lists that people keep in editors and
-// spreadsheets, however they were saved. docs/filters.md states the rules.
+// spreadsheets, however they were saved. docs/reference/filters.md states the rules.
 //
 // Every function takes the name by which messages call the list. No row
 // is yielded after a bad one, unless those are skipped; the error names them all.

@@ -1,6 +1,6 @@
 // Package rowset finds ROWS, the files of rows that a user names: complete run
 // directories, files, globs, the directories of other tools, and standard input.
-// docs/formats.md states the rules.
+// docs/reference/formats.md states the rules.
 package rowset
 
 import (

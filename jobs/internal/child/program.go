@@ -1,5 +1,5 @@
 // Package child runs a user's script in a pool of subprocesses, and exchanges a line
-// of JSON with one of them for each page. docs/exec.md states the protocol.
+// of JSON with one of them for each page. docs/reference/exec.md states the protocol.
 package child
 
 import (

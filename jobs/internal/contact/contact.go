@@ -1,5 +1,5 @@
 // Package contact finds the email addresses, phone numbers, social profiles
-// and postal addresses that a page publishes. docs/contacts.md states the rules.
+// and postal addresses that a page publishes. docs/reference/contacts.md states the rules.
 package contact
 
 import (

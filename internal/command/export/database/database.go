@@ -1,5 +1,5 @@
 // Package database holds what the exports to PostgreSQL and OpenSearch share: the
-// contract of a [Target], and the identity of inputs. docs/databases.md has the rules.
+// contract of a [Target], and the identity of inputs. docs/reference/databases.md has the rules.
 package database
 
 import (
