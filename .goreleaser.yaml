@@ -7,6 +7,7 @@ env:
 
 before:
   hooks:
+    - sh -ec 'go run -trimpath ./tools/notices ./cmd/warcmill >THIRD-PARTY-NOTICES.txt'
     - mkdir -p completions
     - sh -ec 'for shell in bash zsh fish powershell; do go run -trimpath ./cmd/warcmill completion $shell >completions/warcmill.$shell; done'
     - mv completions/warcmill.powershell completions/warcmill.ps1
@@ -30,8 +31,9 @@ archives:
     files:
       - LICENSE
       - README.md
+      - THIRD-PARTY-NOTICES.txt
       - completions/*
-      - docs/*
+      - docs/**/*
       - examples/sample.warc.gz
       - examples/exec/*
       - examples/fleet/*
@@ -49,7 +51,8 @@ nfpms:
       - {src: completions/warcmill.fish, dst: /usr/share/fish/vendor_completions.d/warcmill.fish}
       - {src: LICENSE, dst: /usr/share/doc/warcmill/copyright}
       - {src: README.md, dst: /usr/share/doc/warcmill/README.md}
-      - {src: docs/*, dst: /usr/share/doc/warcmill/docs/}
+      - {src: THIRD-PARTY-NOTICES.txt, dst: /usr/share/doc/warcmill/THIRD-PARTY-NOTICES.txt}
+      - {src: docs, dst: /usr/share/doc/warcmill/docs, type: tree}
       - {src: examples/sample.warc.gz, dst: /usr/share/doc/warcmill/examples/sample.warc.gz}
 
 checksum:

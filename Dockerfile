@@ -8,7 +8,8 @@ COPY . .
 ARG PACKAGE=./cmd/warcmill
 ARG TARGETARCH
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /image/warcmill "$PACKAGE" \
-    && cp LICENSE docs/notices.txt /image/ \
+    && go run ./tools/notices "$PACKAGE" >/image/THIRD-PARTY-NOTICES.txt \
+    && cp LICENSE /image/ \
     && mkdir -m 1777 /image/tmp
 
 # The exec job needs an interpreter, and so another base, such as python:3-slim.

@@ -136,7 +136,7 @@ func (s *suite) bandwidths() error {
 	}{
 		{"WARC", corpus, []string{"grep -e newsletter", "anchors", "text --main"}},
 		{"WAT", realWAT, []string{"anchors", "links"}},
-		{"WET", realWET, []string{"grep -e newsletter", "words"}},
+		{"WET", realWET, []string{"grep -e newsletter --in text", "words"}},
 	} {
 		d, err := kind.input(s.session)
 		if err != nil {

@@ -6,17 +6,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"sync"
+	"time"
 )
 
 // What a second core adds, and how much of the work only one core can do.
 func init() {
 	suites["cores"] = func(s *suite) error {
-		several, err := s.largeFiles(4, 125e6)
+		several, err := s.largeFiles(4, 12e6*int64(s.repeat))
 		if err != nil {
 			return err
 		}
-		one, err := s.largeFile(500e6)
+		one, err := s.largeFile(48e6 * int64(s.repeat))
 		if err != nil {
 			return err
 		}
@@ -25,7 +28,7 @@ func init() {
 		if err := errors.Join(plainErr, zstdErr); err != nil {
 			return err
 		}
-		w := s.table(one, fmt.Sprintf("elapsed time, best of %d rounds", s.rounds), "two workers against one\tserial share\testimate for 64 cores")
+		w := s.table(one, fmt.Sprintf("elapsed time, best of %d rounds", s.rounds), "two workers against one\ttwo separate processes\tserial share\testimate for 64 cores")
 		defer w.Flush()
 		for _, row := range []struct {
 			name, job string
@@ -58,19 +61,43 @@ func (s *suite) printScaling(w *table, name, args string, d *dataset) error {
 	if err != nil {
 		return err
 	}
+	pair, err := s.twoAtOnce(d, alone)
+	if err != nil {
+		return err
+	}
 	serial, err := s.serialShare(d, both)
 	if err != nil {
 		return err
 	}
 	const cores = 64
+	one := results[0].bestWall()
 	estimate := 1 / (serial + (1-serial)/cores)
-	fmt.Fprintf(w, "%s\t%.2f\t%.1f%%\t%.0f\n", name, results[0].bestWall()/results[1].bestWall(), 100*serial, estimate)
+	fmt.Fprintf(w, "%s\t%.2f\t%.2f\t%.1f%%\t%.0f\n", name, one/results[1].bestWall(), 2*one/pair.Seconds(), 100*serial, estimate)
 	return nil
+}
+
+// twoAtOnce returns the best time of two copies of c side by side, which shows what the machine's second core is worth.
+func (s *session) twoAtOnce(d *dataset, c benchCase) (time.Duration, error) {
+	var times []time.Duration
+	for range s.rounds {
+		var failures [2]error
+		var running sync.WaitGroup
+		start := time.Now()
+		for i := range failures {
+			running.Go(func() { _, failures[i] = s.runOnce(d, c, nil) })
+		}
+		running.Wait()
+		if err := errors.Join(failures[:]...); err != nil {
+			return 0, err
+		}
+		times = append(times, time.Since(start))
+	}
+	return slices.Min(times), nil
 }
 
 // serialWork matches the functions that one goroutine runs for all: those that print, that join the
 // result, and that take in the pieces of a shared file and hash it.
-const serialWork = `streamSink\)\.print|Sink\)?\.Publish|itemReader\)\.adopt|io\.CopyBuffer`
+const serialWork = `streamSink\)\.print|Sink\)?\.Publish|itemReader\)\.adopt|passOver`
 
 var sharePrinted = regexp.MustCompile(`Showing nodes accounting for \S+, ([\d.]+)% of`)
 

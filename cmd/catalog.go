@@ -33,7 +33,7 @@ warcmill catalog CC-MAIN-2025-05 --sample 0.1% --paths > sample.paths`),
 	addFlags(c,
 		group("Output", f.format, boolFlag(&paths, "paths", "print only the files, a line each: a listing that other commands take as INPUT")),
 		group("Common Crawl", f.crawlFiles),
-		group("Network", f.network))
+		further("Network", f.network))
 	return c
 }
 

@@ -43,7 +43,7 @@ warcmill convert crawl/ -o site.wacz
 warcmill convert --news 2025-01 --as wet -o s3://mine/news-text`),
 		RunE: a.action(&f.commonFlags, func(ctx context.Context, env *input.Env, args []string) error { return a.convert(ctx, env, &f, args) }),
 	}
-	f.addTo(c)
+	addFlags(c, f.convertGroups()...)
 	return c
 }
 
@@ -68,16 +68,16 @@ warcmill filter --crawl CC-MAIN-2025-05 --segments 0 --lang cy -o welsh/`),
 			return a.convert(ctx, env, &f, args)
 		}),
 	}
-	f.addTo(c)
+	addFlags(c, describing("Filters", f.convertGroups())...)
 	return c
 }
 
-func (f *convertFlags) addTo(c *cobra.Command) {
-	addFlags(c, f.groups("an archive, or a directory for one per input, at this `PATH`", func(flags *pflag.FlagSet) {
+func (f *convertFlags) convertGroups() []flagGroup {
+	return f.groups("an archive, or a directory for one per input, at this `PATH`", func(flags *pflag.FlagSet) {
 		flags.StringVar(&f.archive.As, "as", "", "the `KIND` to write: warc, wat, wet or wacz (default: by the output's name, else as the input)")
 		flags.StringVar(&f.archive.Compress, "compress", "", "the `METHOD`: gzip, zstd or none (default: by the output's name, else gzip)")
 		flags.IntVar(&f.archive.Level, "level", 0, "compress at level `N`: 1 to 9 for gzip (default 6), 1 to 22 for zstd (default 3)")
-	})...)
+	})
 }
 
 func (a *app) convert(ctx context.Context, env *input.Env, f *convertFlags, paths []string) (err error) {

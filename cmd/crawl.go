@@ -37,8 +37,8 @@ warcmill crawl example.com -o news --refresh 15m --follow --contact me@example.c
 
 func (f *crawlerFlags) crawlGroups() []flagGroup {
 	return []flagGroup{
-		group("Output", f.registerOutput), group("Lists", f.common.lists), group("Scope", f.registerScope), group("Crawling again", f.registerRecrawl),
-		group("Politeness", f.registerPoliteness), group("Limits", f.registerLimits), group("Requests", f.registerRequests),
+		group("Output", f.registerOutput), further("Lists", f.common.lists), group("Scope", f.registerScope), further("Crawling again", f.registerRecrawl),
+		further("Politeness", f.registerPoliteness), group("Limits", f.registerLimits), further("Requests", f.registerRequests),
 	}
 }
 

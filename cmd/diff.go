@@ -66,12 +66,12 @@ warcmill diff old.csv new.parquet --key shop,sku --compare price`),
 				flags.Int64Var(&options.Limit, "limit", 0, "only the first `N` differences; the summary counts all")
 			},
 			f.overwrite(overwriteHelp), f.strict(strictRowHelp), f.quietly(quietRunHelp)),
-		group("Of indexes and crawls",
+		further("Of indexes and crawls",
 			func(flags *pflag.FlagSet) {
 				flags.StringArrayVar(&f.chosen.Indexes, "index", nil, "also look for the originals of revisits in the index or crawl at this `PATH`")
 			},
 			only(f.query, "url", "urls", "match", "via"), only(f.conditions, "domain", "exclude-domain", "exclude-url"), f.lists, f.network),
-		group("Resources", memoryFlag(&options.Memory), f.tmpDir))
+		further("Resources", memoryFlag(&options.Memory), f.tmpDir))
 	return c
 }
 

@@ -29,7 +29,7 @@ warcmill download sample.paths -o s3://mine/mirror`),
 	addFlags(c,
 		group("Output", f.output("the mirror: a `DIR` or an s3:// URL"), f.dry("print the files and their size, and fetch none"), f.quietly(quietHelp)),
 		group("Common Crawl", f.crawlFiles),
-		group("Network", f.network))
+		further("Network", f.network))
 	return c
 }
 

@@ -77,16 +77,16 @@ warcmill diff may/ june/ | warcmill export - --id url -o opensearch+http://local
 			},
 			f.overwrite("replace a file, an earlier export, or all rows of a table or index"),
 			f.strict("fail at the first damaged or refused row"), f.quietly(quietRunHelp)),
-		group("PostgreSQL and OpenSearch", func(flags *pflag.FlagSet) {
+		further("Databases", func(flags *pflag.FlagSet) {
 			flags.StringVar(&options.Table, "table", "", "load into this `TABLE` of PostgreSQL, or SCHEMA.TABLE")
 			flags.StringArrayVar(&options.ID, "id", nil, "update rows in place by this `LIST` of columns; the rows of a diff also delete")
 			flags.StringVar(&options.Changes, "changes", "", "`HOW` --id takes the column change: apply (default for a diff), or store it like any other")
 			singleValues(flags, "table", "changes")
 		}),
-		group("Filters", whereFlag(&f.chosen.Filter.Where, "only rows for which `EXPR` holds, such as 'count > 10 && tld == \"de\"'")),
+		further("Filters", whereFlag(&f.chosen.Filter.Where, "only rows for which `EXPR` holds, such as 'count > 10 && tld == \"de\"'")),
 		group("Filters on the columns url, date, status, mime and language", f.filters),
-		group("Network", only(f.network, "rate", "connections")),
-		group("Resources", memoryFlag(&options.Memory), f.tmpDir))
+		further("Network", only(f.network, "rate", "connections")),
+		further("Resources", memoryFlag(&options.Memory), f.tmpDir))
 	return c
 }
 

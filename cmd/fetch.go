@@ -44,9 +44,9 @@ warcmill fetch '*.example.com' --dry-run`),
 			},
 			f.overwrite("replace what an earlier fetch wrote"), f.strict("fail at the first record that is damaged or not as listed"), f.skipUnreadable,
 			f.quietly("print no progress, and no summary of a clean fetch")),
-		group("Filters", f.filters),
-		group("Network", f.network),
-		group("Resources", f.tmpDir))
+		further("Filters", f.filters),
+		further("Network", f.network),
+		further("Resources", f.tmpDir))
 	c.Flags().Lookup("connections").Usage = "make `N` requests at once (default: 32, and 10 to Common Crawl over HTTPS)"
 	return c
 }

@@ -62,16 +62,17 @@ func (f *crawlerFlags) fillGroups(options *fill.Options) []flagGroup {
 			flags.StringArrayVar(&options.Query.Indexes, "index", nil, "search this index, a `PATH` or URL, in place of a crawl")
 			flags.StringVar(&options.Query.Via, "via", "", viaHelp)
 			flags.StringVar(&options.MaxAge, "max-age", "", "crawl again what was captured longer ago than `AGE`, such as 36h, 90d, 8w or 2y")
-		}, f.common.network),
+		}),
 		group("Sites", func(flags *pflag.FlagSet) {
 			flags.BoolVar(&options.Sites, "sites", false, "take the home, contact, imprint and about pages of each listed site")
 			flags.IntVar(&options.SitePages, "site-pages", 6, "take at most `N` pages of a site, with its home page and without redirects")
 		}),
 		group("Output", f.registerOutput, f.common.dry("print what the index has of each URL; copy and crawl nothing"), f.common.format),
-		group("Lists", f.common.lists),
-		group("Politeness", f.registerPoliteness),
-		group("Limits", f.registerLimits),
-		group("Requests", f.registerRequests),
+		further("Network", f.common.network),
+		further("Lists", f.common.lists),
+		further("Politeness", f.registerPoliteness),
+		further("Limits", f.registerLimits),
+		further("Requests", f.registerRequests),
 	}
 }
 

@@ -25,12 +25,12 @@ type archiveFlags struct {
 func (f *archiveFlags) groups(outputHelp string, output flagSet, resources ...flagSet) []flagGroup {
 	return []flagGroup{
 		group("Output", f.output(outputHelp+" (default: standard output)"), output, f.overwrite(overwriteHelp), f.strict(strictHelp), f.skipUnreadable, f.quietly(quietRunHelp)),
-		group("Filters", func(flags *pflag.FlagSet) {
+		further("Filters", func(flags *pflag.FlagSet) {
 			flags.StringArrayVar(&f.recordTypes, "record-type", nil, "only this `LIST` of record types, such as response,revisit")
 		}, f.filters),
-		group("Common Crawl", f.crawlFiles, f.dry("print the files and their size, and read none")),
-		group("Network", f.network),
-		group("Resources", append([]flagSet{f.workers, f.tmpDir}, resources...)...),
+		further("Common Crawl", f.crawlFiles, f.dry("print the files and their size, and read none")),
+		further("Network", f.network),
+		further("Resources", append([]flagSet{f.workers, f.tmpDir}, resources...)...),
 	}
 }
 

@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -18,22 +16,37 @@ func boolFlag(value *bool, name, help string) flagSet {
 type flagGroup struct {
 	title string
 	sets  []flagSet
+	// isFurther keeps their descriptions for "--help all".
+	isFurther bool
 }
 
-func group(title string, sets ...flagSet) flagGroup { return flagGroup{title, sets} }
+func group(title string, sets ...flagSet) flagGroup { return flagGroup{title: title, sets: sets} }
+
+// further is a group that many commands share, or that few users need.
+func further(title string, sets ...flagSet) flagGroup {
+	return flagGroup{title: title, sets: sets, isFurther: true}
+}
+
+// describing makes one further group the command's own.
+func describing(title string, groups []flagGroup) []flagGroup {
+	for i := range groups {
+		groups[i].isFurther = groups[i].isFurther && groups[i].title != title
+	}
+	return groups
+}
 
 // addFlags gives c its flags. An earlier flag hides a later one of its name,
 // so that a new common flag cannot break a job that had the name first.
 func addFlags(c *cobra.Command, groups ...flagGroup) {
 	all := c.Flags()
 	groups = append(groups, group("", func(flags *pflag.FlagSet) { flags.BoolP("help", "h", false, "") }))
-	shown := make([]*pflag.FlagSet, len(groups))
-	for i, group := range groups {
+	var sections []helpSection
+	for _, group := range groups {
 		wanted := &pflag.FlagSet{}
 		for _, register := range group.sets {
 			register(wanted)
 		}
-		shown[i] = &pflag.FlagSet{}
+		shown := &pflag.FlagSet{}
 		wanted.VisitAll(func(f *pflag.Flag) {
 			if all.Lookup(f.Name) != nil {
 				return
@@ -42,21 +55,9 @@ func addFlags(c *cobra.Command, groups ...flagGroup) {
 				f.Shorthand = ""
 			}
 			all.AddFlag(f)
-			shown[i].AddFlag(f)
+			shown.AddFlag(f)
 		})
+		sections = append(sections, helpSection{group, shown})
 	}
-	c.SetUsageFunc(func(c *cobra.Command) error {
-		var text strings.Builder
-		text.WriteString("Usage:\n  " + c.UseLine() + "\n")
-		if c.HasExample() {
-			text.WriteString("\nExamples:\n" + c.Example + "\n")
-		}
-		for i, group := range groups {
-			if group.title != "" && shown[i].HasAvailableFlags() {
-				text.WriteString("\n" + group.title + ":\n" + shown[i].FlagUsagesWrapped(100))
-			}
-		}
-		_, err := c.OutOrStdout().Write([]byte(text.String()))
-		return err
-	})
+	c.SetUsageFunc(func(c *cobra.Command) error { return printUsage(c, describeFlags(sections, wantsAllHelp(c))) })
 }

@@ -87,6 +87,8 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer, extra []*mapreduce.Job) *
 
 func (a *app) execute(ctx context.Context, args []string) (exitCode int) {
 	root := a.rootCommand()
+	// The error for an unknown command is to name that, and not its flags.
+	root.FParseErrWhitelist.UnknownFlags = len(args) > 0 && args[0] != "" && args[0][0] != '-'
 	a.takeJobsFile(root, args)
 	args = withQueryLast(root, args)
 	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args for nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -31,15 +32,9 @@ warcmill plan anchors --crawl latest --data-url s3://commoncrawl -o s3://mine/an
   --emit batch --image IMAGE --queue spot --role ARN --spot >submit.sh
 warcmill plan anchors --help`),
 	}
-	for _, job := range a.jobs {
-		plan.AddCommand(a.jobCommand(job, planKind))
-	}
 	// A program's own job of such a name was there first.
-	for _, c := range []*cobra.Command{a.planCrawlCommand(), a.planFillCommand()} {
-		if a.findJob(c.Name()) == nil {
-			plan.AddCommand(c)
-		}
-	}
+	crawls := slices.DeleteFunc([]*cobra.Command{a.planCrawlCommand(), a.planFillCommand()}, func(c *cobra.Command) bool { return a.findJob(c.Name()) != nil })
+	addCommands(plan, `"warcmill plan JOB --help all" describes the flags.`, a.jobCommands(planKind), commandGroup{"Crawls", crawls})
 	plan.Flags().String(jobsFlag, "", jobsHelp)
 	return plan
 }

@@ -40,7 +40,7 @@ func (f *crawlerFlags) registerRounds(flags *pflag.FlagSet) {
 
 // onSpark is the group of flags with which crawl and fill leave this machine.
 func (f *crawlerFlags) onSpark() flagGroup {
-	return group("On many machines", f.registerRounds, f.common.fleet.registerEngine)
+	return further("On many machines", f.registerRounds, f.common.fleet.registerEngine)
 }
 
 // leavesMachine reports whether crawl or fill is to run on Spark.
@@ -88,7 +88,7 @@ func (a *app) planFillCommand() *cobra.Command {
 }
 
 func (f *crawlerFlags) addPlanFlags(c *cobra.Command, groups []flagGroup) {
-	addFlags(c, slices.Concat([]flagGroup{group("Partitions", f.registerRounds)}, groups, []flagGroup{group("Fleet", f.common.fleet.registerEmit)})...)
+	addFlags(c, slices.Concat([]flagGroup{group("Partitions", f.registerRounds)}, groups, []flagGroup{further("Fleet", f.common.fleet.registerEmit)})...)
 	for _, name := range oneMachineFlags {
 		_ = c.Flags().MarkHidden(name) // Not every command has each.
 	}

@@ -57,8 +57,8 @@ warcmill query 'example.com/docs/*' --index crawl.cdxj`),
 			f.formatAmong("table (default on a terminal), jsonl (default elsewhere), cdxj, cdx11, csv, tsv, parquet or arrow"),
 			boolFlag(&countOnly, "count", "print only the number of captures"), f.overwrite(overwriteHelp),
 			f.strict("fail at the first damaged line or unread part of the index"), f.quietly("print no progress, and no summary of a complete answer")),
-		group("Filters", f.filters),
-		group("Network", f.network),
-		group("Resources", f.tmpDir))
+		further("Filters", f.filters),
+		further("Network", f.network),
+		further("Resources", f.tmpDir))
 	return c
 }

@@ -30,11 +30,17 @@ With --jobs in place of JOB, several jobs share one read of the input.`,
 warcmill run --jobs jobs.txt crawl/
 warcmill run anchors --help`),
 	}
-	for _, job := range a.jobs {
-		run.AddCommand(a.jobCommand(job, runKind))
-	}
+	addCommands(run, `"warcmill run JOB --help" gives a job's options, columns and examples.`, a.jobCommands(runKind))
 	run.Flags().String(jobsFlag, "", jobsHelp)
 	return run
+}
+
+func (a *app) jobCommands(kind jobCommandKind) commandGroup {
+	jobs := commandGroup{title: "Jobs"}
+	for _, job := range a.jobs {
+		jobs.commands = append(jobs.commands, a.jobCommand(job, kind))
+	}
+	return jobs
 }
 
 func (a *app) lsCommand() *cobra.Command {

@@ -26,12 +26,12 @@ type runFlags struct {
 
 func (f *runFlags) groups() []flagGroup {
 	return []flagGroup{
-		group("Output", f.result, f.strict(strictHelp), f.skipUnreadable, f.overwrite("remove what an earlier run wrote to -o, and start afresh"), f.quietly(quietRunHelp)),
-		group("Filters", f.filters),
-		group("Common Crawl", f.crawlFiles, f.dry("print the files or records and their size, and read none")),
-		group("Single records", f.query, f.locations),
-		group("Network", f.network),
-		group("Resources", f.workers, f.memory, f.partitions, f.tmpDir),
+		further("Output", f.result, f.strict(strictHelp), f.skipUnreadable, f.overwrite("remove what an earlier run wrote to -o, and start afresh"), f.quietly(quietRunHelp)),
+		further("Filters", f.filters),
+		further("Common Crawl", f.crawlFiles, f.dry("print the files or records and their size, and read none")),
+		further("Single records", f.query, f.locations),
+		further("Network", f.network),
+		further("Resources", f.workers, f.memory, f.partitions, f.tmpDir),
 	}
 }
 
@@ -70,9 +70,9 @@ var (
 func (k jobCommandKind) flags(f *runFlags) []flagGroup {
 	groups := f.groups()
 	if k.fleetFlags != nil {
-		groups = append(groups, group("Fleet", func(flags *pflag.FlagSet) { k.fleetFlags(&f.fleet, flags) }))
+		groups = append(groups, further("Fleet", func(flags *pflag.FlagSet) { k.fleetFlags(&f.fleet, flags) }))
 	}
-	return append(groups, group("Profiling", f.profile.register))
+	return append(groups, further("Profiling", f.profile.register))
 }
 
 // member returns the run that the flags describe.

@@ -45,6 +45,13 @@ func (a *app) findJob(name string) *engine.Job {
 	return a.jobs[at]
 }
 
+func (a *app) jobNames() (names []string) {
+	for _, job := range a.jobs {
+		names = append(names, job.Describe().Name)
+	}
+	return names
+}
+
 func (a *app) jobsFileCommand(name string, kind jobCommandKind) *cobra.Command {
 	var f runFlags
 	var file string
@@ -95,7 +102,7 @@ on the command line apply to every job. Each output is what the job gives by its
 func (a *app) parseJobLine(words []string, shared *runFlags, given *pflag.FlagSet, paths []string) (none engine.Member, err error) {
 	job := a.findJob(words[0])
 	if job == nil {
-		return none, fmt.Errorf("unknown job %q; a line is JOB [options] -o OUT, and \"warcmill jobs\" lists them", words[0])
+		return none, fmt.Errorf("unknown job %q%s; a line is JOB [options] -o OUT, and \"warcmill jobs\" lists them", words[0], account.DidYouMean(words[0], a.jobNames()))
 	}
 	instance, err := job.Instantiate()
 	if err != nil {
@@ -107,7 +114,7 @@ func (a *app) parseJobLine(words []string, shared *runFlags, given *pflag.FlagSe
 	f = *shared // Registering has set the defaults, so this comes after.
 	flags := line.Flags()
 	if err := flags.Parse(words[1:]); err != nil {
-		return none, explainLineError(err, given)
+		return none, explainLineError(line, err, given)
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		if _, isJobsOwn := flag.Value.(optionValue); !isJobsOwn && given.Changed(flag.Name) {
@@ -132,9 +139,9 @@ func (a *app) parseJobLine(words []string, shared *runFlags, given *pflag.FlagSe
 	return member, nil
 }
 
-func explainLineError(err error, given *pflag.FlagSet) error {
+func explainLineError(line *cobra.Command, err error, given *pflag.FlagSet) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && given.Lookup(unknown.GetSpecifiedName()) != nil {
 		return fmt.Errorf("--%s applies to all jobs, and goes on the command line", unknown.GetSpecifiedName())
 	}
-	return err
+	return suggestFlag(line, err)
 }

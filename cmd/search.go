@@ -60,7 +60,7 @@ warcmill search index/ sourdough --limit 0 | warcmill fetch --locations - -o hit
 			flags.IntVar(&options.Limit, "limit", 10, "only the best `N` hits, or 0 for all")
 			flags.StringVar(&options.Ranks, "ranks", "", "prefer the hosts or URLs that rank high in this `FILE`, a result of rank")
 		}),
-		group("Filters", f.filters),
+		further("Filters", f.filters),
 		group("Output", f.output("write the rows to this `FILE` (default: standard output)"),
 			f.formatAmong("jsonl (default, but a list on a terminal), table, csv, tsv, parquet or arrow"), f.overwrite(overwriteHelp), f.quietly(quietHelp)))
 	// An index has neither. They are refused with that reason, and not as unknown.

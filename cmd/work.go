@@ -67,7 +67,7 @@ warcmill work s3://mine/web --phase crawl --round 2 --shard 3/16`),
 	addFlags(c,
 		group("Work", f.registerStep, f.strict("fail at the first damaged record, even if the plan does not"),
 			boolFlag(&f.env.SkipUnreadable, "skip-unreadable", "pass over a file that cannot be read, even if the plan does not"), f.quietly(quietHelp)),
-		group("Resources", f.workers, f.memory, f.tmpDir, f.connections, f.registerPace),
+		further("Resources", f.workers, f.memory, f.tmpDir, f.connections, f.registerPace),
 		group("Interruption", f.fleet.registerDrain))
 	return c
 }

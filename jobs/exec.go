@@ -37,8 +37,8 @@ func Exec(defaults ExecOptions) *mapreduce.Job {
 		Name: "exec",
 		Doc: `Give pages to your own script, and collect its rows or counts.
 
-The script is started once, and is sent each page as a line of JSON. It answers
-each with one line, which repeats the page's seq:
+Each copy of the script keeps running, and is sent pages as lines of JSON. It
+answers each with one line, which repeats the page's seq:
 
   for line in sys.stdin:
       page = json.loads(line)

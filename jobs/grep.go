@@ -41,7 +41,7 @@ func Grep(defaults GrepOptions) *mapreduce.Job {
 		Doc: `Find regular expressions or literals, with their context.
 
 There is a row for each match of each pattern. The syntax is RE2's, and ^ and $
-match at each line. Thousands of literals are found together, in one pass.
+match at each line. Thousands of literals are found together, in a few passes.
 Text is matched as a reader sees it: soft hyphens, zero-width characters and the
 spelling of accents make no difference.
 With --count, the columns are the keys of --by, then matched and pages.

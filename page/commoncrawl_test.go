@@ -14,7 +14,7 @@ import (
 )
 
 // These tests compare what we derive from Common Crawl's WARC files with what
-// Common Crawl derived from them. docs/reference/wat-wet.md quotes their figures.
+// Common Crawl derived from them. docs/reference/quality.md quotes their figures.
 
 type triple struct{ warc, wat, wet string }
 

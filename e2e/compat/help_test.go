@@ -39,7 +39,7 @@ var (
 // readHelp describes a command and all below it.
 func readHelp(t *testing.T, sh *clitest.Shell, name, summary string) command {
 	c := command{name: name, summary: summary}
-	for paragraph := range strings.SplitSeq(sh.Run(0, strings.Fields(name+" --help")...).Stdout, "\n\n") {
+	for paragraph := range strings.SplitSeq(sh.Run(0, strings.Fields(name+" --help all")...).Stdout, "\n\n") {
 		var title string
 		body := strings.TrimRight(paragraph, "\n")
 		if m := heading.FindStringSubmatch(body); m != nil {
@@ -59,19 +59,22 @@ func readHelp(t *testing.T, sh *clitest.Shell, name, summary string) command {
 			for _, m := range columnLine.FindAllStringSubmatch(body, -1) {
 				c.columns = append(c.columns, column{m[1], m[2], m[3]})
 			}
-		case "Available Commands":
-			for _, m := range commandLine.FindAllStringSubmatch(body, -1) {
-				if m[1] != "help" {
-					c.subcommands = append(c.subcommands, readHelp(t, sh, strings.TrimSpace(name+" "+m[1]), m[2]))
-				}
-			}
 		default:
-			if options := parseOptions(t, body); len(options) > 0 {
-				c.groups = append(c.groups, group{title, options})
-			}
+			c.readSection(t, sh, title, body)
 		}
 	}
 	return c
+}
+
+// readSection takes a list of flags or of commands.
+func (c *command) readSection(t *testing.T, sh *clitest.Shell, title, body string) {
+	if strings.HasPrefix(strings.TrimSpace(body), "-") {
+		c.groups = append(c.groups, group{title, parseOptions(t, body)})
+		return
+	}
+	for _, m := range commandLine.FindAllStringSubmatch(body, -1) {
+		c.subcommands = append(c.subcommands, readHelp(t, sh, strings.TrimSpace(c.name+" "+m[1]), m[2]))
+	}
 }
 
 func parseOptions(t *testing.T, text string) (options []option) {

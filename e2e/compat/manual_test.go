@@ -3,7 +3,6 @@ package compat
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -27,10 +26,8 @@ type manual struct {
 
 func commandsPage(root command) string {
 	m := &manual{saidIn: map[string]string{}}
-	fmt.Fprintf(m, "# Commands and jobs\n\nThis is what `--help` prints. `%s` writes the page anew.\n\n", updateCommand)
-	// The flags that most commands share are best read beside run.
-	run := root.subcommands[slices.IndexFunc(root.subcommands, func(c command) bool { return c.name == "run" })]
-	commands := slices.Insert(slices.DeleteFunc(slices.Clone(root.subcommands), func(c command) bool { return c.name == run.name }), 0, run)
+	fmt.Fprintf(m, "# Commands and jobs\n\nThis is what `--help all` prints. `%s` writes the page anew.\n\n", updateCommand)
+	commands, run := root.subcommands, root.subcommands[0]
 	m.contents("Command", commands)
 	m.contents("Job", run.subcommands)
 	for _, c := range commands {

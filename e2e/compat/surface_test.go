@@ -25,6 +25,7 @@ func TestCommandLine(t *testing.T) {
 	t.Parallel()
 	root := readHelp(t, clitest.New(t), "", "")
 	t.Run("surface is kept", func(t *testing.T) { checkSurface(t, root) })
+	t.Run("help fits a screen", func(t *testing.T) { checkBriefHelp(t, clitest.New(t), root) })
 	t.Run("commands page is current", func(t *testing.T) { checkCommandsPage(t, root) })
 }
 

@@ -1,7 +1,8 @@
-// Package cookbook runs the commands that the cookbook and the README show.
+// Package cookbook runs the commands that the README, the tutorial and the cookbook show.
 package cookbook
 
 import (
+	"bufio"
 	"bytes"
 	"os/exec"
 	"regexp"
@@ -108,29 +109,56 @@ func (w *world) checkPDFs(t *testing.T, sh *clitest.Shell) {
 	}
 }
 
-var readmeCommand = regexp.MustCompile(`(?m)^(?:go run \./cmd/)?(warcmill (?:.*\\\n)*.*)$`)
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	sh := w.shell(t)
+	// It has to work offline.
+	sh.Env = append(sh.Env, "WARCMILL_DATA_URL="+sh.Path("nowhere"), "WARCMILL_INDEX_URL="+sh.Path("nowhere"))
+	w.follow(t, sh, blocksIn(readFile(t, "docs/guide/tutorial.md")))
+}
 
-// The README's commands read the sample or the mirror, and a directory stands
-// in for S3. The first one's output is shown as on a terminal.
+var readmeCommand = regexp.MustCompile(`(?m)^warcmill (?:.*\\\n)*.*$`)
+
+// The README's commands read the sample, the mirror and the world's web. The first one's
+// output is shown as on a terminal.
 func TestReadme(t *testing.T) {
+	t.Parallel()
 	sh := newWorld(t).shell(t)
 	sh.Write("examples/sample.warc.gz", []byte(readFile(t, "examples/sample.warc.gz")))
-	blocks, ran := blocksIn(readFile(t, "README.md")), 0
-	for i, b := range blocks {
-		for _, m := range readmeCommand.FindAllStringSubmatch(b.text, -1) {
-			if b.language != "sh" {
-				break
-			}
-			command := strings.ReplaceAll(m[1], "-o s3://", "-o ")
-			if ran++; ran > 1 {
-				runScript(t, sh, command)
-				continue
-			}
+	sh.Write("companies.csv", []byte("Company,Website\nThe Old Mill,mill.example\n"))
+	blocks := blocksIn(readFile(t, "README.md"))
+	mustShow(t, runScript(t, sh, readmeCommand.FindString(blocks[0].text)+" --format table"), blocks[1].text)
+	var printed string
+	for _, b := range blocks[2:] {
+		for _, command := range readmeCommand.FindAllString(b.text, -1) {
 			command, _, _ = strings.Cut(command, " #")
-			mustShow(t, runScript(t, sh, command+" --format table"), blocks[i+1].text)
+			if args, isServer := strings.CutPrefix(command, "warcmill serve "); isServer {
+				mustServe(t, sh, args)
+			} else {
+				printed += runScript(t, sh, command)
+			}
 		}
 	}
-	if ran < 2 {
-		t.Errorf("found %d commands", ran)
+	if found := sh.Read("contacts.csv"); !strings.Contains(found, "orders@mill.example") {
+		t.Errorf("contacts.csv has\n%s", found)
+	}
+	if !sh.Exists("corpus/_SUCCESS") || !sh.Exists("corpus.html") || !strings.Contains(printed, `"url":"http`) {
+		t.Errorf("the corpus is missing, or the search finds nothing:\n%s", printed)
+	}
+}
+
+func mustServe(t *testing.T, sh *clitest.Shell, args string) {
+	t.Helper()
+	server := sh.Command(strings.Fields("serve --listen 127.0.0.1:0 --quiet " + args)...)
+	out, err := server.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wait := sh.Start(server)
+	line, err := bufio.NewReader(out).ReadString('\n')
+	_ = server.Process.Kill() // It may have failed already.
+	if said := wait().Stderr; err != nil || !strings.Contains(line, "http://127.0.0.1:") {
+		t.Errorf("serve printed %q and %q", line, said)
 	}
 }

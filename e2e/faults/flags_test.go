@@ -32,7 +32,7 @@ func TestANegativeRateIsRefusedAsTheManualSays(t *testing.T) {
 	for _, command := range withResources {
 		sh.Run(2, strings.Fields(command+" --rate -1")...).Says("--rate must be positive")
 	}
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "storage.md"))
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "reference", "storage.md"))
 	if err != nil || !strings.Contains(string(manual), "a negative one is refused") {
 		t.Errorf("the manual does not say so: %v", err)
 	}

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,13 +18,12 @@ func TestEveryCommandIsInTheTable(t *testing.T) {
 		}
 	}
 	help := clitest.New(t).Run(0, "--help").Stdout
-	_, list, found := strings.Cut(help, "Available Commands:\n")
-	if !found {
-		t.Fatalf("the help lists no commands:\n%s", help)
+	listed := regexp.MustCompile(`(?m)^  (\w+)  +[A-Z]`).FindAllStringSubmatch(help, -1)
+	if len(listed) < len(readNoInput) {
+		t.Fatalf("the help lists too few commands:\n%s", help)
 	}
-	list, _, _ = strings.Cut(list, "\n\n")
-	for line := range strings.Lines(list) {
-		name := strings.Fields(line)[0]
+	for _, match := range listed {
+		name := match[1]
 		if !slices.Contains(known, name) {
 			t.Errorf("%s is neither in commands nor in readNoInput", name)
 		}

@@ -35,7 +35,7 @@ func TestEveryDomainHasAPlaceAndADoc(t *testing.T) {
 	if err != nil || len(entries) > maxDomains {
 		t.Fatalf("internal/ has %d entries: %v", len(entries), err)
 	}
-	architecture, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "architecture.md"))
+	architecture, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "internals", "architecture.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

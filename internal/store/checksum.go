@@ -20,6 +20,31 @@ func (c *Checksum) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Append makes c the checksum of its own bytes and then those of next.
+func (c *Checksum) Append(next Checksum) {
+	// Each further byte multiplies the remainder by x to the 8th.
+	power := uint32(1 << (31 - 8))
+	for size := next.Size; size > 0; size >>= 1 {
+		if size&1 != 0 {
+			c.crc = multiply(c.crc, power)
+		}
+		power = multiply(power, power)
+	}
+	c.Size += next.Size
+	c.crc ^= next.crc
+}
+
+// multiply takes polynomials modulo Castagnoli's, with the constant term in the top bit.
+func multiply(a, b uint32) (product uint32) {
+	for ; a != 0; a <<= 1 {
+		if a>>31 != 0 {
+			product ^= b
+		}
+		b = b>>1 ^ b&1*crc32.Castagnoli
+	}
+	return product
+}
+
 // CRC32C returns the checksum in hexadecimal.
 func (c *Checksum) CRC32C() string { return fmt.Sprintf("%08x", c.crc) }
 

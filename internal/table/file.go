@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/warcmill/warcmill/internal/account"
+
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/internal/store/disk"
 )
@@ -222,7 +224,8 @@ func columnIndex(columns []Column, name string) int {
 func (f *File) Require(names ...string) error {
 	for _, name := range names {
 		if len(f.Columns) > 0 && !f.Has(name) {
-			return fmt.Errorf("no column is named %q; its columns are %.500q", name, strings.Join(columnNames(f.Columns), ", "))
+			known := columnNames(f.Columns)
+			return fmt.Errorf("no column is named %q%s; its columns are %.500q", name, account.DidYouMean(name, known), strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -109,16 +109,20 @@ func (l *layout) checkNames(sides [2]*side, o Options) error {
 	}
 	for _, s := range sides {
 		if unknown := without(output.SplitNames(o.Key, l.columns), s.names()); len(unknown) > 0 {
-			return account.Usagef("{key}: there is no column %q; %s", unknown[0], s.describeColumns())
+			return account.Usagef("{key}: %w", s.noColumn(unknown[0]))
 		}
 		if unknown := without(output.SplitNames(o.Compare, l.columns), s.names()); len(unknown) > 0 {
-			return account.Usagef("{compare}: there is no column %q; %s", unknown[0], s.describeColumns())
+			return account.Usagef("{compare}: %w", s.noColumn(unknown[0]))
 		}
 	}
 	if unknown := without(o.ignored(l.columns), output.Names(l.columns)); len(unknown) > 0 {
-		return account.Usagef("{ignore}: there is no column %q; %s", unknown[0], sides[newSide].describeColumns())
+		return account.Usagef("{ignore}: %w", sides[newSide].noColumn(unknown[0]))
 	}
 	return nil
+}
+
+func (s *side) noColumn(name string) error {
+	return fmt.Errorf("there is no column %q%s; %s", name, account.DidYouMean(name, s.names()), s.describeColumns())
 }
 
 // chooseKey refuses sides that are about different things.

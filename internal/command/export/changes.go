@@ -32,7 +32,7 @@ func (e *export) planID(l *loader, all []table.Column) error {
 		at := placeOf(all, name)
 		switch {
 		case at < 0:
-			return account.Usagef("{id}: there is no column %q; the columns are %s", name, strings.Join(output.Names(all), ", "))
+			return account.Usagef("{id}: %w", output.NoColumn(name, all))
 		case slices.Contains(l.plan.IDNames(), name):
 			return account.Usagef("{id} has %q twice", name)
 		case all[at].Type == table.JSON || all[at].Type == table.Strings:

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
+	"github.com/warcmill/warcmill/internal/run/fleet"
+	"github.com/warcmill/warcmill/internal/safetext"
 
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/command/serve/confine"
@@ -166,12 +167,10 @@ func (s *server) commandWith(root string) []string {
 // withCommand quotes for a shell, since the words may come from an index.
 func (p *problem) withCommand(words ...string) *problem {
 	for i, word := range words {
-		quoted, err := syntax.Quote(word, syntax.LangBash)
-		if err != nil {
-			quoted = "…" // No file has a NUL in its name.
+		if safetext.Line(word) != word {
+			words[i] = "…" // A terminal might obey a control character, even between quotes.
 		}
-		words[i] = quoted
 	}
-	p.Command = strings.Join(words, " ")
+	p.Command = fleet.Quote(words...)
 	return p
 }

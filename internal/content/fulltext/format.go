@@ -4,6 +4,7 @@ package fulltext
 
 import (
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"strconv"
 	"strings"
@@ -28,16 +29,30 @@ const (
 	checksumSize = 4
 )
 
-// The FTS5 tables name a tokenizer that leaves every token as it is, so that any SQLite can query them.
-const schema = `
+var schema = `
 CREATE TABLE totals(pages INTEGER, tokens INTEGER, anchored INTEGER);
 CREATE TABLE languages(language TEXT PRIMARY KEY, pages INTEGER) WITHOUT ROWID;
 CREATE TABLE lengths(tokens BLOB);
 CREATE TABLE pages(id INTEGER PRIMARY KEY, url TEXT, date TEXT, language TEXT, title TEXT, file TEXT, offset INTEGER, length INTEGER);
 CREATE TABLE texts(first_page INTEGER PRIMARY KEY, zstd BLOB);
-CREATE VIRTUAL TABLE words USING fts5(text, title, url, keys, content='', columnsize=0, tokenize=ascii);
-CREATE VIRTUAL TABLE anchors USING fts5(text, content='', columnsize=0, tokenize=ascii);
-`
+` + emptyFTS5("words", "text, title, url, keys") + emptyFTS5("anchors", "text")
+
+// emptyFTS5 returns the statements that make what CREATE VIRTUAL TABLE would, as a dump of a database
+// does. FTS5 itself would add 1 MB to the program. The table names a tokenizer that leaves every
+// token as it is, so that any SQLite can query it.
+func emptyFTS5(table, columns string) string {
+	return fmt.Sprintf(`
+PRAGMA writable_schema=on;
+INSERT INTO sqlite_schema VALUES ('table', '%[1]s', '%[1]s', 0,
+	'CREATE VIRTUAL TABLE %[1]s USING fts5(%[2]s, content='''', columnsize=0, tokenize=ascii)');
+PRAGMA writable_schema=off;
+CREATE TABLE '%[1]s_data'(id INTEGER PRIMARY KEY, block BLOB);
+CREATE TABLE '%[1]s_idx'(segid, term, pgno, PRIMARY KEY(segid, term)) WITHOUT ROWID;
+CREATE TABLE '%[1]s_config'(k PRIMARY KEY, v) WITHOUT ROWID;
+INSERT INTO %[1]s_data VALUES (%[3]d, x''), (%[4]d, x'00000000000000');
+INSERT INTO %[1]s_config VALUES ('version', 4);
+`, table, columns, averagesRecord, structureRecord)
+}
 
 // The columns of the table words.
 const (

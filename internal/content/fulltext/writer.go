@@ -15,7 +15,6 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"github.com/warcmill/warcmill/internal/content/weburl"
 )
@@ -86,9 +85,6 @@ func (w *Writer) openDatabase() (err error) {
 		return err
 	}
 	w.db.SetInterrupt(w.ctx)
-	if err := fts5.Register(w.db); err != nil {
-		return err
-	}
 	if err := w.db.Exec(fmt.Sprintf(`PRAGMA page_size=%d`, blockSize)); err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func TestTags(t *testing.T) {
 	}
 }
 
-// googleOnly are the vectors that docs/reference/crawling.md names.
+// googleOnly are the vectors that docs/reference/quality.md names.
 var googleOnly = []string{
 	"index-page http://foo.com/allowed-slash/",
 	"non-ascii-paths http://foo.bar/foo/bar/ツ",

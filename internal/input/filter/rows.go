@@ -92,7 +92,15 @@ func present(columns []Column, names []string) []string {
 
 // NoColumn is the error for rows that have none of the wanted columns.
 func NoColumn(columns []Column, wanted ...string) error {
-	return fmt.Errorf("the rows have no column %s; they have %s", strings.Join(wanted, " or "), listColumns(columns))
+	return fmt.Errorf("the rows have no column %s%s; they have %s", strings.Join(wanted, " or "), nearColumn(wanted[0], columns), listColumns(columns))
+}
+
+func nearColumn(name string, columns []Column) string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return account.DidYouMean(name, names)
 }
 
 func listColumns(columns []Column) string {

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/account"
+
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
@@ -83,6 +85,9 @@ func compile(source string) (*Value, error) {
 	return v, nil
 }
 
+// unknownName comes before the name in the library's message.
+const unknownName = "unknown name "
+
 // oneLine replaces the library's drawing of where an error is.
 func oneLine(err error) error {
 	at, ok := errors.AsType[*file.Error](err)
@@ -91,11 +96,12 @@ func oneLine(err error) error {
 	}
 	message := fmt.Sprintf("%s, at character %d", safetext.Line(at.Message), at.From+1)
 	switch {
-	case strings.HasPrefix(at.Message, "unknown name"):
+	case strings.HasPrefix(at.Message, unknownName):
 		var names []string
 		for _, f := range fields {
 			names = append(names, f.name)
 		}
+		message += account.DidYouMean(strings.TrimPrefix(at.Message, unknownName), names)
 		message += "; text needs quotes, and the names are " + strings.Join(names, ", ")
 	case strings.Contains(at.Message, `Operator("=")`):
 		message += "; compare with =="

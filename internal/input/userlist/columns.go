@@ -99,7 +99,7 @@ func (w wanted) isChosen(heading string) bool { return hasHeading(w.chosen, head
 func (w wanted) noSuchColumn(headings []string) error {
 	var names []string
 	for _, name := range w.chosen {
-		names = append(names, quote(name))
+		names = append(names, quote(name)+account.DidYouMean(name, headings))
 	}
 	has := "it has no header row, so give a position such as 2"
 	if headings != nil {

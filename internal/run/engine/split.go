@@ -76,6 +76,8 @@ func (r *itemReader) reopen(first store.Info, offset int64) (*inputStream, error
 type guess struct {
 	piece
 	captures []captureID
+	// sum is of the bytes from where the helper began to search.
+	sum store.Checksum
 	// tasks are the helper's, by the Task that each stands in for.
 	tasks map[*Task]*Task
 	err   error
@@ -119,16 +121,15 @@ func (r *itemReader) readSplit(src *inputStream) (err error) {
 		return err
 	}
 	proven := first.end
-	buffer := make([]byte, 256<<10)
 	for number := int64(1); number*size < info.Size; number++ {
+		var sum store.Checksum
 		if proven != endOfFile {
-			proven, err = r.takePiece(helpers[int(number-1)%len(helpers)], info, proven)
+			proven, sum, err = r.takePiece(helpers[int(number-1)%len(helpers)], info, proven)
 			if err != nil {
 				return err
 			}
 		}
-		// This pass makes the checksum and the progress.
-		if _, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, io.LimitReader(src, (number+1)*size-src.size), buffer); err != nil {
+		if err := src.passOver(number*size, (number+1)*size, sum); err != nil {
 			return err
 		}
 	}
@@ -216,6 +217,9 @@ func (h *helper) read(r *itemReader, info store.Info, from int64, g *guess) erro
 		return err
 	}
 	defer src.file.Close()
+	summed := &summingReader{Reader: src.file, offset: from, from: from, until: g.until}
+	src.file = summed
+	defer func() { g.sum = summed.sum }()
 	start := h.worker.findStart(h.packing, io.LimitReader(src, g.until-from), from)
 	if start < int64(len(h.packing.dictionary)) {
 		return nil
@@ -228,13 +232,18 @@ func (h *helper) read(r *itemReader, info store.Info, from int64, g *guess) erro
 	return err
 }
 
-// takePiece accounts for the next piece, and returns where that ends.
-func (r *itemReader) takePiece(h *helper, info store.Info, proven boundary) (boundary, error) {
+// takePiece accounts for the next piece, and returns where that ends and the helper's checksum.
+func (r *itemReader) takePiece(h *helper, info store.Info, proven boundary) (boundary, store.Checksum, error) {
 	g := r.await(h)
 	if g == nil {
-		return proven, r.ctx.Err()
+		return proven, store.Checksum{}, r.ctx.Err()
 	}
 	defer func() { h.taken <- struct{}{} }()
+	end, err := r.adoptOrRead(g, h, info, proven)
+	return end, g.sum, err
+}
+
+func (r *itemReader) adoptOrRead(g *guess, h *helper, info store.Info, proven boundary) (boundary, error) {
 	switch {
 	case proven.offset >= g.until:
 		return proven, nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/decode/unpack"
 	"github.com/warcmill/warcmill/internal/run/engine"
+	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
 	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
@@ -91,6 +92,11 @@ func splitEqualsWhole(t *testing.T, job *mapreduce.Job, file string, pieceSize i
 		return do()
 	})
 	mustEqual(t, fmt.Sprint("pieces of ", pieceSize), outcomeOf(t, dir, result, err), want)
+	data, err := os.ReadFile(file)
+	manifest, manifestErr := os.ReadFile(filepath.Join(dir, "out", "_manifest.json"))
+	if sum := store.CRC32C(data); errors.Join(err, manifestErr) != nil || !bytes.Contains(manifest, []byte(sum)) {
+		t.Fatalf("the manifest lacks the file's checksum %s: %v\n%.1000s", sum, errors.Join(err, manifestErr), manifest)
+	}
 	if opened.Load() < 4 {
 		t.Fatalf("%s was not split", file)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/warcmill/warcmill/internal/run/rundir"
 )
 
-// These are rounded from docs/reference/performance.md and docs/reference/crawling.md. The first two count stored bytes.
+// These are rounded from docs/reference/performance.md. The first two count stored bytes.
 const (
 	anchorsBytesPerSecond = 125e6
 	curateBytesPerSecond  = 22e6

@@ -4,15 +4,10 @@ package joblist
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/input/userlist"
@@ -37,10 +32,10 @@ func Read(ctx context.Context, env *input.Env, name string) ([]Line, error) {
 		return nil, err
 	}
 	defer src.Close()
-	return parse(file.Describe(), src, os.Environ())
+	return parse(file.Describe(), src, os.LookupEnv)
 }
 
-func parse(name string, src io.Reader, environment []string) (lines []Line, err error) {
+func parse(name string, src io.Reader, variables lookup) (lines []Line, err error) {
 	var place, text string
 	for line, err := range userlist.Lines(name, src) {
 		if err != nil {
@@ -54,7 +49,7 @@ func parse(name string, src io.Reader, environment []string) (lines []Line, err 
 			text = start + " "
 			continue
 		}
-		words, err := split(text, environment)
+		words, err := splitJob(text, variables)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place, err)
 		}
@@ -75,55 +70,13 @@ func parse(name string, src io.Reader, environment []string) (lines []Line, err 
 	return lines, nil
 }
 
-// split replaces variables and ~. It runs no command and matches no file names.
-func split(text string, environment []string) (words []string, err error) {
-	config := &expand.Config{Env: expand.ListEnviron(environment...), NoUnset: true}
-	for word, err := range syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).WordsSeq(strings.NewReader(text)) {
-		if syntaxErr, ok := errors.AsType[syntax.ParseError](err); ok {
-			return nil, fmt.Errorf("%s; quote it as in a shell", syntaxErr.Text)
-		}
-		if err != nil {
-			return nil, err
-		}
-		value, err := expandWord(config, word)
-		if err != nil {
-			return nil, err
-		}
-		words = append(words, value)
-	}
-	// A line may be pasted from a terminal.
+// splitJob lets a line be pasted from a terminal.
+func splitJob(text string, variables lookup) ([]string, error) {
+	words, err := split(text, variables)
 	for _, command := range []string{"warcmill", "run"} {
 		if len(words) > 1 && words[0] == command {
 			words = words[1:]
 		}
 	}
-	return words, nil
-}
-
-// unescaper keeps other backslashes, which patterns and Windows paths need.
-var unescaper = strings.NewReplacer(`\ `, ` `, `\'`, `'`, `\"`, `"`)
-
-// expandWord leaves a{2,3}, and a variable whose value has spaces, in one piece.
-func expandWord(config *expand.Config, word *syntax.Word) (string, error) {
-	for _, part := range word.Parts {
-		if !isPlain(part) {
-			return "", errors.New("only $NAME and ${NAME} are replaced; put other text with $ or ` in single quotes")
-		}
-		if literal, ok := part.(*syntax.Lit); ok {
-			literal.Value = unescaper.Replace(literal.Value)
-		}
-	}
-	return expand.Literal(config, word)
-}
-
-func isPlain(part syntax.WordPart) bool {
-	switch part := part.(type) {
-	case *syntax.Lit, *syntax.SglQuoted:
-		return true
-	case *syntax.DblQuoted:
-		return !slices.ContainsFunc(part.Parts, func(inner syntax.WordPart) bool { return !isPlain(inner) })
-	case *syntax.ParamExp:
-		return part.Exp == nil && !part.Length && part.Param != nil && syntax.ValidName(part.Param.Value)
-	}
-	return false
+	return words, err
 }

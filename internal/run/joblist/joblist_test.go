@@ -2,11 +2,18 @@ package joblist
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
-var environment = []string{"OUT=my results", "HOME=/home/ann"}
+func environment(name string) (string, bool) {
+	value, isSet := map[string]string{"OUT": "my results", "HOME": "/home/ann"}[name]
+	return value, isSet
+}
 
 func TestLinesAreSplitAsInAShell(t *testing.T) {
 	for text, want := range map[string]string{
@@ -31,11 +38,11 @@ func TestLinesAreSplitAsInAShell(t *testing.T) {
 func TestFaultsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"# nothing\n":                       "jobs has no jobs",
-		"text\ngrep -e 'open":               "jobs, line 2: reached EOF without closing quote",
-		"text -o $MISSING/a":                "jobs, line 1: MISSING: unbound variable",
+		"text\ngrep -e 'open":               "jobs, line 2: a quote is not closed",
+		"text -o $MISSING/a":                "jobs, line 1: the variable MISSING is not set",
 		"text -o $(date)":                   "jobs, line 1: only $NAME",
 		"text -o \"`date`\"":                "jobs, line 1: only $NAME",
-		"grep -e a|b":                       "jobs, line 1: `|` is not a valid word; quote it",
+		"grep -e a|b":                       "jobs, line 1: '|' means something to a shell; quote it",
 		"text \\":                           "jobs, line 1 ends in a backslash",
 		strings.Repeat("text\n", MaxJobs+1): "more than the limit",
 	} {
@@ -58,4 +65,35 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The lines have no backslash outside quotes, which a shell would drop.
+func TestAShellGetsTheSameWords(t *testing.T) {
+	pieces := []string{"a", "é", " ", "  ", "\t", "'b c'", "''", `'$OUT\'`, `"d 'e"`, `"$OUT"`, `"${OUT}f"`, `"\"\\\$\d"`, `"$ "`, "#", " ~/", "x~", "{1,2}", "=", `\ `, `\'`}
+	rng := rand.New(rand.NewPCG(26, 1))
+	var script, want strings.Builder
+	for range 2000 {
+		line := "job"
+		for range rng.IntN(8) {
+			line += pieces[rng.IntN(len(pieces))]
+		}
+		words, err := split(line, environment)
+		if err != nil {
+			t.Fatalf("%s: %v", line, err)
+		}
+		script.WriteString("printf '[%s]' " + line + "\necho\n")
+		want.WriteString("[" + strings.Join(words, "][") + "]\n")
+	}
+	shell := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "--posix", "+B")
+	shell.Env, shell.Stdin = []string{"OUT=my results", "HOME=/home/ann"}, strings.NewReader(script.String())
+	got, err := shell.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wanted := strings.Split(want.String(), "\n")
+	for i, line := range strings.Split(string(got), "\n") {
+		if line != wanted[i] {
+			t.Fatalf("the shell gets %s, and we get %s", line, wanted[i])
+		}
+	}
 }

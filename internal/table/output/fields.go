@@ -1,6 +1,7 @@
 package output
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -20,13 +21,19 @@ func (t Target) Choose(columns []table.Column) ([]table.Column, error) {
 		at := indexOf(columns, name)
 		switch {
 		case at < 0:
-			return nil, account.Usagef("{fields}: there is no column %q; the columns are %s", name, strings.Join(Names(columns), ", "))
+			return nil, account.Usagef("{fields}: %w", NoColumn(name, columns))
 		case indexOf(chosen, name) >= 0:
 			return nil, account.Usagef("{fields} has %q twice", name)
 		}
 		chosen = append(chosen, columns[at])
 	}
 	return chosen, nil
+}
+
+// NoColumn is the error for a name that none of columns has.
+func NoColumn(name string, columns []table.Column) error {
+	names := Names(columns)
+	return fmt.Errorf("there is no column %q%s; the columns are %s", name, account.DidYouMean(name, names), strings.Join(names, ", "))
 }
 
 // SplitNames takes lists of columns apart. It leaves whole a value that is a column's name, since that may have commas.

@@ -1,5 +1,5 @@
 // Package testenv finds what tests need from outside the repository: public
-// sample data and other people's programs.
+// sample data and other people's programs. Under -short, a test that asks for either is skipped.
 package testenv
 
 import (
@@ -23,11 +23,20 @@ func Root() string {
 	panic("the tests were started outside the repository, in " + startDir)
 }
 
+// Slow keeps a test out of the quick loop, "go test -short".
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes too long for -short")
+	}
+}
+
 // Shared returns the path of name in the reference data that sits beside the
 // repository. Without that data the test is skipped, except in CI, where a skip
 // would pass for a success.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t)
 	dir := filepath.Join(Root(), "..", "shared")
 	_, err := os.Stat(dir)
 	if err == nil {
@@ -44,6 +53,7 @@ func Shared(t testing.TB, name string) string {
 // skipped, except in CI, which installs every program and so must not skip.
 func Program(t testing.TB, name string) string {
 	t.Helper()
+	Slow(t)
 	path, err := exec.LookPath(name)
 	if err == nil {
 		return path
@@ -58,6 +68,7 @@ func Program(t testing.TB, name string) string {
 // Installed is Program for the first file or directory that matches a pattern.
 func Installed(t testing.TB, pattern string) string {
 	t.Helper()
+	Slow(t)
 	if paths, _ := filepath.Glob(pattern); len(paths) > 0 {
 		return paths[0]
 	}

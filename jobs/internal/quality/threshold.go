@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/warcmill/warcmill/internal/account"
 )
 
 // A family is a group of thresholds that can be turned off together.
@@ -185,22 +187,10 @@ func (k kind) allows(number float64) bool {
 }
 
 func nearestName(name string) string {
-	return slices.MinFunc(Thresholds(), func(a, b Threshold) int { return distance(name, a.Name) - distance(name, b.Name) }).Name
-}
-
-// distance counts the letters to insert and delete to make b of a.
-func distance(a, b string) int {
-	common := make([]int, len(b)+1)
-	for i := range len(a) {
-		diagonal := 0
-		for j := range len(b) {
-			above := common[j+1]
-			common[j+1] = max(above, common[j])
-			if a[i] == b[j] {
-				common[j+1] = diagonal + 1
-			}
-			diagonal = above
-		}
+	var names []string
+	for _, t := range Thresholds() {
+		names = append(names, t.Name)
 	}
-	return len(a) + len(b) - 2*common[len(b)]
+	near, _ := account.Nearest(name, names)
+	return near
 }

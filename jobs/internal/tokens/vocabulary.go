@@ -9,7 +9,7 @@ import (
 //go:generate go run ../../../tools/pack-merges merges.bin
 
 // merges has the two tokens that each later one is made of, as little-endian
-// 16-bit numbers. The vocabulary is OpenAI's; docs/notices.txt has its licence.
+// 16-bit numbers. The vocabulary is OpenAI's; tools/notices/embedded.txt has its licence.
 //
 //go:embed merges.bin
 var merges string
