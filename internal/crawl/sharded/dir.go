@@ -2,7 +2,7 @@
 //
 // Registered domains are divided among partitions. In each round, a partition's owner restores its
 // state, takes the links that others sent it in the round before, runs the ordinary crawler, and
-// commits its WARC files, outgoing links and state together. docs/internals/architecture.md gives the layout.
+// commits its WARC files, outgoing links and state together. docs/internals/protocols.md gives the layout.
 package sharded
 
 import (

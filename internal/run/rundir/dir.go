@@ -1,6 +1,6 @@
 // Package rundir is the stored state of a run, and the protocol that lets any
 // process stop at any moment. It rests on one primitive: create if absent.
-// docs/internals/architecture.md gives the layout and the steps.
+// docs/internals/protocols.md gives the layout and the steps.
 package rundir
 
 import (
