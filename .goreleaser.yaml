@@ -29,6 +29,7 @@ archives:
       - goos: windows
         formats: [zip]
     files:
+      - CONTRIBUTING.md
       - LICENSE
       - README.md
       - THIRD-PARTY-NOTICES.txt
@@ -50,6 +51,7 @@ nfpms:
       - {src: completions/warcmill.zsh, dst: /usr/share/zsh/vendor-completions/_warcmill}
       - {src: completions/warcmill.fish, dst: /usr/share/fish/vendor_completions.d/warcmill.fish}
       - {src: LICENSE, dst: /usr/share/doc/warcmill/copyright}
+      - {src: CONTRIBUTING.md, dst: /usr/share/doc/warcmill/CONTRIBUTING.md}
       - {src: README.md, dst: /usr/share/doc/warcmill/README.md}
       - {src: THIRD-PARTY-NOTICES.txt, dst: /usr/share/doc/warcmill/THIRD-PARTY-NOTICES.txt}
       - {src: docs, dst: /usr/share/doc/warcmill/docs, type: tree}

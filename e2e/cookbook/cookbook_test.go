@@ -124,7 +124,8 @@ var readmeCommand = regexp.MustCompile(`(?m)^warcmill (?:.*\\\n)*.*$`)
 // output is shown as on a terminal.
 func TestReadme(t *testing.T) {
 	t.Parallel()
-	sh := newWorld(t).shell(t)
+	w := newWorld(t)
+	sh := w.shell(t)
 	sh.Write("examples/sample.warc.gz", []byte(readFile(t, "examples/sample.warc.gz")))
 	sh.Write("companies.csv", []byte("Company,Website\nThe Old Mill,mill.example\n"))
 	blocks := blocksIn(readFile(t, "README.md"))
@@ -132,7 +133,7 @@ func TestReadme(t *testing.T) {
 	var printed string
 	for _, b := range blocks[2:] {
 		for _, command := range readmeCommand.FindAllString(b.text, -1) {
-			command, _, _ = strings.Cut(command, " #")
+			command = strings.ReplaceAll(command, "https://example.com/", "http://example.com"+w.port+"/")
 			if args, isServer := strings.CutPrefix(command, "warcmill serve "); isServer {
 				mustServe(t, sh, args)
 			} else {
@@ -143,7 +144,7 @@ func TestReadme(t *testing.T) {
 	if found := sh.Read("contacts.csv"); !strings.Contains(found, "orders@mill.example") {
 		t.Errorf("contacts.csv has\n%s", found)
 	}
-	if !sh.Exists("corpus/_SUCCESS") || !sh.Exists("corpus.html") || !strings.Contains(printed, `"url":"http`) {
+	if !sh.Exists("corpus/_SUCCESS") || !sh.Exists("corpus.html") || !strings.Contains(printed, "Our sourdough") {
 		t.Errorf("the corpus is missing, or the search finds nothing:\n%s", printed)
 	}
 }

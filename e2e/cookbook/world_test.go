@@ -114,12 +114,15 @@ func newWorld(t *testing.T) *world {
 	sh := clitest.New(t)
 	w := &world{data: mirror.New(t, mirror.Options{Dir: sh.Dir})}
 	w.web = crawltest.NewWeb(func(out http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/report.pdf" {
+		switch r.URL.Path {
+		case "/":
+			_, _ = out.Write([]byte("<html><title>Bread</title>Our sourdough rests all night."))
+		case "/report.pdf":
+			out.Header().Set("Content-Type", "application/pdf")
+			_, _ = out.Write([]byte(longPDF))
+		default:
 			http.NotFound(out, r)
-			return
 		}
-		out.Header().Set("Content-Type", "application/pdf")
-		_, _ = out.Write([]byte(longPDF))
 	})
 	t.Cleanup(w.web.Close)
 	url, err := w.web.Listen("127.0.0.1", nil)
