@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // otherRules key a URL as other tools do.
@@ -68,6 +70,7 @@ func bulk() (lines []string) {
 }
 
 func TestAFewKeysByOtherRulesAreFoundByTheirURLs(t *testing.T) {
+	testenv.Slow(t)
 	var own []string
 	for i, address := range oddURLs {
 		own = append(own, lineOf(address, "20260101000000", i))

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
@@ -27,6 +28,7 @@ func randomURL(r *rand.Rand, long string) string {
 }
 
 func TestSearchesAgreeWithALinearScan(t *testing.T) {
+	testenv.Slow(t)
 	found := 0
 	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -73,6 +75,7 @@ func numberedLines(n int) (lines []string) {
 const crawlDir = "cc-index/collections/CC-MAIN-2026-04/indexes/"
 
 func TestColdLookupInAMillionBlocks(t *testing.T) {
+	testenv.Slow(t)
 	const blocks, wanted = 1_000_000, 618_033
 	r := rand.New(rand.NewPCG(1, 2))
 	path := "/section/" + strings.Repeat("a-long-title-", 5)
@@ -108,6 +111,7 @@ func TestColdLookupInAMillionBlocks(t *testing.T) {
 }
 
 func TestManyURLsReadNothingTwice(t *testing.T) {
+	testenv.Slow(t)
 	const lines, urls, blockLines = 400_000, 100_000, 10
 	d := newDisk(t, numberedLines(lines), ZipNumWriterOptions{BlockLines: blockLines})
 	var texts []string

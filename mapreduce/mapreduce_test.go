@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
@@ -93,6 +94,7 @@ func TestRowsHaveTheirFieldsAsColumnsAndALocation(t *testing.T) {
 }
 
 func TestExtractedRowsComeInInputOrder(t *testing.T) {
+	testenv.Slow(t)
 	type row struct{ File string }
 	padding := strings.Repeat("x", 50000) // enough to move held-back rows to disk
 	job := mapreduce.Extract(spec, allPages, func(_ *mapreduce.Task, p *page.Page, emit func(row)) error {
@@ -214,6 +216,7 @@ func TestEmitsOfALargeRecordWaitForItsChecksum(t *testing.T) {
 }
 
 func TestACutIsNeverComplete(t *testing.T) {
+	testenv.Slow(t)
 	job := mapreduce.Extract(spec, allPages, func(_ *mapreduce.Task, p *page.Page, emit func(string)) error {
 		emit(p.URL())
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -234,6 +235,7 @@ func TestWATStringsAreValidUTF8(t *testing.T) {
 }
 
 func TestTooManyLinksAreRefusedByName(t *testing.T) {
+	testenv.Slow(t)
 	atLimit := strings.Repeat("<a href=x>y", 500_000)
 	expect(t, "links at the limit", len(must(first(response("text/html", atLimit)).AppendAnchorTexts(nil))), 500_000)
 	p := first(response("text/html", atLimit+"<a href=x>y<img src=z>"))

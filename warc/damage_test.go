@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -25,6 +26,7 @@ func betweenRecords(text string, bounds []int, n int) bool {
 }
 
 func TestCutAtEveryByte(t *testing.T) {
+	testenv.Slow(t)
 	for syntax, parts := range fixtures {
 		for name, member := range containers {
 			data, bounds := pack(member, parts...)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -178,6 +179,7 @@ func TestZstdFramesStateSizeAndChecksum(t *testing.T) {
 }
 
 func TestHugeRecordInBoundedMemory(t *testing.T) {
+	testenv.Slow(t)
 	const size = 200 << 20
 	zeros := readerFunc(func(p []byte) (int, error) { clear(p); return len(p), nil })
 	var before, after runtime.MemStats

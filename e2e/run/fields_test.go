@@ -81,7 +81,7 @@ func TestWrongFields(t *testing.T) {
 	t.Parallel()
 	sh := withSites(t, 1, 1)
 	for line, cause := range map[string]string{
-		"run anchors in -o out --fields txet":     `--fields: there is no column "txet"; the columns are text, count`,
+		"run anchors in -o out --fields txet":     `--fields: there is no column "txet" (did you mean "text"?); the columns are text, count`,
 		"run anchors in -o out --fields=":         `there is no column ""`,
 		"run anchors in -o out --fields text,":    `there is no column ""`,
 		"ls in --fields url,url":                  `--fields has "url" twice`,

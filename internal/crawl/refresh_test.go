@@ -19,6 +19,7 @@ import (
 	"github.com/warcmill/warcmill/internal/crawl/frontier"
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/testkit/crawltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -130,6 +131,7 @@ func (n *newspaper) serve(w http.ResponseWriter, r *http.Request, now time.Time)
 }
 
 func TestAWeekOfNews(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const interval, week = 30 * time.Minute, 7 * day
 	random, paper := rand.New(rand.NewPCG(2, 3)), &newspaper{sent: map[string]time.Time{}}
@@ -195,6 +197,7 @@ func storedCopies(t *testing.T, dir string) map[string][]time.Time {
 }
 
 func TestIntervalsFollowTheChanges(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	asked := map[string][]int{}
 	follow(t, time.Hour, 80*time.Hour, func(w http.ResponseWriter, r *http.Request, now time.Time) {

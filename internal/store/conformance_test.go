@@ -15,6 +15,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
 	"github.com/warcmill/warcmill/internal/testkit/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // place is an empty directory in some backend.
@@ -51,6 +52,7 @@ var writing = suite{
 }
 
 func TestConformance(t *testing.T) {
+	testenv.Slow(t)
 	for name, backend := range map[string]local{
 		"local": {}, "named files": {noUnnamedFiles: true}, "no links": {noHardLinks: true},
 	} {

@@ -220,7 +220,8 @@ func publish(path string, place func() error) error {
 // process may remove dir at any moment while it looks empty.
 func inDirectory(dir string, do func() error) error {
 	err := do()
-	for range 3 {
+	const tries = 100
+	for range tries {
 		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
@@ -243,11 +244,23 @@ func makeDirectory(dir string) error {
 		err = os.Mkdir(dir, 0o777)
 	}
 	if errors.Is(err, fs.ErrExist) {
-		if fi, err := os.Stat(dir); err != nil || !fi.IsDir() {
-			return fmt.Errorf("%s is not a directory", dir)
+		if err := checkDirectory(dir); err != nil {
+			return err
 		}
 	} else if err != nil {
 		return err
 	}
 	return disk.SyncDirectory(parent)
+}
+
+// checkDirectory returns fs.ErrNotExist for a directory that has just been removed.
+func checkDirectory(dir string) error {
+	info, err := os.Lstat(dir)
+	if err != nil || info.IsDir() {
+		return err
+	}
+	if target, err := os.Stat(dir); err != nil || !target.IsDir() {
+		return fmt.Errorf("%s is not a directory", dir)
+	}
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -88,6 +89,7 @@ func TestRetriesThatCannotHelpAreFew(t *testing.T) {
 }
 
 func TestFirstCredentialsMayComeLate(t *testing.T) {
+	testenv.Slow(t)
 	for status, late := range map[int]bool{429: true, 503: true, 403: false} {
 		var asked atomic.Int64
 		withoutKeys(t, func(http.ResponseWriter, *http.Request) {})
@@ -198,6 +200,7 @@ func testLikeR2(t *testing.T, r rig) {
 }
 
 func TestR2GetsPartsOfOneSize(t *testing.T) {
+	testenv.Slow(t)
 	var mu sync.Mutex
 	sizes := map[int64]int{}
 	storetest.Endpoint{URL: serve(t, func(w http.ResponseWriter, req *http.Request) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func serveFile(t *testing.T, size int, faults ...mirror.Fault) (m *mirror.Server, url string, data []byte) {
@@ -53,6 +54,7 @@ func TestResumesAtTheByte(t *testing.T) {
 }
 
 func TestSurvivesFaults(t *testing.T) {
+	testenv.Slow(t)
 	cut := mirror.Fault{Cut: mirror.Hangup, After: 30_000, Times: 1}
 	for name, faults := range map[string][]mirror.Fault{
 		"resets":              {{Cut: mirror.Reset, After: 50_000}},
@@ -89,6 +91,7 @@ func TestSurvivesFaults(t *testing.T) {
 
 // Whatever happens, what is delivered is a true prefix, and a short one is an error.
 func TestRandomFaults(t *testing.T) {
+	testenv.Slow(t)
 	m, url, data := serveFile(t, 600_000)
 	random, failed := rand.New(rand.NewPCG(3, 4)), 0
 	const rounds = 200
@@ -203,6 +206,7 @@ func TestChunkedReplyWithOnlyADate(t *testing.T) {
 }
 
 func TestPausedReaderIsNoStallAndReadAheadIsBounded(t *testing.T) {
+	testenv.Slow(t)
 	m, url, data := serveFile(t, 8*fileWindow)
 	opts := quick
 	opts.Stall = 500 * time.Millisecond
@@ -250,6 +254,7 @@ func TestSmallRangesShareAConnection(t *testing.T) {
 }
 
 func TestMoreOpenFilesThanConnections(t *testing.T) {
+	testenv.Slow(t)
 	_, url, data := serveFile(t, 2*fileWindow)
 	s := New(Options{Connections: 2})
 	var readers []Reader

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // readInPlace counts the rows of a file in a binary format.
@@ -41,6 +43,7 @@ func footerStart(f Format, data []byte) int {
 }
 
 func TestDamagedFooterTakesLittleMemory(t *testing.T) {
+	testenv.Slow(t)
 	rows, _ := randomRows(12)
 	for _, f := range []Format{Parquet, Arrow} {
 		whole := []byte(write(t, f, everyType, Options{}, rows...))

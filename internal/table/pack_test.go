@@ -1,8 +1,13 @@
 package table
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
+)
 
 func TestPackedRowsComeBackAsTheyWere(t *testing.T) {
+	testenv.Slow(t)
 	rows, _ := randomRows(2000)
 	unpacked := make([]Cell, len(everyType))
 	for _, row := range rows {

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 
 	"github.com/warcmill/warcmill/internal/safetext"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // readAll reads a stream, up to its first error.
@@ -100,6 +101,7 @@ func afterLosses(c Cell, f Format, raw bool) Cell {
 }
 
 func TestReaderUndoesWriter(t *testing.T) {
+	testenv.Slow(t)
 	for _, f := range Formats()[1:] {
 		for _, raw := range []bool{false, true} {
 			t.Run(string(f), func(t *testing.T) {
@@ -217,6 +219,7 @@ func TestReaderNamesTheBadLine(t *testing.T) {
 
 // CSV and TSV cannot show that they were cut, nor can JSONL that ends with a whole row.
 func TestReaderReportsCuts(t *testing.T) {
+	testenv.Slow(t)
 	rows, _ := randomRows(12)
 	failure := errors.New("the disk failed")
 	for _, f := range Formats()[1:] {
@@ -238,6 +241,7 @@ func TestReaderReportsCuts(t *testing.T) {
 
 // These formats have no checksums, so not all damage is an error.
 func TestDamageIsNoPanic(t *testing.T) {
+	testenv.Slow(t)
 	rows, _ := randomRows(12)
 	for _, f := range []Format{Parquet, Arrow} {
 		data := []byte(write(t, f, everyType, Options{}, rows...))

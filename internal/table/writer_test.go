@@ -10,10 +10,13 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // The second writer is flushed at will, and its caller reuses the cells' memory.
 func TestSameRowsGiveSameBytes(t *testing.T) {
+	testenv.Slow(t)
 	for _, f := range Formats() {
 		rows, _ := randomRows(20_000)
 		want := write(t, f, everyType, Options{}, rows...)
@@ -143,6 +146,7 @@ func TestTextRowsDoNotAllocate(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
+	testenv.Slow(t)
 	live := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -24,6 +25,7 @@ func extract(fn func(*mapreduce.Task, func(numbered)) error) *mapreduce.Job {
 }
 
 func TestCheckFindsWhatDependsOnTheRun(t *testing.T) {
+	testenv.Slow(t)
 	var pages []Page
 	for i := range 12 {
 		pages = append(pages, Page{URL: fmt.Sprint("https://a.test/", strings.Repeat("x", i))})

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // communitiesOf returns the rows for edges of from, to and count.
@@ -124,6 +125,7 @@ func TestPlantedCommunitiesAreRecovered(t *testing.T) {
 
 // With so much noise, the least change would lead to other communities.
 func TestOrderOfEdgesChangesNoCommunity(t *testing.T) {
+	testenv.Slow(t)
 	edges, _ := planted(0.9, 2)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, weighted := range []bool{false, true} {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func newGraph(t *testing.T, weighted bool) *Graph {
@@ -26,6 +27,7 @@ func host(n int) []byte { return fmt.Appendf(nil, "a-rather-long-name-%d.test", 
 
 // The graph fills several blocks of edges and chunks of names.
 func TestOrderOfEdgesChangesNoBit(t *testing.T) {
+	testenv.Slow(t)
 	const nodes = 60_000
 	rng := rand.New(rand.NewPCG(1, 2))
 	edges := make([][3]int, 2*nodes)

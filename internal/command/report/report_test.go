@@ -12,6 +12,7 @@ import (
 	"github.com/warcmill/warcmill/internal/account"
 	"github.com/warcmill/warcmill/internal/account/tally"
 	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var noon = time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
@@ -39,6 +40,7 @@ func TestOddClocksGiveNumbers(t *testing.T) {
 }
 
 func TestPageOfALargeRunIsSmall(t *testing.T) {
+	testenv.Slow(t)
 	const files, tasks = 100_000, 4000
 	s := &rundir.Status{Plan: &rundir.Plan{Tasks: []int{tasks}}, Done: []int{tasks / 2}}
 	long := strings.Repeat("x", 1000)

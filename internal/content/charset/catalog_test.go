@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // translations returns the messages beyond ASCII in a locale's installed
@@ -39,6 +41,7 @@ func translations(t *testing.T, locale string) (messages [][]byte) {
 // TestGuessOnCatalogs measures guessing on other people's text, with no help
 // from the host. A guess is right if it gives the text back.
 func TestGuessOnCatalogs(t *testing.T) {
+	testenv.Slow(t)
 	const rounds = 200
 	var d Decoder
 	for size, bar := range map[int]float64{1: 0.85, 10: 0.99} {

@@ -202,6 +202,7 @@ func checkAny(t *testing.T, body []byte, label uint8) {
 }
 
 func TestOutputIsAlwaysUTF8(t *testing.T) {
+	testenv.Slow(t)
 	rng := rand.New(rand.NewPCG(1, 2))
 	valid := []string{"a", "<meta charset=", "sjis>", "é", "€", "😀", "\x1b$B", "\x00", strings.Repeat("x", 50)}
 	for i := range 20000 {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // madeUpTexts have words that are common, rare and long, and one that fills several leaves in one page.
@@ -156,6 +158,7 @@ func FuzzPart(f *testing.F) {
 }
 
 func TestMemoryDoesNotChangeAPart(t *testing.T) {
+	testenv.Slow(t)
 	texts := madeUpTexts(1, 1500)
 	if !bytes.Equal(partOf(t, texts, 100<<10), partOf(t, texts, 1<<30)) {
 		t.Error("the parts differ")

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var pieces = []string{
@@ -250,6 +251,7 @@ func TestImpliedEndTags(t *testing.T) {
 }
 
 func TestRandomMarkup(t *testing.T) {
+	testenv.Slow(t)
 	rng, fence := rand.New(rand.NewPCG(1, 2)), htmltest.NewFence(t)
 	for i := range 10000 {
 		if src := htmltest.Soup(rng, pieces, 60); !doubleEscapable.Match(src) {

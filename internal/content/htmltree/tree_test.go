@@ -13,6 +13,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var outline = Outline{Attributes: []string{"class", "href", "id", "type"}}
@@ -105,6 +106,7 @@ func piecesOf(theme string) []string {
 }
 
 func TestTagSoupGetsTheTreeOfTheLibrary(t *testing.T) {
+	testenv.Slow(t)
 	const soups = 20_000
 	var tree Tree
 	rng := rand.New(rand.NewPCG(25, 1))
@@ -154,6 +156,7 @@ func FuzzTree(f *testing.F) {
 }
 
 func TestOddSpellingsGetTheTreeOfTheLibrary(t *testing.T) {
+	testenv.Slow(t)
 	pieces := strings.Split(`<a href=|<a id="|<p class='|<svg |<path |<script|</script|<title|</title|<textarea|<noscript|</noscript|<iframe|<pre|<!--|-->|--!>|<!|<?|</|<|>|>|>|/|=|"|'| |`+
 		"\r|\n|\f|é|x|1|;|&|&amp|&notit|&#|&#x|&#0|&#13|&#128|&#xD800|&#1114112|&#99999999999|&nGt;|<![CDATA[|]]>|<!doctype", "|")
 	var tree Tree

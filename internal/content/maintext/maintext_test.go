@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func mainText(html string) string { return string(new(Extractor).Append(nil, []byte(html), Options{})) }
@@ -133,6 +134,7 @@ func TestAnyMarkupGivesCleanText(t *testing.T) {
 
 // Any of these would take minutes if a step were quadratic.
 func TestDeepAndLongPages(t *testing.T) {
+	testenv.Slow(t)
 	const n = 50_000
 	c := contents["article"]
 	for _, piece := range []string{"<div>", "<b>", "<div>x", "<span></i>", "<table><tr><td>x", "<ul><li>x", "<td>x", "<b></p>", "<div><a href=x>y"} {

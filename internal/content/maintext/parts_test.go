@@ -9,10 +9,12 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // All that is allocated counts, so the peak is lower whenever the collector runs.
 func TestDensePagesTakeLittleMemory(t *testing.T) {
+	testenv.Slow(t)
 	const size = 2 << 20
 	for _, piece := range []string{"<p>a", "<tr><td>1<td>2", "<b>", "<i>a</i>", "<div>a"} {
 		html := bytes.Repeat([]byte(piece), size/len(piece))
@@ -29,6 +31,7 @@ func TestDensePagesTakeLittleMemory(t *testing.T) {
 }
 
 func TestPartsKeepRowsWhole(t *testing.T) {
+	testenv.Slow(t)
 	var html, want strings.Builder
 	html.WriteString("<main><table>")
 	for i := range leastRoom / 2 {

@@ -16,6 +16,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // An outline is what a page says, apart from how it is spelled.
@@ -167,6 +168,7 @@ var markdownSoup = strings.Split("<p>~<h2>~</h2>~<ul>~<ol start=2>~</ul>~</ol>~<
 	"a~b~語~1~.~)~*~_~`~\\~[~]~(~!~#~-~+~=~|~:~>~&lt;~&amp;~amp;~$~&#126;~\u00ad~\u200b~---~<span class=math>~\\(~\\)~<img class=latex alt='_a*[b](c)|<d>\\'>~<img class=latex alt='*a*'>~<img class=latex alt='{a*}_'>", "~")
 
 func TestGoldmarkReadsAnyMarkupBack(t *testing.T) {
+	testenv.Slow(t)
 	var e Extractor
 	rng := rand.New(rand.NewPCG(7, 8))
 	for range 30_000 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/doctext"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -148,6 +149,7 @@ func TestBreakageNamesThePartAndTheCause(t *testing.T) {
 }
 
 func TestBombsMeetTheirLimits(t *testing.T) {
+	testenv.Slow(t)
 	many := strings.Repeat
 	word := func(xml string) parts { return report.with(reportBody, body(xml)) }
 	row := func(xml string) parts { return table.with("content.xml", odfContent(xml)) }

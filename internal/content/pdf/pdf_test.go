@@ -12,6 +12,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/doctext"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var tides = fixture.PDF("Tides of Ørmouth", "Ada Quill", "High water is at noon.\nThe har-\nbour   closes at dusk.", "", "Café hours vary.")
@@ -51,6 +52,7 @@ func TestIs(t *testing.T) {
 }
 
 func TestOutcomes(t *testing.T) {
+	testenv.Slow(t)
 	salvaged := tidesResult
 	salvaged.IsSalvaged = true
 	firstPage := doctext.Result{Text: "High water is at noon.\nThe harbour closes at dusk.", Pages: 3, IsSalvaged: true,

@@ -135,6 +135,7 @@ func TestWebPlatformVectors(t *testing.T) {
 }
 
 func TestFastPathAgreesOnRandomLinks(t *testing.T) {
+	testenv.Slow(t)
 	pieces := strings.Fields(`http:// https:// // / / / . .. %2e %2E a.test B xn-- 1 0x : :80 :443 ? # @ \ % ' " ^ | { é _ - mailto: c:`)
 	pieces = append(pieces, " ", "\n", "\x00", "\x7f", "\xff", "`")
 	rng := rand.New(rand.NewPCG(1, 2))

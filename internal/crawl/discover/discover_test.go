@@ -151,6 +151,7 @@ func TestDroppedLinksAreCounted(t *testing.T) {
 }
 
 func TestMemoryIsLinear(t *testing.T) {
+	testenv.Slow(t)
 	long := strings.Repeat("a", 100_000)
 	for _, base := range []string{
 		"/" + long + "/", "/" + long, "/?" + long, "//" + long + "@a.test/", "//" + long[:2500] + "@a.test/", "ftp://a.test/" + long + "/",

@@ -10,6 +10,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // addTwice makes two runs of one commit each, and returns how many of these succeeded.
@@ -33,6 +35,7 @@ func addTwice(dir string, files vfs.FS) (commits int64, err error) {
 
 // From its nth write on, the disk fails. No n may end in a panic, an exit or a hang.
 func TestEveryFailedWriteIsAnError(t *testing.T) {
+	testenv.Slow(t)
 	for n := int64(1); ; n++ {
 		var writes atomic.Int64
 		files := vfs.NewMem()

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/warc"
 )
 
@@ -147,6 +148,7 @@ func TestEndlessRepliesEnd(t *testing.T) {
 }
 
 func TestSlowDripsEnd(t *testing.T) {
+	testenv.Slow(t)
 	c := newClient(t)
 	c.Timeout = 2 * time.Second
 	if x, err := get(t, c, endless(t, okLine+"\r\n", "x", 20*time.Millisecond), 1<<20); err != nil || x.Truncated != "time" {

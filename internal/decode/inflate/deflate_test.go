@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 const plenty = 1 << 18
@@ -31,6 +33,7 @@ func TestEveryLevel(t *testing.T) {
 }
 
 func TestRandomCodes(t *testing.T) {
+	testenv.Slow(t)
 	eachLoop(t, func(t *testing.T) {
 		for seed := range 150 {
 			rng := seeded(seed)
@@ -93,6 +96,7 @@ func TestWidestMatches(t *testing.T) {
 }
 
 func TestEveryBufferEdge(t *testing.T) {
+	testenv.Slow(t)
 	eachLoop(t, func(t *testing.T) {
 		for seed := range 4 {
 			member, plain := randomMember(seeded(seed), 1200)
@@ -124,6 +128,7 @@ func TestEveryCut(t *testing.T) {
 }
 
 func TestEveryFlippedBit(t *testing.T) {
+	testenv.Slow(t)
 	odd, _ := randomMember(seeded(3), 600)
 	file := slices.Concat(compress(t, prose(seeded(1), 600), 6), odd)
 	eachLoop(t, func(t *testing.T) {

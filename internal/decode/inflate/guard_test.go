@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // guarded returns memory that has an unreadable page on each side.
@@ -42,6 +44,7 @@ func inflateInPlace(z *Reader, in, out []byte) (int, error) {
 }
 
 func TestFastLoopsStayInsideTheirBuffers(t *testing.T) {
+	testenv.Slow(t)
 	const size = 3000
 	inPages, outPages := guarded(t, 4*size), guarded(t, 2*size)
 	eachLoop(t, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func TestLocalMirrorHasItsOwnCatalog(t *testing.T) {
@@ -57,6 +58,7 @@ func TestCrawlIDs(t *testing.T) {
 }
 
 func TestDamagedCatalogInTheCacheIsNotUsed(t *testing.T) {
+	testenv.Slow(t)
 	s := newSite(t)
 	s.AddCrawl(crawl, mirror.WARC)
 	_, err := s.Crawls(t.Context())

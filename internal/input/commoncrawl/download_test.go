@@ -22,6 +22,7 @@ import (
 	"github.com/warcmill/warcmill/internal/store/polite"
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
 	"github.com/warcmill/warcmill/internal/testkit/storetest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func (s *site) tree(t *testing.T, dir string) (keys []string) {
@@ -209,6 +210,7 @@ func TestMirrorWithoutListings(t *testing.T) {
 
 // The whole way, against a server that limits requests and drops connections.
 func TestDownloadFromAHardPressedServer(t *testing.T) {
+	testenv.Slow(t)
 	m, contents, dir := mirror.New(t, mirror.Options{RequestsPerSecond: 15}), segments(2, 8, 300_000), t.TempDir()
 	keys := m.AddCrawl(crawl, mirror.WARC, contents...)
 	m.Inject(mirror.Fault{Skip: 2, Times: 4, Status: 503}, mirror.Fault{Times: 6, Cut: mirror.Reset, After: 100_000})

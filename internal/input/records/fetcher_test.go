@@ -26,6 +26,7 @@ import (
 	"github.com/warcmill/warcmill/internal/store"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
 	"github.com/warcmill/warcmill/internal/testkit/mirror"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/page"
 	"github.com/warcmill/warcmill/warc"
 )
@@ -120,6 +121,7 @@ func bodies(t *testing.T, f *Fetcher, locations ...Location) (got []string, errs
 }
 
 func TestEveryLayoutWithAndWithoutLengths(t *testing.T) {
+	testenv.Slow(t)
 	pages := fixture.Site(1, 6)
 	pages[2].Body, pages[4].Body = noise(1, 300<<10), noise(2, 9<<20)
 	for name, l := range layouts() {
@@ -233,6 +235,7 @@ func TestNearRecordsShareARequest(t *testing.T) {
 }
 
 func TestTransferFaultsAreRetriedAndOthersGoOn(t *testing.T) {
+	testenv.Slow(t)
 	server, pages := mirror.New(t, mirror.Options{}), fixture.Site(1, 5)
 	var locations []Location
 	for key, fault := range map[string]mirror.Fault{

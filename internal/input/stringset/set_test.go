@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func mustEqualSorted(t interface{ Fatalf(string, ...any) }, entries []string) *Set {
@@ -34,6 +36,7 @@ func TestASetIsItsSortedEntries(t *testing.T) {
 }
 
 func TestALargeSetIsExactAndCanBeStored(t *testing.T) {
+	testenv.Slow(t)
 	entries := []string{strings.Repeat("x", 3*chunkSize)}
 	for i := range 100_000 {
 		entries = append(entries, fmt.Sprintf("site-%d.example", i*7919%90_001))

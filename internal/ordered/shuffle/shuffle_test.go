@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func concatenate(dst, a, b []byte) []byte { return append(append(dst, a...), b...) }
@@ -30,6 +32,7 @@ func randomKey(r *rand.Rand) string {
 
 // Concatenation shows both a lost value and a change of order.
 func TestShuffleAgreesWithAMap(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		config := Config{Partitions: 1 + r.IntN(5), Memory: []int64{400 << 10, 64 << 20}[seed/2%2], TmpDir: t.TempDir()}

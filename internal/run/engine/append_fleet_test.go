@@ -10,6 +10,7 @@ import (
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/rundir"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func (tr trial) mustPlan(t *testing.T, dir string) {
@@ -56,6 +57,7 @@ func (tr trial) work(t *testing.T, dir string, stage int, around func(op, name s
 }
 
 func TestAWorkerThatWakesAfterTheNextAppend(t *testing.T) {
+	testenv.Slow(t)
 	steps := growing(t, hostsPerText, "out", 1, 2, 3)
 	want := steps[2].fresh(t)
 	start := t.TempDir()

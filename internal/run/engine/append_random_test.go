@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -79,6 +80,7 @@ func changeInputs(t *testing.T, r *rand.Rand, dir string, contents map[string][]
 }
 
 func TestRandomAppendsEqualAFreshRun(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(18) {
 		r := rand.New(rand.NewPCG(seed, 16))
 		in, dir := t.TempDir(), t.TempDir()
@@ -136,6 +138,7 @@ func joined(o outcome) outcome {
 }
 
 func TestRandomAppendsOfSingleRecordsEqualAFreshRun(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 17))
 		tr := randomTrial(r, seed)

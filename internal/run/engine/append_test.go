@@ -17,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/table"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 )
@@ -156,6 +157,7 @@ func growingRuns(t *testing.T) map[string][]trial {
 }
 
 func TestFaultAtEveryStorageOperationOfAnAppend(t *testing.T) {
+	testenv.Slow(t)
 	for name, steps := range growingRuns(t) {
 		for mode, f := range map[string][2]bool{"death": {false, true}, "one failure": {false, false}, "lost reply": {true, false}} {
 			t.Run(name+"/"+mode, func(t *testing.T) {
@@ -207,6 +209,7 @@ func strikeAnAppend(t *testing.T, dir string, f *fault, steps []trial, wants []o
 
 // One command pauses at each operation in turn, while another runs from start to end.
 func TestTwoAppendsAtOnce(t *testing.T) {
+	testenv.Slow(t)
 	for name, steps := range growingRuns(t) {
 		for rivalry, c := range map[string]struct{ done, slow, quick int }{
 			"the same":             {0, 1, 1},
@@ -281,6 +284,7 @@ func isLeftOut(err error) bool {
 }
 
 func TestTheSameAppendInSeveralProcessesInStep(t *testing.T) {
+	testenv.Slow(t)
 	for name, steps := range growingRuns(t) {
 		start := t.TempDir()
 		steps[0].mustRun(t, "at first", start)
@@ -357,6 +361,7 @@ func TestAppendOfLargeFilesOfRowsHasThePartitionsOfAFreshRun(t *testing.T) {
 }
 
 func TestDeathAtEveryOperationOfOverwritingAnAppendedRun(t *testing.T) {
+	testenv.Slow(t)
 	steps := growing(t, pageURLs, "out", 2, 3, 4)
 	start := t.TempDir()
 	for _, tr := range steps {

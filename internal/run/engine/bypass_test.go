@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 )
 
@@ -15,6 +16,7 @@ func withHeldRows() jobs.CurateOptions {
 }
 
 func TestDeathAtEveryOperationWithHeldValues(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	tr := newTrial(t, jobs.Curate(withHeldRows()), "out")
 	want := tr.undisturbed(t)

@@ -14,6 +14,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
 )
@@ -69,6 +70,7 @@ func deferring(open *atomic.Int64) func(*mapreduce.Task, func() error) error {
 }
 
 func TestDeferredItemsEndAsIfEachWereAwaited(t *testing.T) {
+	testenv.Slow(t)
 	awaiting := moody(func(_ *mapreduce.Task, finish func() error) error { return finish() })
 	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 2))

@@ -17,6 +17,7 @@ import (
 	"github.com/warcmill/warcmill/internal/input"
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -99,6 +100,7 @@ func fiveJobs() []*mapreduce.Job {
 }
 
 func TestSeveralJobsDieAtEveryStorageOperation(t *testing.T) {
+	testenv.Slow(t)
 	first := together{newTrial(t, nil, "out"), fiveJobs()}
 	first.config.Partitions = 1
 	more := together{first.trial, append(fiveJobs(), hostsPerText)}
@@ -210,6 +212,7 @@ func writeInput(t *testing.T, data []byte) []string {
 }
 
 func TestJobsOnASplitFileSeeNothingOfEachOther(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		tr := trial{inputs: writeInput(t, treacherousArchive(r)), result: "out", workers: 3, config: engine.Config{PieceSize: 300 + r.Int64N(5000)}}
@@ -222,6 +225,7 @@ func TestJobsOnASplitFileSeeNothingOfEachOther(t *testing.T) {
 }
 
 func TestEachJobCanConsumeALargeRecord(t *testing.T) {
+	testenv.Slow(t)
 	streamer := mapreduce.Extract(mapreduce.Spec{Name: "streamer"}, mapreduce.Pages(page.Body), func(_ *mapreduce.Task, p *page.Page, emit func(int64)) error {
 		n, err := p.WriteBody(io.Discard)
 		emit(n)

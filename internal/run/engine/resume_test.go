@@ -19,6 +19,7 @@ import (
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/run/rundir"
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -146,6 +147,7 @@ func mustEqual(t *testing.T, when string, got, want outcome) {
 }
 
 func TestFaultAtEveryStorageOperation(t *testing.T) {
+	testenv.Slow(t)
 	for name, tr := range map[string]trial{
 		"anchors":        newTrial(t, jobs.Anchors(jobs.AnchorsOptions{}), "out"),
 		"two shuffles":   newTrial(t, hostsPerText, "out"),
@@ -203,6 +205,7 @@ func fileExists(name string) bool {
 }
 
 func TestDeathAtEveryOperationOfAnOverwrite(t *testing.T) {
+	testenv.Slow(t)
 	old := newTrial(t, pageURLs, "out")
 	tr := newTrial(t, jobs.Anchors(jobs.AnchorsOptions{}), "out")
 	tr.config.Output.Overwrite = true
@@ -240,6 +243,7 @@ func pauseAt(at int, meanwhile func()) (around func(op, name string, do func() e
 }
 
 func TestWorkerThatWakesAfterARivalHasFinished(t *testing.T) {
+	testenv.Slow(t)
 	tr := newTrial(t, hostsPerText, "out")
 	want := tr.undisturbed(t)
 	for at, reached := 1, new(true); *reached; at++ {
@@ -283,6 +287,7 @@ func TestWorkerOfAnOverwrittenRunChangesNoResult(t *testing.T) {
 }
 
 func TestTwoRunsToOneFileBothSucceed(t *testing.T) {
+	testenv.Slow(t)
 	tr := newTrial(t, hostsPerText, "out.csv")
 	want := tr.undisturbed(t)
 	for at, reached := 1, new(true); *reached; at++ {

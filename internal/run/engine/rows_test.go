@@ -14,6 +14,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/run/engine"
 	"github.com/warcmill/warcmill/internal/table"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/jobs"
 	"github.com/warcmill/warcmill/mapreduce"
 	"github.com/warcmill/warcmill/page"
@@ -138,6 +139,7 @@ func TestARunThatCanGrowKeepsALargeFileWholeWhenRepeated(t *testing.T) {
 }
 
 func TestFaultAtEveryStorageOperationOverRows(t *testing.T) {
+	testenv.Slow(t)
 	upstream := newTrial(t, jobs.Text(jobs.TextOptions{}), "text")
 	upstream.config.Output.Format = "parquet"
 	dir := t.TempDir()

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 )
 
@@ -26,6 +27,7 @@ func withLargeOptions() *mapreduce.Job {
 }
 
 func TestFaultAtEveryOperationWithSideObjects(t *testing.T) {
+	testenv.Slow(t)
 	for _, result := range []string{"out", "out.csv"} {
 		for mode, f := range map[string][2]bool{"death": {false, true}, "lost reply": {true, false}} {
 			t.Run(result+"/"+mode, func(t *testing.T) {

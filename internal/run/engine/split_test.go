@@ -104,6 +104,7 @@ func splitEqualsWhole(t *testing.T, job *mapreduce.Job, file string, pieceSize i
 }
 
 func TestASplitFileReadsAsAWholeOne(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		file := filepath.Join(t.TempDir(), "a.warc.gz")
@@ -258,6 +259,7 @@ func zstdEncoder(t *testing.T, site int, hasDictionary bool) (_ *zstd.Encoder, f
 }
 
 func TestASplitZstdFileReadsAsAWholeOne(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(9) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		file := filepath.Join(t.TempDir(), "a.warc.zst")

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/warcmill/warcmill/cmd"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 )
 
@@ -40,8 +41,10 @@ type Shell struct {
 	Stdin io.Reader
 }
 
-// New returns a Shell in an empty directory.
+// New returns a Shell in an empty directory. Starting processes is slow, so under -short it skips the test.
 func New(t *testing.T) *Shell {
+	t.Helper()
+	testenv.Slow(t)
 	home := t.TempDir()
 	nowhere := filepath.Join(home, "no-server")
 	raceLog := filepath.Join(home, "race")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/testkit/fixture"
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func script(json string) string { return `<script type="application/ld+json">` + json + "</script>" }
@@ -85,6 +86,7 @@ func checkAnyBody(t *testing.T, reused *Finder, body string) (contacts int) {
 }
 
 func TestSoupGivesNormalFormsWhateverCameBefore(t *testing.T) {
+	testenv.Slow(t)
 	rng, f, contacts := rand.New(rand.NewPCG(1, 2)), new(Finder), 0
 	for range 2000 {
 		contacts += checkAnyBody(t, f, string(htmltest.Soup(rng, pieces, 60)))
@@ -103,6 +105,7 @@ func FuzzFind(f *testing.F) {
 
 // Work that grew with the square of any of these would run into the test's time limit.
 func TestRepetitivePages(t *testing.T) {
+	testenv.Slow(t)
 	for _, piece := range []string{"a@", "@", "1", "1 ", "(", "a.", "Tel 2025550143 ", "no ", " dot ", "<b itemprop=address>", "1234567,", "Design: a@b.de<br>"} {
 		body := "<html>" + strings.Repeat(piece, 1<<20/len(piece)) + "<p>ada@mill.test"
 		if got := valuesOf(findOn(t, new(Finder), fixture.Page{URL: "http://example.us/", Body: body})); !strings.Contains(got, "ada@mill.test") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 	"github.com/warcmill/warcmill/mapreduce"
 )
 
@@ -51,6 +52,7 @@ func entry(i int, h fingerprint) Entry {
 
 // Hashes of eight bits make many chains.
 func TestCapturesAreDroppedOnlyForKeptOnesNearby(t *testing.T) {
+	testenv.Slow(t)
 	const limit = 2
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 300 {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // compareWithRegexp passes over a pattern that is not valid.
@@ -61,6 +62,7 @@ func randomPattern(rng *rand.Rand, depth int) string {
 }
 
 func TestBacktrackerAgreesWithRegexp(t *testing.T) {
+	testenv.Slow(t)
 	letters := []string{"a", "a", "a", "b", "b", "é", "\u212a", "K", " ", "\n", "\xff", "\xc3", "\xa9", "\xe2\x84"}
 	rng := rand.New(rand.NewPCG(7, 1))
 	for i := range 10_000 {

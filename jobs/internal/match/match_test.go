@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // oneByOne runs package regexp over the whole text for each pattern.
@@ -49,6 +50,7 @@ func find(t testing.TB, s *Searcher, text []byte) []Match {
 }
 
 func TestAgreesWithRegexp(t *testing.T) {
+	testenv.Slow(t)
 	letters := []string{"a", "a", "b", "A", "B", "é", "É", "ж", "Ж", "1", " ", "\n", "@", "`", "ab", "abab"}
 	syntax := append([]string{".", "a*", "b+", `\b`, `\B`, "^", "$", `\A`, `\z`, `\d`, `\w+`, `\s`, "[^a]", "(a|bb)", "|", "(?:ab){2,3}", "(?i:aÉ)", "(?s:.)", "a??", `\x{FFFD}`}, letters...)
 	rng := rand.New(rand.NewPCG(6, 1))

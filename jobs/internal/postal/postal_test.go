@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 var marks = strings.NewReplacer("¶", string(BlockMark), "^", string(InlineMark))
@@ -190,6 +192,7 @@ func TestKeys(t *testing.T) {
 
 // Work that grew with the square of any of these would run into the test's time limit.
 func TestRepetitiveText(t *testing.T) {
+	testenv.Slow(t)
 	for _, piece := range []string{"1", "12399 A ", "Weg 1 ", "市", "区1-", " ", "A1 1AA "} {
 		got := find(strings.Repeat(piece, 1<<16/len(piece))+"¶。¶Wehrweg 4, 12399 Talheim", "DE")
 		if len(got) == 0 {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func mustBook(t testing.TB, thresholds ...string) *Book {
@@ -199,6 +201,7 @@ func TestCheckDoesNotAllocate(t *testing.T) {
 }
 
 func TestHugeTextsAreRejectedAndForgotten(t *testing.T) {
+	testenv.Slow(t)
 	book := mustBook(t)
 	for _, unit := range []string{"a", "word ", "!", "\xff", "a\n", "a@b.", "[1", "字", ".", " "} {
 		for _, language := range []string{"eng", "zho"} {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/warcmill/warcmill/internal/content/htmlscan"
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // A comparison holds one selector's answers on outlines to those of cascadia on whole trees.
@@ -94,6 +95,7 @@ const tangledPage = samplePage + `<body class=late><table><b id=a>x<tr><td class
 <svg viewBox=1><linearGradient/><a xlink:href=y><title>t</title></a></svg><x-y class=b>u</X-Y><image title=y>`
 
 func TestOutlinesAgreeWithCascadia(t *testing.T) {
+	testenv.Slow(t)
 	pieces := strings.Split(`div|p|li|A|b|td|tbody|body|img|x-y|lineargradient|*| | | | > |+|~|,|#a|.b|.late|.c\:d|.\62 |[href]|[href!=y]|[viewbox]|[TITLE*='Y' i]|`+
 		`[href#=(^[/y])]|:not(p, .b)|:not(div a)|:NOT(:first-child)|:nth-last-child(2)|:nth-of-type(2)|:only-child|:empty`, "|")
 	page, rng, found := []byte(tangledPage), rand.New(rand.NewPCG(25, 2)), 0

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 func parse(t testing.TB, page string) *html.Node {
@@ -44,6 +45,7 @@ func compareWithCascadia(t *testing.T, root *html.Node, pattern string) bool {
 }
 
 func TestCSSAgreesWithCascadia(t *testing.T) {
+	testenv.Slow(t)
 	pieces := strings.Split(`div|p|li|A|*| | | | > |+|~|,|/* , */|#a|.b|.é|.c\:d|.\62 |[href]|[ title = "x, y > z]" ]|[title*='Y' i]|[href#=(^[/y])]|`+
 		`:not(p, .b)|:has(div a)|:haschild( a )|:NOT(:first-child)|:n\ot(a)|:contains("(2)")|:containsOwn(one)|:matches(^(t|d)[a-z])|:nth-child(even)|`+
 		`:nth-last-child( -n + 2 )|:nth-of-type(2)|:nth-last-of-type(2n-1)|:last-child|:first-of-type|:only-child|:only-of-type|:empty|:root|:lang(en)|:disabled`, "|")

@@ -11,6 +11,7 @@ import (
 	"github.com/clipperhouse/uax29/v2/words"
 
 	"github.com/warcmill/warcmill/internal/testkit/htmltest"
+	"github.com/warcmill/warcmill/internal/testkit/testenv"
 )
 
 // compare holds Count to Unicode's rules, applied to the whole text.
@@ -53,6 +54,7 @@ func TestEveryPlainLetterJoinsIntoWords(t *testing.T) {
 }
 
 func TestShortcutsChangeNoCount(t *testing.T) {
+	testenv.Slow(t)
 	pieces := strings.Split("a|Z|é|Ж|ß|1| | | |\n|\r|.|,|:|)|'|’|_|\u0301|\u200d|\u00ad|\uff9e|中|א|ア|🇩|\u00a0|\"|-|;|\t|\x00|@|ﬁ|fi|sixteen0letters1", "|")
 	rng := rand.New(rand.NewPCG(25, 3))
 	for _, c := range []*Counter{{}, {KeepCase: true, Numbers: true}} {
