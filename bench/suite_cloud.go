@@ -27,6 +27,9 @@ func init() {
 }
 
 func (s *suite) overTheWire() error {
+	if !s.wants("wire") {
+		return nil
+	}
 	d, err := corpus(s.session)
 	if err != nil {
 		return err
@@ -127,6 +130,9 @@ func realWET(s *session) (*dataset, error) {
 }
 
 func (s *suite) bandwidths() error {
+	if !s.wants("bandwidth") {
+		return nil
+	}
 	w := s.table(new(dataset), fmt.Sprintf("compressed input that one core takes, best of %d rounds", s.rounds), "MB/s\tMbit/s")
 	defer w.Flush()
 	for _, kind := range []struct {

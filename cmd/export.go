@@ -37,6 +37,7 @@ opensearch+https://HOST/INDEX. Repeating such a command leaves each row there on
 Passwords are read from PGPASSWORD, ~/.pgpass and WARCMILL_OPENSEARCH_PASSWORD too.`,
 		Example: examples(`warcmill export anchors/ --where 'count >= 100' --limit 20
 warcmill export text/ --lang de --fields url,text -o german.parquet
+warcmill export corpus/ --fields url,text -o corpus.jsonl.gz
 warcmill export text/ --partition-by language,tld --part-size 500MB --format parquet -o s3://mine/text
 warcmill export text/ -o postgres://me@localhost/crawl --table pages
 warcmill diff may/ june/ | warcmill export - --id url -o opensearch+http://localhost:9200/pages`),

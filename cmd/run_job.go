@@ -101,7 +101,7 @@ func (a *app) startJobs(ctx context.Context, env *input.Env, kind jobCommandKind
 	if len(reads) > 1 {
 		env.Advise(describeReads(reads, &f.request))
 	}
-	adviseOnLimits(env, runs, members)
+	adviseOnFlags(env, runs, members)
 	for _, read := range reads {
 		if f.dryRun {
 			err = cmp.Or(err, a.dryRun(ctx, env, read[0].Inputs))
@@ -115,14 +115,6 @@ func (a *app) startJobs(ctx context.Context, env *input.Env, kind jobCommandKind
 	err = kind.do(a, ctx, env, runs, f)
 	a.discarded = runs.Discarded()
 	return err
-}
-
-func adviseOnLimits(env *input.Env, runs engine.Group, members []engine.Member) {
-	for i, run := range runs {
-		if members[i].Config.Limit > 0 && run.Shuffles() && len(run.Inputs.Files) > 1 {
-			env.Advise(fmt.Errorf("%s reads all its input before the first row, whatever the --limit; --max-files reads less", run.JobName()))
-		}
-	}
 }
 
 func (a *app) run(ctx context.Context, env *input.Env, runs engine.Group, f *runFlags) error {

@@ -26,7 +26,8 @@ finished or not. A page's headers and HTML come from its archive, which is opene
 only below a crawl among DIR, or below --archives.`,
 		Example: examples(`warcmill serve index/ crawl/
 warcmill serve index/ --archives warcs/ --ranks ranks.csv
-warcmill serve s3://mine/index --archives https://data.commoncrawl.org`),
+warcmill serve s3://mine/index --archives https://data.commoncrawl.org
+curl 'http://127.0.0.1:8420/api/dirs/index/search?q=rye'`),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name the directory of an index, a run or a crawl")

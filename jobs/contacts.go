@@ -47,7 +47,11 @@ validated and written in E.164; a national number's country is worked out from
 the page. Obfuscated email addresses are counted, not decoded. Input is WARC.
 
 With --by-row, the columns are the list's own, and then outcome, site, final_url,
-pages, last_seen, emails, phones, profiles and addresses.
+pages, last_seen, emails, phones, profiles and addresses; the last four are lists.
+The outcome is found, no-contacts (the site's pages have none), no-captures (the
+input has no page of it) or bad-address (the cell is not one web address). CSV has
+commas: where Excel expects semicolons, import it with Data > From Text/CSV.
+
 The result is personal data: keep a --suppress list of those who object.`,
 		Example: `warcmill run contacts crawl/ -o contacts.csv
 warcmill run contacts --by-row companies.csv --crawl last:3 -o contacts.csv

@@ -40,7 +40,7 @@ kept and has the same digest, or nearly the same main text by SimHash. A short
 text must be the same word for word. Input is WARC; WET serves with --all-text,
 and WAT with --exact. Rows serve too, best those of text --main --digest.`,
 		Example: `warcmill run dedup crawl/ -o dedup/ --format parquet
-warcmill run dedup new/ old/ --exact -o copies.csv`,
+warcmill run dedup old/ new/ --exact -o copies.csv`,
 		Version:      3,
 		KeepFinished: true,
 	}

@@ -36,6 +36,8 @@ func TestASlipGetsASuggestion(t *testing.T) {
 	sh.Write("flag.txt", []byte("anchors --externl -o out\n"))
 	for command, want := range map[string]string{
 		"serach index rye":                                  "did you mean search?",
+		"export rows.csv --where title!=null":               "== nil",
+		"run contacts rows.csv --crawl latest":              "after --by-row",
 		"--verison":                                         "did you mean --version?",
 		"anchors":                                           `did you mean the job, "run anchors"?`,
 		"anchors in.warc.gz --top 5":                        `did you mean the job, "run anchors"?`,
@@ -60,5 +62,16 @@ func TestASlipGetsASuggestion(t *testing.T) {
 	}
 	if said := sh.Run(2, "run", "anchors", "--colour").Stderr; strings.Contains(said, "did you mean") {
 		t.Errorf("nothing is near, but: %s", said)
+	}
+}
+
+func TestAFlagThatMisleadsGetsANotice(t *testing.T) {
+	t.Parallel()
+	sh := clitest.New(t)
+	sh.Write("in.warc.gz", []byte(readInRepository(t, "examples/sample.warc.gz")))
+	sh.Run(0, "run", "links", "in.warc.gz", "--partitions", "3").Says("--partitions has no effect")
+	sh.Run(0, "run", "text", "in.warc.gz", "-o", "pages.md").Says("pages.md is a directory of parts")
+	if said := sh.Run(0, "run", "anchors", "in.warc.gz", "--partitions", "3", "-o", "out.md/").Stderr; strings.Contains(said, "warcmill:") {
+		t.Errorf("nothing misleads, but: %s", said)
 	}
 }

@@ -84,6 +84,7 @@ func TestFailingHostIsGivenUp(t *testing.T) {
 	w := serve(t, routes{"a.test/1": page, "a.test/2": page, "a.test/3": page, "a.test/4": page})
 	sh, line := clitest.New(t), command("crawl -o out --max-failures 3 --backoff 50ms %s", w.urls("a.test/1 a.test/2 a.test/3 a.test/4"))
 	sh.Run(1, line...).Says("nothing was fetched", "given up after 3 failures")
+	sh.Run(1, line...).Says("an earlier run gave up", "add --retry-failed")
 	if hits := w.Hits()[1:]; len(hits) != 3 || len(crawltest.TooEarly(hits, 50*time.Millisecond))+len(crawltest.TooEarly(hits[1:], 100*time.Millisecond)) > 0 {
 		t.Errorf("no backing off: %+v", hits)
 	}

@@ -30,6 +30,9 @@ func (s *Status) conclude(observer account.Observer, took time.Duration) error {
 	if s.URLs[frontier.Queued] > 0 {
 		observer.Inform("stopped at the time limit or a page budget; repeat the command, with a larger budget, to go on")
 	}
+	if s.Entry != nil && s.Requests == 0 {
+		return account.Errorf("nothing was fetched, since an earlier run gave up on %s; add {retry-failed} to try again. The cause then was: %s", s.Entry.URL, s.Entry.Reason)
+	}
 	if s.Entry != nil {
 		return account.Errorf("nothing was fetched; %s: %s ({retry-failed} tries again)", s.Entry.URL, s.Entry.Reason)
 	}

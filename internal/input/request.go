@@ -220,7 +220,7 @@ func (r *Request) findFiles(ctx context.Context, env *Env, compiled *filter.Filt
 	}
 	switch {
 	case r.Files.HasSource() && len(r.Paths) > 0:
-		return Set{}, account.Usagef("give either INPUT or {crawl} or {news}, not both")
+		return Set{}, account.Usagef("give either INPUT or {crawl} or {news}, not both; a list of sites goes after {urls}, or for contacts after {by-row}")
 	case r.Files.HasSource():
 		crawl, err := env.Crawls.Resolve(ctx, r.Files)
 		if err != nil {

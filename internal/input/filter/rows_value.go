@@ -110,7 +110,7 @@ func compileForRows(source string, columns []Column) (*RowValue, error) {
 func explainForRows(err error, columns []Column) error {
 	at, ok := errors.AsType[*file.Error](err)
 	switch {
-	case ok && strings.HasPrefix(at.Message, unknownName):
+	case ok && strings.HasPrefix(at.Message, unknownName) && !isSQLNull(at):
 		near := nearColumn(strings.TrimPrefix(at.Message, unknownName), columns)
 		return fmt.Errorf("%s, at character %d%s; text needs quotes, and the rows have the columns %s", safetext.Line(at.Message), at.From+1, near, listColumns(columns))
 	case ok && strings.Contains(at.Message, "mismatched types") && strings.Contains(at.Message, "string"):

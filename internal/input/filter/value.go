@@ -88,6 +88,10 @@ func compile(source string) (*Value, error) {
 // unknownName comes before the name in the library's message.
 const unknownName = "unknown name "
 
+func isSQLNull(at *file.Error) bool {
+	return strings.EqualFold(at.Message, unknownName+"null") || strings.Contains(at.Message, `Identifier("is")`)
+}
+
 // oneLine replaces the library's drawing of where an error is.
 func oneLine(err error) error {
 	at, ok := errors.AsType[*file.Error](err)
@@ -96,6 +100,8 @@ func oneLine(err error) error {
 	}
 	message := fmt.Sprintf("%s, at character %d", safetext.Line(at.Message), at.From+1)
 	switch {
+	case isSQLNull(at):
+		message += `; test for an empty text with == "", and for a missing value with == nil`
 	case strings.HasPrefix(at.Message, unknownName):
 		var names []string
 		for _, f := range fields {
