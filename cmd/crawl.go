@@ -25,8 +25,7 @@ like. "warcmill status DIR" shows where it stands. For many machines, see
 "warcmill plan crawl --help".`,
 		Example: examples(`warcmill crawl https://example.com/ -o site --contact me@example.com
 warcmill crawl seeds.csv -o shops --scope domain --max-domain-pages 200 --contact me@example.com
-warcmill crawl example.com/docs/ --include '/docs/' -o docs --contact me@example.com
-warcmill crawl example.com -o mirror --requisites --contact me@example.com
+warcmill crawl https://example.com/docs/ --include /docs/ -o docs --requisites --contact me@example.com
 warcmill crawl example.com -o news --refresh 15m --follow --contact me@example.com`),
 		RunE: a.action(&f.common.commonFlags, func(ctx context.Context, env *input.Env, args []string) error {
 			return a.crawl(ctx, env, f, args)
