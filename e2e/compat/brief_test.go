@@ -38,7 +38,7 @@ func TestASlipGetsASuggestion(t *testing.T) {
 		"serach index rye":                                  "did you mean search?",
 		"export rows.csv --where title!=null":               "== nil",
 		"run contacts rows.csv --crawl latest":              "after --by-row",
-		"--verison":                                         "did you mean --version?",
+		"--vresion":                                         "did you mean --version?",
 		"anchors":                                           `did you mean the job, "run anchors"?`,
 		"anchors in.warc.gz --top 5":                        `did you mean the job, "run anchors"?`,
 		"run ancors in.warc.gz --top 5":                     "did you mean anchors?",

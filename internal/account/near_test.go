@@ -8,7 +8,7 @@ import (
 func TestOnlyANearNameIsSuggested(t *testing.T) {
 	known := []string{"url", "title", "text", "language", "lang", "output", "Website", strings.Repeat("x", 1<<20)}
 	for name, want := range map[string]string{
-		"ulr": "url", "URL": "url", "titel": "title", "txt": "text", "langauge": "language", "langs": "lang", "outp": "output",
+		"ulr": "url", "URL": "url", "titel": "title", "txt": "text", "lagnuage": "language", "langs": "lang", "outp": "output",
 		"outputs-dir": "output", "website": "Website", "": "", "id": "", "body": "", "colour": "", strings.Repeat("x", 1<<20): "",
 	} {
 		if want != "" {
