@@ -13,8 +13,8 @@ import (
 
 // These are rounded from docs/reference/performance.md. The first two count stored bytes.
 const (
-	anchorsBytesPerSecond = 125e6
-	curateBytesPerSecond  = 22e6
+	anchorsBytesPerSecond = 140e6
+	curateBytesPerSecond  = 29e6
 	pagesPerSecond        = 1000
 	storedBytesPerPage    = 30e3
 )
