@@ -65,6 +65,18 @@ func TestLocationsInEveryFormatThatWeWrite(t *testing.T) {
 	w.run(2, "fetch --locations list --lang is").Says("no column named languages")
 }
 
+// The first record has no URL, so its row has a gap.
+func TestLocationsFromATableWithEmptyCells(t *testing.T) {
+	w := newWorld(t, mirror.Options{}, 3, 3)
+	w.run(0, "fetch *.site1.test -o all.warc.gz")
+	w.run(0, "ls all.warc.gz -o list.txt")
+	w.run(0, "ls all.warc.gz -o list.csv")
+	if !strings.Contains(w.Read("list.csv"), "warcinfo,,") {
+		t.Fatalf("every row has a URL:\n%s", w.Read("list.csv"))
+	}
+	w.run(0, "fetch --locations list.txt").Prints(w.run(0, "fetch --locations list.csv").Stdout)
+}
+
 func TestCommonCrawlsOwnRecords(t *testing.T) {
 	dir := testenv.Shared(t, "samples/commoncrawl/range-records")
 	sh, data := clitest.New(t), mirror.New(t, mirror.Options{})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/mattn/go-runewidth"
 
@@ -201,6 +202,24 @@ func (a *alignedWriter) fit() {
 	a.slack = max(a.slack, 0)
 }
 
+// cut takes from a URL its scheme and then its middle, since the URLs of a site differ at their ends.
+func (a *alignedWriter) cut(text string, room int) string {
+	if !isWebURL(text) || room < minTextWidth {
+		return a.measure.Truncate(text, room, ellipsis)
+	}
+	_, rest, _ := strings.Cut(text, "://")
+	width := a.measure.StringWidth(rest)
+	if width < room {
+		return ellipsis + rest
+	}
+	start := a.measure.Truncate(rest, room/2, ellipsis)
+	return start + a.measure.TruncateLeft(rest, width-room+a.measure.StringWidth(start), "")
+}
+
+func isWebURL(text string) bool {
+	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
+}
+
 // appendLine lays out one row. A cell wider than its column pushes the next
 // ones aside, and they return to their places as soon as there is room.
 func (a *alignedWriter) appendLine(row []shownCell) (ok bool) {
@@ -217,7 +236,7 @@ func (a *alignedWriter) appendLine(row []shownCell) (ok bool) {
 			if a.wantsRoom(i, cell) {
 				return false
 			}
-			cell = a.measured(a.measure.Truncate(cell.text, room, ellipsis))
+			cell = a.measured(a.cut(cell.text, room))
 		}
 		if cell.text != "" {
 			for ; used < at; used++ {

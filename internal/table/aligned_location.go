@@ -1,9 +1,6 @@
 package table
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // On a terminal, a table leaves out where each record is stored before it cuts a URL.
 
@@ -26,7 +23,7 @@ func (a *alignedWriter) wantsRoom(column int, cell shownCell) bool {
 	if a.location == nil || a.omitted != nil || slices.Contains(a.location, column) {
 		return false
 	}
-	return a.columns[column].Name == "url" || strings.HasPrefix(cell.text, "http://") || strings.HasPrefix(cell.text, "https://")
+	return a.columns[column].Name == "url" || isWebURL(cell.text)
 }
 
 // omitLocation makes a new sample of a header and rows, without the location.

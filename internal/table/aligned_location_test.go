@@ -21,7 +21,9 @@ func TestTableLeavesOutTheLocationBeforeItCutsAURL(t *testing.T) {
 		"room for all":     {45, []string{short}, whole + shortRow, false},
 		"no room":          {45, []string{short, long}, omitted + short + "\n" + long + "\n", true},
 		"a later URL":      {45, []string{short, "", long, "", short}, whole + shortRow + omitted + long + "\n" + short + "\n", true},
-		"still no room":    {20, []string{long}, omitted + long[:19] + "…\n", true},
+		"still no room":    {20, []string{long}, omitted + "a.test/a/…/long/path\n", true},
+		"all but a scheme": {26, []string{long}, omitted + "…a.test/a/rather/long/path\n", true},
+		"wide characters":  {13, []string{"http://a.test/日本語の頁"}, omitted + "a.tes… 語の頁\n", true},
 		"text that is cut": {41, []string{"no URL, but long"}, whole + "no URL, but l…  a.warc.gz       0      10\n", false},
 		"no terminal":      {0, []string{short}, whole + shortRow, false},
 	} {

@@ -139,6 +139,9 @@ func (d *detector) withHeader() (best *candidate, err error) {
 			if err != nil || slices.ContainsFunc(rec.cells, func(cell string) bool { return l.isValue(cell) && resemblesValue(cell) && !d.isChosen(cell) }) {
 				continue
 			}
+			if sep == anySpace {
+				l.headerSpans = rec.spans()
+			}
 			c := (&candidate{layout: l, titles: records[:i], rows: records[i+1:]}).score()
 			if c.valid == 0 && len(c.rows) > 0 && filled(rec.cells) == 1 {
 				d.doubtful = c

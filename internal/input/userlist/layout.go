@@ -16,6 +16,8 @@ type layout struct {
 	index  []int    // of each column among the cells, or -1
 	width  int      // the most cells that a row may fill
 	header []string // nil if there is none
+	// headerSpans is nil unless spaces divide the header.
+	headerSpans []span
 	// headings are the header, or a last title that seems to be one in unknown words.
 	headings []string
 	start    int // the first line that may hold data

@@ -137,5 +137,6 @@ func (r *rowReader) nextRecord() (record, error) {
 	if err != nil {
 		r.src.unread(rec.laterLines())
 	}
+	rec.cells = r.aligned(rec)
 	return rec, err
 }

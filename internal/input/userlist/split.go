@@ -23,6 +23,8 @@ type record struct {
 	bare  bool // neither quotes nor separators say where its cells end
 	// padded has the cells that had spaces around them, as they were. Others are empty.
 	padded []string
+	// spaced is the line, if spaces divide it.
+	spaced string
 	// lines is empty unless a quoted cell goes on beyond the first line, or the line cannot be split.
 	lines []Line
 }
@@ -107,6 +109,9 @@ func (sep separator) startsWithErrorValue(text string) bool {
 // split divides a line into cells. A quoted cell may go on in src's next lines.
 func (sep separator) split(line Line, src *lineReader) (record, error) {
 	rec := record{line: line.Number}
+	if sep == anySpace {
+		rec.spaced = line.Text
+	}
 	if !sep.isCharacter() {
 		return sep.splitBare(rec, trim(line.Text))
 	}

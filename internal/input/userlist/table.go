@@ -110,6 +110,7 @@ func (t *tableReader) readRecords(sample []Line) error {
 		if c.headings != nil && usedWidth(rec.cells) > len(c.headings) {
 			wide.add(rec.line)
 		}
+		rec.cells = c.aligned(rec)
 		t.add(rec, keepsSpaces)
 	}
 	t.dropEmptyColumns()

@@ -132,6 +132,18 @@ func TestSeveralColumns(t *testing.T) {
 	sameRows(t, weights, "a.test|0.5 b.test|", "a.test 0.5\nb.test", "a.test;0,5\nb.test;", "Weight,Host\n50%,a.test\n,b.test")
 }
 
+func TestAnEmptyCellOfAnAlignedTableShiftsNoOther(t *testing.T) {
+	columns := append(slices.Clone(locations), Column{Name: "url", Optional: true})
+	sameRows(t, columns, "ä.warc|0|9| b.warc|9|10|http://b.test/",
+		"file    offset  length  url             date\n"+
+			"ä.warc       0       9                  2026\n"+
+			"b.warc       9      10  http://b.test/  2026\n",
+		"file    offset  note  length  url\n"+
+			"ä.warc       0             9\n"+
+			"b.warc       9  x         10  http://b.test/\n",
+		"file offset length url\nä.warc 0 9\nb.warc 9 10 http://b.test/\n")
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	long := strings.Repeat("a.test\n", 300)
 	for _, c := range []struct {
