@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -161,6 +162,12 @@ exec '%s' "$@"
 		t.Fatal(err)
 	}
 	sh.Env = append(sh.Env, "PATH="+bin+":"+os.Getenv("PATH"), "WARCMILL_DATA_URL="+w.data.URL, "WARCMILL_INDEX_URL="+w.data.URL,
-		"CHECKOUT="+testenv.Root(), "GOPROXY=off", "GOWORK=", "GOFLAGS=")
+		"CHECKOUT="+testenv.Root(), "GOPROXY=off", "GOWORK=", "GOFLAGS="+workspaceFlags())
 	return sh
+}
+
+// workspaceFlags drops -mod, which a workspace refuses. The other flags let a recipe use the build cache.
+func workspaceFlags() string {
+	flags := strings.Fields(os.Getenv("GOFLAGS"))
+	return strings.Join(slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-mod=") }), " ")
 }
