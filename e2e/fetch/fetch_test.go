@@ -68,7 +68,7 @@ func TestLocationsInEveryFormatThatWeWrite(t *testing.T) {
 // The first record has no URL, so its row has a gap.
 func TestLocationsFromATableWithEmptyCells(t *testing.T) {
 	w := newWorld(t, mirror.Options{}, 3, 3)
-	w.run(0, "fetch *.site1.test -o all.warc.gz")
+	w.Write("all.warc.gz", []byte(readFromRoot("examples/sample.warc.gz")))
 	w.run(0, "ls all.warc.gz -o list.txt")
 	w.run(0, "ls all.warc.gz -o list.csv")
 	if !strings.Contains(w.Read("list.csv"), "warcinfo,,") {
