@@ -33,8 +33,9 @@ func (l *layout) aligned(rec record) []string {
 		skipped := slices.IndexFunc(l.headerSpans[len(cells):], func(heading span) bool {
 			return heading.start == cell.start || heading.end == cell.end
 		})
-		// Single spaces show that the cells were not lined up.
-		if skipped < 0 || skipped > 0 && !strings.Contains(rec.spaced, "  ") {
+		// A first cell may just be indented, and single spaces show that the cells were not lined up.
+		maySkip := i > 0 && strings.Contains(trim(rec.spaced), "  ")
+		if skipped < 0 || skipped > 0 && !maySkip {
 			return rec.cells
 		}
 		cells = append(cells, make([]string, skipped)...)

@@ -144,6 +144,10 @@ func TestAnEmptyCellOfAnAlignedTableShiftsNoOther(t *testing.T) {
 		"file offset length url\nä.warc 0 9\nb.warc 9 10 http://b.test/\n")
 }
 
+func TestAnIndentedValueKeepsItsColumn(t *testing.T) {
+	sameRows(t, weights, "a.test|2 b.test|", "domain  weight\na.test       2\n        b.test\n")
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	long := strings.Repeat("a.test\n", 300)
 	for _, c := range []struct {
